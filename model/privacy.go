@@ -1,0 +1,77 @@
+package model
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+const personPrefix = "person-"
+
+var (
+	emailAddress = regexp.MustCompile(`[\pL\pN._%+=-]+@[\pL\pN-]+(\.[\pL\pN-]+)*`)
+	maskedPerson = regexp.MustCompile(`^` + personPrefix + `[0-9a-f]{6}$`)
+	digitRun     = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{17,}|\d+`)
+	ipAddress    = regexp.MustCompile(`\b(\d{1,3}\.){3}\d{1,3}\b|\b([0-9a-fA-F]{1,4}:){7}[0-9a-fA-F]{1,4}\b|\b([0-9a-fA-F]{1,4}:){1,6}(:[0-9a-fA-F]{1,4}){1,6}\b`)
+	accessKeyID  = regexp.MustCompile(`\b(AKIA|ASIA)[0-9A-Z]{12,}\b`)
+)
+
+// Text returns s with what this level hides replaced by stand-ins, which are the same on every
+// run so that two exports can be compared. At any level it drops access key IDs, and
+// characters that would steer a terminal.
+func (p Privacy) Text(s string) string {
+	s = strings.Map(printable, s)
+	if strings.Contains(s, "IA") {
+		s = accessKeyID.ReplaceAllString(s, "key-id")
+	}
+	if p != ShowPeople && strings.Contains(s, "@") {
+		s = emailAddress.ReplaceAllStringFunc(s, maskPerson)
+	}
+	if p == Redact {
+		s = ipAddress.ReplaceAllString(s, "ip-address")
+		s = digitRun.ReplaceAllStringFunc(s, maskAccountID)
+	}
+	return s
+}
+
+// Caller returns c with what this level hides replaced by stand-ins.
+func (p Privacy) Caller(c Caller) Caller {
+	if p != ShowPeople && c.Person != "" {
+		c.Person = maskPerson(c.Person)
+	}
+	return Caller{p.Text(c.Principal), p.Text(c.Person), p.Text(c.Service), p.Text(c.Tool)}
+}
+
+func (p Privacy) target(t Target) Target { return Target{p.Text(t.Account), p.Text(t.Region)} }
+
+func printable(r rune) rune {
+	if unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+		return unicode.ReplacementChar
+	}
+	return r
+}
+
+// maskPerson leaves its own output alone, so a recording reads back to the same names.
+func maskPerson(name string) string {
+	if maskedPerson.MatchString(name) {
+		return name
+	}
+	return personPrefix + fingerprint(name)
+}
+
+// maskAccountID is given request and task IDs too, so that digits inside them are left alone.
+func maskAccountID(run string) string {
+	const accountIDLength = 12
+	if len(run) != accountIDLength {
+		return run
+	}
+	return "acct-" + fingerprint(run)
+}
+
+// fingerprint is short enough that many account IDs share each value.
+func fingerprint(s string) string {
+	sum := sha256.Sum256([]byte(s))
+	return hex.EncodeToString(sum[:3])
+}
