@@ -1,0 +1,210 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/quotas"
+)
+
+// schema changes only when a field is removed or changes its meaning.
+const schema = 1
+
+// JSON writes the report for scripts. What is not known is null, and no list is.
+func JSON(w io.Writer, s *model.Snapshot) error {
+	out := reportJSON{
+		Schema: schema, From: instant(s.Window.From), To: instant(s.Window.To), HorizonSeconds: s.Horizon.Seconds(),
+		State: s.State.String(), Verdict: s.Verdict, Input: inputJSON(s.Input),
+		Targets:         each(s.Boards, encodeTarget),
+		Buckets:         each(busyBuckets(s.Boards), encodeBucket),
+		Incidents:       each(allIncidents(s.Boards), encodeIncident),
+		OtherLimits:     sumOtherLimits(s.Boards),
+		UnmappedActions: map[string]int{},
+		Feeds:           each(s.Feeds, func(f model.Feed) feedJSON { return encodeFeed(f, s.Now) }),
+		Warnings:        list(s.Warnings),
+	}
+	for _, board := range s.Boards {
+		for action, n := range board.Unmapped {
+			out.UnmappedActions[action] += n
+		}
+	}
+	return writeJSON(w, out)
+}
+
+func writeJSON(w io.Writer, v any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(v)
+}
+
+// placedBucket is a bucket with the account and Region that it belongs to.
+type placedBucket struct {
+	target model.Target
+	model.Bucket
+}
+
+// busyBuckets merges the boards' buckets that had demand, worst first.
+func busyBuckets(boards []model.Board) []placedBucket {
+	var all []placedBucket
+	for _, board := range boards {
+		for _, b := range board.Buckets {
+			if b.Demand > 0 {
+				all = append(all, placedBucket{board.Target, b})
+			}
+		}
+	}
+	if len(boards) > 1 {
+		slices.SortStableFunc(all, func(a, b placedBucket) int {
+			return cmp.Or(
+				cmp.Compare(b.State.Severity(), a.State.Severity()),
+				cmp.Compare(b.Observed.Value, a.Observed.Value),
+				cmp.Compare(a.Lowest.Value/a.Limit.Capacity, b.Lowest.Value/b.Limit.Capacity))
+		})
+	}
+	return all
+}
+
+func allIncidents(boards []model.Board) []model.Incident {
+	var all []model.Incident
+	for _, board := range boards {
+		all = append(all, board.Incidents...)
+	}
+	slices.SortStableFunc(all, func(a, b model.Incident) int { return cmp.Compare(b.Throttled, a.Throttled) })
+	return all
+}
+
+func sumOtherLimits(boards []model.Board) []otherLimitJSON {
+	sums := map[model.OtherLimit]otherLimitJSON{}
+	for _, board := range boards {
+		for _, other := range board.OtherLimits {
+			sums[other.Kind] = otherLimitJSON{other.Kind, sums[other.Kind].Count + other.Count, other.Advice}
+		}
+	}
+	return list(slices.SortedFunc(maps.Values(sums), func(a, b otherLimitJSON) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Kind, b.Kind))
+	}))
+}
+
+func encodeTarget(b model.Board) targetJSON {
+	vcpu := func(v model.VCPU) vcpuJSON { return vcpuJSON{known(v.InUse, 2), known(v.Quota, 2)} }
+	return targetJSON{
+		placeJSON: encodePlace(b.Target), Profile: unlessZero(b.Profile), State: b.State.String(), Verdict: b.Verdict,
+		CompleteUntil: instant(b.Watermark),
+		Gaps:          each(b.Gaps, func(gap model.Span) spanJSON { return spanJSON{instant(gap.From), instant(gap.To)} }),
+		SeesLaunches:  b.SeesLaunches, Coverage: known(b.Coverage, 3),
+		OnDemandVCPU: vcpu(b.OnDemandVCPU), SpotVCPU: vcpu(b.SpotVCPU),
+	}
+}
+
+func encodeBucket(b placedBucket) bucketJSON {
+	out := bucketJSON{
+		placeJSON: encodePlace(b.target), quotaJSON: encodeQuota(b.Bucket.Bucket),
+		State: b.State.String(), Note: unlessZero(b.Note),
+		Demand: b.Demand, DemandBasis: basis(b.DemandBasis),
+		ThrottledObserved: known(b.Observed, 0), ThrottledModelled: known(b.Modelled, 0), ThrottledInferred: b.Inferred,
+		LastThrottle: instant(b.LastThrottle),
+		LowestTokens: known(b.Lowest, 2), Peak: known(b.Peak, 2), Mean: known(b.Mean, 3), Trend: known(b.Trend, 3),
+		Headroom: known(b.Headroom, 2),
+		Fit:      cmp.Or(b.Fit, model.Untested), FitNote: unlessZero(b.FitNote), FittedLimit: encodeLimit(b.Fitted),
+		Callers: each(b.Callers, func(c model.CallerStats) callerJSON { return encodeCaller(c, b.Observed.Known()) }),
+		Forecast: forecastJSON{
+			Known: b.Forecast.Known, ThrottleAt: instant(b.Forecast.At),
+			Earliest: instant(b.Forecast.Earliest), Latest: instant(b.Forecast.Latest), Reason: unlessZero(b.Forecast.Reason),
+		},
+	}
+	if b.Forecast.Known {
+		out.Forecast.Chance = new(rounded(b.Forecast.Chance, 2))
+	}
+	if now := b.Now; now.Basis != model.Unknown {
+		out.Tokens = &levelJSON{rounded(now.Tokens, 2), rounded(now.Min, 2), rounded(now.Max, 2), basis(now.Basis)}
+	}
+	return out
+}
+
+func encodeCaller(c model.CallerStats, seesRefusals bool) callerJSON {
+	refused := func(n int) *int {
+		if !seesRefusals {
+			return nil
+		}
+		return &n
+	}
+	part := func(p model.Part) partJSON { return partJSON{p.Name, p.Admitted, refused(p.Throttled)} }
+	return callerJSON{
+		partJSON: partJSON{c.Name, c.Admitted, refused(c.Throttled)}, Share: rounded(c.Share, 3),
+		PeriodSeconds: unlessZero(rounded(c.Period.Seconds(), 2)), Pattern: unlessZero(c.Pattern), SessionCount: c.SessionCount,
+		Actions: each(c.Actions, part), Sessions: each(c.Sessions, part), Clusters: each(c.Clusters, part),
+	}
+}
+
+func encodeIncident(in model.Incident) incidentJSON {
+	out := incidentJSON{
+		placeJSON: encodePlace(in.Target), Bucket: in.Bucket, Start: instant(in.Span.From), End: instant(in.Span.To),
+		Throttled: in.Throttled, Modelled: in.Modelled, Pattern: unlessZero(in.Pattern), Summary: in.Summary,
+		Culprit: unlessZero(in.Culprit), CulpritShare: unlessZero(rounded(in.CulpritShare, 3)),
+		Victims: each(in.Victims, func(v model.Victim) string { return v.Name }), VictimCalls: map[string]int{},
+		Fix: unlessZero(in.Fix), Alternatives: list(in.Alternatives),
+		NeedsQuota: in.NeedsQuota, WantedLimit: encodeLimit(in.Wanted),
+		Peak: unlessZero(rounded(in.PeakRate, 2)), Sustained: unlessZero(rounded(in.Sustained, 2)), RequestIDs: list(in.RequestIDs),
+	}
+	for _, v := range in.Victims {
+		out.VictimCalls[v.Name] += v.Throttled
+	}
+	return out
+}
+
+func encodeFeed(f model.Feed, now time.Time) feedJSON {
+	return feedJSON{f.Name, encodePlace(f.Target), health(f), known(lag(f, now), 0), unlessZero(f.Detail)}
+}
+
+func encodePlace(t model.Target) placeJSON {
+	return placeJSON{unlessZero(t.Account), unlessZero(t.Region)}
+}
+
+func encodeQuota(b quotas.Bucket) quotaJSON {
+	return quotaJSON{b.ID, b.Name, limitJSON(b.Limit), b.Origin, b.Confirm, list(b.Actions)}
+}
+
+func encodeLimit(l quotas.Limit) *limitJSON { return unlessZero(limitJSON(l)) }
+
+func basis(b model.Basis) *string {
+	return unlessZero(map[model.Basis]string{model.Observed: "observed", model.Estimated: "estimated", model.Projected: "projected"}[b])
+}
+
+func known(f model.Figure, decimals int) *float64 {
+	if !f.Known() {
+		return nil
+	}
+	return new(rounded(f.Value, decimals))
+}
+
+func instant(t time.Time) *string {
+	if t.IsZero() {
+		return nil
+	}
+	return new(t.UTC().Format(time.RFC3339))
+}
+
+func unlessZero[T comparable](v T) *T {
+	var zero T
+	if v == zero {
+		return nil
+	}
+	return &v
+}
+
+// list and each never return nil, which would be written as null.
+func list[T any](in []T) []T { return append([]T{}, in...) }
+
+func each[In, Out any](in []In, convert func(In) Out) []Out {
+	out := make([]Out, len(in))
+	for i, v := range in {
+		out[i] = convert(v)
+	}
+	return out
+}

@@ -1,0 +1,150 @@
+package report
+
+import (
+	"math"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/quotas"
+)
+
+// maxTargets bounds the label sets, since accounts and Regions come from the data.
+const maxTargets = 1000
+
+func describe(name, help string, labels ...string) *prometheus.Desc {
+	return prometheus.NewDesc("headroom_"+name, help, labels, nil)
+}
+
+func describeBucket(name, help string, more ...string) *prometheus.Desc {
+	return describe(name, help, append([]string{"account", "region", "bucket"}, more...)...)
+}
+
+var (
+	capacityDesc     = describeBucket("bucket_capacity", "Tokens that the bucket holds when full.")
+	refillDesc       = describeBucket("bucket_refill_per_second", "Tokens added to the bucket each second.")
+	stateDesc        = describeBucket("bucket_state", "1 for the state that the bucket is in.", "state")
+	tokensDesc       = describeBucket("bucket_tokens", "Tokens now, projected across the feed's lag. Absent when not known.")
+	lowestDesc       = describeBucket("bucket_tokens_lowest", "Lowest level in the trailing window. Absent when not known.")
+	demandDesc       = describeBucket("demand_total", "Tokens asked for, throttled calls included.")
+	throttledDesc    = describeBucket("throttled_total", "Calls that AWS refused. Absent until a feed shows refusals.")
+	lastThrottleDesc = describeBucket("last_throttle_timestamp_seconds", "When AWS last refused a call. Absent if not in the trailing window.")
+	toThrottleDesc   = describeBucket("seconds_to_throttle", "Time to the forecast throttle: +Inf if none is expected, absent with no forecast.")
+
+	sourceUpDesc  = describe("source_up", "1 if the source answers for every account and Region, else 0.", "source")
+	sourceLagDesc = describe("source_lag_seconds", "Age of the source's complete data, at its worst.", "source")
+	feedUpDesc    = describe("feed_up", "1 if the source answers for this account and Region, else 0.", "source", "account", "region")
+	droppedDesc   = describe("targets_dropped", "Account and Region pairs left out to bound the labels.")
+)
+
+// NewCollector returns the metrics of a live run. Each scrape takes one snapshot,
+// whose window should trail the clock by more than the feeds' worst delay.
+func NewCollector(snapshot func() *model.Snapshot) prometheus.Collector {
+	return &collector{snapshot: snapshot, counters: map[model.Target]map[quotas.ID]counters{}}
+}
+
+type collector struct {
+	snapshot func() *model.Snapshot
+
+	mu       sync.Mutex
+	counters map[model.Target]map[quotas.ID]counters
+}
+
+// counters are high-water marks, since late data can move a call from one bucket to another.
+// Each appears once its value is known, and then stays.
+type counters struct {
+	demand, throttled       int
+	hasDemand, hasThrottled bool
+}
+
+// Describe sends nothing, since which series exist depends on the data.
+func (c *collector) Describe(chan<- *prometheus.Desc) {}
+
+func (c *collector) Collect(out chan<- prometheus.Metric) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	s := c.snapshot()
+	dropped := 0
+	sent := map[model.Target]bool{} // masking can give two accounts one name
+	for _, board := range s.Boards {
+		if c.counters[board.Target] == nil && len(c.counters) < maxTargets {
+			c.counters[board.Target] = map[quotas.ID]counters{}
+		}
+		marks := c.counters[board.Target]
+		if marks == nil || sent[board.Target] {
+			dropped++
+			continue
+		}
+		sent[board.Target] = true
+		for _, b := range board.Buckets {
+			marks[b.ID] = marks[b.ID].raise(b)
+			collectBucket(out, s.Now, board.Target, b, marks[b.ID])
+		}
+	}
+	out <- prometheus.MustNewConstMetric(droppedDesc, prometheus.GaugeValue, float64(dropped))
+	collectFeeds(out, s)
+}
+
+func (c counters) raise(b model.Bucket) counters {
+	known := b.State != model.StateUnknown
+	return counters{
+		demand: max(c.demand, b.TotalDemand), throttled: max(c.throttled, b.TotalObserved),
+		hasDemand:    c.hasDemand || b.TotalDemand > 0 || known,
+		hasThrottled: c.hasThrottled || b.TotalObserved > 0 || b.Observed.Known(),
+	}
+}
+
+func collectBucket(out chan<- prometheus.Metric, now time.Time, target model.Target, b model.Bucket, totals counters) {
+	send := func(desc *prometheus.Desc, kind prometheus.ValueType, known bool, value float64, more ...string) {
+		if known {
+			labels := append([]string{target.Account, target.Region, string(b.ID)}, more...)
+			out <- prometheus.MustNewConstMetric(desc, kind, value, labels...)
+		}
+	}
+	const gauge, counter = prometheus.GaugeValue, prometheus.CounterValue
+	send(capacityDesc, gauge, true, b.Limit.Capacity)
+	send(refillDesc, gauge, true, b.Limit.Refill)
+	send(stateDesc, gauge, true, 1, b.State.String())
+	send(tokensDesc, gauge, b.Now.Basis != model.Unknown, rounded(b.Now.Tokens, 2))
+	send(lowestDesc, gauge, b.Lowest.Known() && b.State != model.StateUnknown, rounded(b.Lowest.Value, 2))
+	send(demandDesc, counter, totals.hasDemand, float64(totals.demand))
+	send(throttledDesc, counter, totals.hasThrottled, float64(totals.throttled))
+	send(lastThrottleDesc, gauge, !b.LastThrottle.IsZero(), float64(b.LastThrottle.Unix()))
+	if b.Forecast.At.IsZero() {
+		send(toThrottleDesc, gauge, b.Forecast.Known && b.State != model.StateUnknown, math.Inf(1))
+	} else {
+		send(toThrottleDesc, gauge, true, rounded(max(b.Forecast.At.Sub(now), 0).Seconds(), 0))
+	}
+}
+
+func collectFeeds(out chan<- prometheus.Metric, s *model.Snapshot) {
+	sourceUp, sourceLag, feedUp := map[string]float64{}, map[string]float64{}, map[[3]string]float64{}
+	for _, f := range s.Feeds {
+		up := 0.0
+		if answers(f) {
+			up = 1
+		}
+		keepLowest(sourceUp, f.Name, up)
+		keepLowest(feedUp, [3]string{f.Name, f.Target.Account, f.Target.Region}, up)
+		if behind := lag(f, s.Now); behind.Known() {
+			sourceLag[f.Name] = max(sourceLag[f.Name], rounded(behind.Value, 0))
+		}
+	}
+	for name, up := range sourceUp {
+		out <- prometheus.MustNewConstMetric(sourceUpDesc, prometheus.GaugeValue, up, name)
+	}
+	for name, behind := range sourceLag {
+		out <- prometheus.MustNewConstMetric(sourceLagDesc, prometheus.GaugeValue, behind, name)
+	}
+	for labels, up := range feedUp {
+		out <- prometheus.MustNewConstMetric(feedUpDesc, prometheus.GaugeValue, up, labels[:]...)
+	}
+}
+
+func keepLowest[K comparable](values map[K]float64, key K, v float64) {
+	if old, ok := values[key]; !ok || v < old {
+		values[key] = v
+	}
+}
