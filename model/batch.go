@@ -66,6 +66,8 @@ const (
 	NoReads
 	// OptIn, with ShowsCalls, says that only clients which opted in are seen.
 	OptIn
+	// NoHistory says that the feed cannot look back, so the time before it began is no gap.
+	NoHistory
 )
 
 // Health is the condition of a feed.
