@@ -1,0 +1,98 @@
+package awstest
+
+import (
+	"maps"
+	"slices"
+	"time"
+)
+
+// Table describes the one table that the fake's Athena has.
+type Table struct {
+	Columns, Partitions map[string]string // types by name
+	Parameters          map[string]string
+	// Query runs SQL, which the fake cannot. Its first row names the columns; a nil cell is NULL.
+	Query func(sql string) ([][]*string, error)
+	// Takes is how long a query runs.
+	Takes time.Duration
+}
+
+// BytesScanned is what every query reports.
+const BytesScanned = 3 << 30
+
+type athena struct {
+	table   Table
+	queries map[string]query // by request token, which also serves as the ID
+}
+
+type query struct {
+	ends time.Time
+	rows [][]*string
+	err  error
+}
+
+// SetTable gives Athena a table, whatever name it is asked for by.
+func (s *Server) SetTable(t Table) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.athena = athena{t, map[string]query{}}
+}
+
+type athenaInput struct {
+	QueryString, ClientRequestToken, QueryExecutionID, NextToken string
+	MaxResults                                                   int
+}
+
+var noTable = invalid("MetadataException", "Table not found")
+
+func (s *Server) getTableMetadata(Request) any {
+	t := s.athena.table
+	if t.Query == nil {
+		return noTable
+	}
+	describe := func(types map[string]string) (columns []fields) {
+		for _, name := range slices.Sorted(maps.Keys(types)) {
+			columns = append(columns, fields{"Name": name, "Type": types[name]})
+		}
+		return columns
+	}
+	return fields{"TableMetadata": fields{
+		"Name": "trail", "Columns": describe(t.Columns), "PartitionKeys": describe(t.Partitions), "Parameters": t.Parameters,
+	}}
+}
+
+func (s *Server) startQuery(r Request) any {
+	in, t := input[athenaInput](r), s.athena.table
+	if t.Query == nil {
+		return noTable
+	}
+	if _, repeat := s.athena.queries[in.ClientRequestToken]; !repeat {
+		rows, err := t.Query(in.QueryString)
+		s.athena.queries[in.ClientRequestToken] = query{r.Time.Add(t.Takes), rows, err}
+	}
+	return fields{"QueryExecutionId": in.ClientRequestToken}
+}
+
+func (s *Server) getQuery(r Request) any {
+	q := s.athena.queries[input[athenaInput](r).QueryExecutionID]
+	status := fields{"State": "SUCCEEDED"}
+	if r.Time.Before(q.ends) {
+		status = fields{"State": "RUNNING"}
+	} else if q.err != nil {
+		status = fields{"State": "FAILED", "StateChangeReason": q.err.Error()}
+	}
+	return fields{"QueryExecution": fields{"Status": status, "Statistics": fields{"DataScannedInBytes": int64(BytesScanned)}}}
+}
+
+func (s *Server) getQueryResults(r Request) any {
+	in := input[athenaInput](r)
+	found, next := page(s.athena.queries[in.QueryExecutionID].rows, in.NextToken, in.MaxResults, 1000)
+	rows := []fields{}
+	for _, row := range found {
+		var cells []fields
+		for _, cell := range row {
+			cells = append(cells, fields{"VarCharValue": cell})
+		}
+		rows = append(rows, fields{"Data": cells})
+	}
+	return fields{"ResultSet": fields{"Rows": rows}, "NextToken": next}
+}

@@ -1,0 +1,60 @@
+package awstest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+type logEvent struct {
+	id, message       string
+	stamped, ingested time.Time
+}
+
+// PutLog adds a message with a timestamp to LogGroup in Region. It can be read once it is ingested.
+func (s *Server) PutLog(message string, stamped, ingested time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.logs = append(s.logs, logEvent{strconv.Itoa(len(s.logs)), message, stamped, ingested})
+}
+
+// filterLogEvents takes any pattern to mean the messages that mention ECS.
+func (s *Server) filterLogEvents(r Request) any {
+	in := input[struct {
+		LogGroupName, LogGroupIdentifier, FilterPattern, NextToken string
+		StartTime, EndTime                                         int64
+		Limit                                                      int
+	}](r)
+	if name := cmp.Or(in.LogGroupName, in.LogGroupIdentifier); !strings.HasSuffix(name, LogGroup) || r.Region != Region {
+		return invalid("ResourceNotFoundException", "The specified log group does not exist.")
+	}
+	// A token fixes the moment of the scan, so that new events do not shift its pages.
+	asOf, offset := r.Time.UnixNano(), "0"
+	if in.NextToken != "" {
+		if _, err := fmt.Sscan(in.NextToken, &asOf, &offset); err != nil {
+			return invalid("InvalidParameterException", "The specified nextToken is invalid.")
+		}
+	} else if s.emptyPages {
+		return fields{"events": []fields{}, "nextToken": fmt.Sprint(asOf, " ", offset)}
+	}
+	found := slices.DeleteFunc(slices.Clone(s.logs), func(e logEvent) bool {
+		at := e.stamped.UnixMilli()
+		return at < in.StartTime || (in.EndTime > 0 && at > in.EndTime) || e.ingested.UnixNano() > asOf ||
+			(in.FilterPattern != "" && !strings.Contains(e.message, "ecs"))
+	})
+	slices.SortStableFunc(found, func(a, b logEvent) int { return a.stamped.Compare(b.stamped) })
+	found, next := page(found, offset, in.Limit, 200)
+	events := []fields{}
+	for _, e := range found {
+		events = append(events, fields{
+			"eventId": e.id, "message": e.message, "timestamp": e.stamped.UnixMilli(), "ingestionTime": e.ingested.UnixMilli(),
+		})
+	}
+	if next != nil {
+		next = fmt.Sprint(asOf, " ", next)
+	}
+	return fields{"events": events, "nextToken": next}
+}
