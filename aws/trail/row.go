@@ -1,0 +1,322 @@
+package trail
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/headroom/headroom/model"
+)
+
+// column is a part of a record that a table can hold.
+type column int
+
+const (
+	colMessage column = iota // a whole record or event
+	colTime
+	colLogTime
+	colSource
+	colName
+	colRegion
+	colAccount
+	colErrorCode
+	colErrorMessage
+	colRequest
+	colResponse
+	colRequestID
+	colEventID
+	colEventType
+	colCategory
+	colAddendum
+	colUserAgent
+	colFromConsole
+	colIdentity
+	colIdentityType
+	colIdentityAccount
+	colARN
+	colPrincipalID
+	colUserName
+	colIssuer
+	colInvokedBy
+	colCluster
+	colCount
+	colLaunchType
+	columnCount
+)
+
+// columnNames has the headings of the console, Athena and Logs Insights, in lower case and letters only.
+var columnNames = map[string]column{
+	"message": colMessage, "cloudtrailevent": colMessage,
+	"eventtime": colTime, "eventtimeutc": colTime, "time": colLogTime, "timestamp": colLogTime,
+	"eventsource": colSource, "source": colSource, "eventname": colName,
+	"awsregion": colRegion, "region": colRegion,
+	"recipientaccountid": colAccount, "account": colAccount,
+	"errorcode": colErrorCode, "errormessage": colErrorMessage,
+	"requestparameters": colRequest, "responseelements": colResponse,
+	"requestid": colRequestID, "eventid": colEventID, "eventtype": colEventType, "eventcategory": colCategory,
+	"addendum": colAddendum, "useragent": colUserAgent, "sessioncredentialfromconsole": colFromConsole,
+	"useridentity": colIdentity, "useridentitytype": colIdentityType, "type": colIdentityType,
+	"useridentityaccountid": colIdentityAccount, "accountid": colIdentityAccount,
+	"useridentityarn": colARN, "arn": colARN, "userarn": colARN,
+	"useridentityprincipalid": colPrincipalID, "principalid": colPrincipalID,
+	"useridentityusername": colUserName, "username": colUserName,
+	"useridentitysessioncontextsessionissuerusername": colIssuer, "useridentitysessioncontextsessionissuerarn": colIssuer,
+	"useridentityinvokedby": colInvokedBy, "invokedby": colInvokedBy,
+	"requestparameterscluster": colCluster, "requestparameterscount": colCount, "requestparameterslaunchtype": colLaunchType,
+}
+
+// layout says where a table has each column.
+type layout struct {
+	position [columnCount]int // from 1; 0 if absent
+	width    int              // cells that a row needs
+}
+
+func layoutOf(header []string) (l layout) {
+	for i, heading := range header {
+		name := strings.Map(func(r rune) rune {
+			if unicode.IsLetter(r) {
+				return unicode.ToLower(r)
+			}
+			return -1
+		}, heading)
+		// CloudTrail's own names are the longer ones, and win over a partition column such as "region".
+		if col, ok := columnNames[name]; ok && (!l.has(col) || len(heading) > len(header[l.position[col]-1])) {
+			l.position[col], l.width = i+1, i+1
+		}
+	}
+	return l
+}
+
+func (l *layout) has(col column) bool { return l.position[col] > 0 }
+
+// plausible reports whether the header is an export's, if perhaps one with too few columns.
+func (l *layout) plausible() bool {
+	timed := l.has(colTime) || l.has(colLogTime)
+	return l.has(colMessage) || l.has(colName) && (timed || l.has(colSource)) || l.has(colTime) && l.has(colSource)
+}
+
+// missing says which necessary column is absent, if any.
+func (l *layout) missing() string {
+	switch {
+	case l.has(colMessage):
+	case !l.has(colSource):
+		return "it has no event source column, so ECS's calls cannot be told from other services'; export it again with that column, or as JSON"
+	case !l.has(colName):
+		return "it has no event name column; export it again with that column"
+	case !l.has(colTime) && !l.has(colLogTime):
+		return "it has no event time column; export it again with that column"
+	}
+	return ""
+}
+
+// row is a record or a message in the cells of a table.
+type row struct {
+	*layout
+	cells []string
+}
+
+func (r row) cell(col column) string {
+	if !r.has(col) {
+		return ""
+	}
+	switch text := strings.TrimSpace(r.cells[r.position[col]-1]); text {
+	case "null", "NULL", "None", "-", `\N`, "NaN", "N/A", "NA":
+		return ""
+	default:
+		return text
+	}
+}
+
+func (r row) time() string { return cmp.Or(r.cell(colTime), r.cell(colLogTime)) }
+
+func (c *collector) row(r row, order dayOrder) error {
+	if text := r.cell(colMessage); r.has(colMessage) && (strings.HasPrefix(text, "{") || r.cell(colSource) == "") {
+		return c.enclosed(text)
+	}
+	rec := record{EventSource: r.cell(colSource), EventType: r.cell(colEventType), EventCategory: r.cell(colCategory)}
+	var err error
+	if rec.EventTime, err = order.yearFirst(r.time()); err != nil {
+		return err
+	}
+	switch {
+	case rec.summary():
+		return c.other(otherInsights)
+	case rec.EventSource == "":
+		return errors.New("a row has no event source")
+	case !isECS(rec.EventSource) || rec.repeatsCall():
+		when, _, err := parseTime(rec.EventTime)
+		if err == nil {
+			c.count(rec.EventSource, when)
+		}
+		return err
+	}
+	r.fill(&rec)
+	call, err := rec.call()
+	if err == nil {
+		c.noteLimits(r, &call)
+	}
+	return c.keep(call, err)
+}
+
+// noteLimits says what the table's columns cannot tell about a call, and marks that as unknown in it.
+func (c *collector) noteLimits(r row, call *model.Call) {
+	if !r.has(colErrorCode) {
+		call.Outcome = model.OutcomeUnknown
+		c.caveat("The export has no error code column, so which calls were throttled cannot be known; only modelled throttles are shown.")
+	}
+	if call.Action == runTask && !r.has(colRequest) && !r.has(colResponse) && !r.has(colLaunchType) {
+		call.Launch = model.Launch{}
+		c.caveat("The export has no task counts or launch types, so Fargate launches cannot be known. A JSON export has them.")
+	}
+	if call.Outcome == model.Failed && !r.has(colErrorMessage) {
+		c.caveat("The export has no error messages, so errors that only look like throttling cannot be told apart.")
+	}
+	if r.has(colUserName) && !r.has(colIdentity) && !r.has(colARN) && !r.has(colIssuer) {
+		c.caveat("The export names sessions, not roles, so one caller may appear as several and several as one.")
+	}
+	if !r.has(colRegion) {
+		c.caveat("The export has no Region column, so its calls are taken to share one Region's buckets.")
+	}
+	if !r.has(colTime) {
+		c.caveat("The export has no event time column. Its timestamps are used, which may be times of delivery and bunch the calls.")
+	}
+	if roundedNumber.MatchString(r.cell(colAccount)) {
+		c.caveat("A spreadsheet has rounded the account IDs, so accounts may not be told apart. The original export has them.")
+	}
+}
+
+func (r row) fill(rec *record) {
+	rec.EventName, rec.Region = r.cell(colName), strings.ToLower(r.cell(colRegion))
+	rec.ErrorCode, rec.ErrorMessage = r.cell(colErrorCode), r.cell(colErrorMessage)
+	rec.RequestID, rec.EventID = r.cell(colRequestID), r.cell(colEventID)
+	rec.RecipientAccountID, rec.UserAgent = accountID(r.cell(colAccount)), r.cell(colUserAgent)
+	rec.FromConsole = strings.EqualFold(r.cell(colFromConsole), "true") ||
+		!r.has(colFromConsole) && strings.HasPrefix(rec.UserAgent, browserAgent)
+
+	u := &rec.UserIdentity
+	decodeCell(r.cell(colIdentity), u)
+	u.Type, u.ARN = cmp.Or(u.Type, r.cell(colIdentityType)), cmp.Or(u.ARN, r.cell(colARN))
+	u.AccountID, u.PrincipalID = cmp.Or(u.AccountID, accountID(r.cell(colIdentityAccount))), cmp.Or(u.PrincipalID, r.cell(colPrincipalID))
+	u.UserName, u.InvokedBy = cmp.Or(u.UserName, r.cell(colUserName)), cmp.Or(u.InvokedBy, r.cell(colInvokedBy))
+	u.SessionContext.Issuer.ARN = cmp.Or(u.SessionContext.Issuer.ARN, r.cell(colIssuer))
+	if !r.has(colIdentity) && !r.has(colInvokedBy) && serviceNames[rec.UserAgent] != "" {
+		u.InvokedBy = rec.UserAgent
+	}
+
+	decodeCell(r.cell(colRequest), &rec.Request)
+	decodeCell(r.cell(colResponse), &rec.Response)
+	decodeCell(r.cell(colAddendum), &rec.Addendum)
+	if rec.Request == nil && r.cell(colCluster)+r.cell(colLaunchType) != "" {
+		count, _ := strconv.Atoi(r.cell(colCount))
+		rec.Request = &request{Cluster: r.cell(colCluster), LaunchType: r.cell(colLaunchType), Count: count}
+	}
+}
+
+var (
+	roundedNumber = regexp.MustCompile(`^\d([.,]\d+)?[eE]\+?\d+$`)
+	wholeNumber   = regexp.MustCompile(`^(\d{1,12})(?:[.,]0{1,2})?$`)
+)
+
+// accountID undoes what a spreadsheet does to twelve digits, as far as that can be done.
+func accountID(cell string) string {
+	if len(cell) == 12 && !strings.ContainsAny(cell, ".,+") {
+		return cell
+	}
+	if roundedNumber.MatchString(cell) {
+		return ""
+	}
+	if digits := wholeNumber.FindStringSubmatch(strings.Trim(cell, `'="`)); digits != nil {
+		return strings.Repeat("0", 12-len(digits[1])) + digits[1]
+	}
+	return cell
+}
+
+// decodeCell fills v from a cell of JSON or of Athena's {key=value} form. A cell that
+// cannot be read leaves its part of the record unknown; the call itself still counts.
+func decodeCell[T any](cell string, v *T) {
+	if !strings.HasPrefix(cell, "{") {
+		return
+	}
+	if athenaKey.MatchString(cell[:min(len(cell), 64)]) && !strings.HasPrefix(cell, `{"`) {
+		cell = athenaToJSON(cell)
+	}
+	var decoded T
+	if _, err := decode(cell, &decoded); err == nil {
+		*v = decoded
+	}
+}
+
+// athenaKey finds the keys of a printed struct. Its values are not quoted, but
+// the names and ARNs in an identity cannot hold a brace or a space.
+var athenaKey = regexp.MustCompile(`(\{|, )([A-Za-z_]+)=`)
+
+// athenaToJSON rewrites {a=b, c={d=null}} as JSON whose values are strings, objects and null.
+func athenaToJSON(cell string) string {
+	var out []byte
+	keys := athenaKey.FindAllStringSubmatchIndex(cell, -1)
+	for i, key := range keys {
+		end := len(cell)
+		if i+1 < len(keys) {
+			end = keys[i+1][0]
+		}
+		out = append(gjson.AppendJSONString(append(out, cell[key[2]]), cell[key[4]:key[5]]), ':')
+		text := cell[key[1]:end]
+		value := strings.TrimRight(text, "}")
+		closing := text[len(value):]
+		switch {
+		case text == "" && end < len(cell) && cell[end] == '{': // the next key opens this value
+		case value == "null":
+			out = append(out, value...)
+		case value == "{":
+			out = append(out, '{')
+		default:
+			out = gjson.AppendJSONString(out, value)
+		}
+		out = append(out, closing...)
+	}
+	return string(out)
+}
+
+// flat reports whether a JSON object is a row of a table and not a record as CloudTrail writes it.
+func flat(object string) bool {
+	return strings.Contains(object, `"userIdentity.`) || strings.Contains(object, `"EventName"`) || strings.Contains(object, `"eventname"`) ||
+		gjson.Get(object, "userIdentity").Type == gjson.String || gjson.Get(object, "eventTime").Type == gjson.Number
+}
+
+// flatObject reads a row that was exported as a JSON object.
+func (c *collector) flatObject(object string) error {
+	var header, cells []string
+	for key, value := range gjson.Parse(object).All() {
+		header, cells = append(header, key.Str), append(cells, value.String())
+	}
+	return c.namedCells(header, cells)
+}
+
+// resultRow reads a row of `aws logs get-query-results`: a list of fields and values.
+func (c *collector) resultRow(list string) error {
+	var fields []struct{ Field, Value string }
+	if _, err := decode(list, &fields); err != nil {
+		return err
+	}
+	var header, cells []string
+	for _, f := range fields {
+		header, cells = append(header, f.Field), append(cells, f.Value)
+	}
+	return c.namedCells(header, cells)
+}
+
+func (c *collector) namedCells(header, cells []string) error {
+	l := layoutOf(header)
+	if !l.plausible() {
+		return errUnrelated
+	}
+	if c.familiar = true; l.missing() != "" {
+		return errors.New(l.missing())
+	}
+	return c.row(row{&l, cells}, 0)
+}

@@ -1,0 +1,375 @@
+package trail
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+const space = " \t\r\n"
+
+var (
+	errCutOff   = errors.New("it is cut off")
+	errTooLong  = fmt.Errorf("a record is longer than the limit of %d MiB", maxRecord>>20)
+	errTooDeep  = fmt.Errorf("it is nested deeper than the limit of %d levels", maxNesting)
+	errNotJSON  = errors.New("a record is not valid JSON")
+	errNoRecord = errors.New("text that is not a record")
+)
+
+// listKeys are the members under which AWS's files and commands list their messages.
+var listKeys = set("Records", "records", "Events", "events", "logEvents", "results", "MetricDataResults")
+
+// recordKeys are the members that a CloudTrail record begins with, in its own order or sorted.
+var recordKeys = set("eventVersion", "eventTime", "eventID", "eventSource", "eventName", "eventCategory",
+	"userIdentity", "awsRegion", "additionalEventData", "addendum", "apiVersion")
+
+// messageKeys are the members that the other messages begin with.
+var messageKeys = set("version", "account", "id", "detail-type", "source", "EventId", "AccessKeyId", "CloudTrailEvent",
+	"logStreamName", "eventId", "timestamp", "messageType", "@timestamp", "@message", "Type", "EventSource", "Version", "Id", "headroom")
+
+func set(keys ...string) map[string]bool {
+	members := map[string]bool{}
+	for _, key := range keys {
+		members[key] = true
+	}
+	return members
+}
+
+// splitter finds the messages in JSON text, however they are laid out, and steps into
+// lists instead of holding them. Libraries find where each value ends and decode it.
+type splitter struct {
+	*window
+	to *collector
+	// lists has an entry for each open list: true if it is a member of an object.
+	lists []bool
+	// lost is set from a damaged record to the next sound one.
+	lost    bool
+	damaged bool
+	// inColumns is set on a line that has plain text in front of its record.
+	inColumns bool
+	progress  int64 // offset of the last message
+	wasted    int64 // bytes searched for the ends of damaged records
+}
+
+// split gives every message in the window's stream to the collector.
+func (c *collector) split(w *window) {
+	s := splitter{window: w, to: c}
+	for c.err == nil {
+		if s.fill(lookahead); s.text == "" {
+			break
+		}
+		// The second bound keeps the time linear when every record is left open.
+		if s.offset-s.progress > maxBarren || s.wasted > 2*maxBarren+100*s.offset {
+			c.abandon(w)
+			return
+		}
+		if err := s.step(); err != nil {
+			c.damage(w, err)
+			s.lost, s.damaged = true, true
+			s.resume()
+		}
+	}
+	switch {
+	case s.lost && w.err != nil: // the record that the failure cut in two has been counted
+		c.explainEnd(w)
+	case w.err != nil:
+		c.damage(w, w.err)
+	case len(s.lists) > 0 && !s.damaged:
+		c.damage(w, errCutOff)
+	}
+}
+
+// step consumes one message, or one piece of what lies between messages.
+func (s *splitter) step() error {
+	switch first := s.text[0]; {
+	case first == '{':
+		return s.object()
+	case first == '\n':
+		s.inColumns = false
+		s.skip(1)
+	case first <= ' ' && first != 0, first == ',':
+		s.skip(len(s.text) - len(strings.TrimLeft(s.text[1:], " \t\r,")))
+	case s.inColumns:
+		return s.plainText()
+	case first == '[':
+		if key, _ := firstKey(strings.TrimLeft(s.text[1:], space)); key == "field" {
+			return s.value(s.to.resultRow)
+		}
+		return s.enter(1, false)
+	case first == ']' && len(s.lists) > 0:
+		return s.leave()
+	case first == '"':
+		return s.value(s.quoted)
+	case strings.HasPrefix(s.text, "\ufeff"): // where files were joined
+		s.skip(len("\ufeff"))
+	case s.damaged && (first == ']' || first == '}'):
+		s.skip(1)
+	default:
+		return s.plainText()
+	}
+	return nil
+}
+
+// firstKey returns the first key of the object that text begins with, and text up to that key's end.
+func firstKey(text string) (key, opening string) {
+	const longest = 256
+	head := text[:min(len(text), longest)]
+	before, rest, _ := strings.Cut(head, `"`)
+	key, _, closed := strings.Cut(rest, `"`)
+	if !closed || strings.TrimRight(before, space) != "{" {
+		return "", ""
+	}
+	return key, head[:len(before)+len(key)+2]
+}
+
+func (s *splitter) object() error {
+	key, opening := firstKey(s.text)
+	if recordKeys[key] {
+		s.to.familiar = true
+		if guess := untilNext(s.text, opening); guess != "" && s.to.message(guess) == nil {
+			s.accept(guess)
+			return nil
+		}
+	} else if start := listStart(s.head()); start > 0 {
+		s.to.familiar = true
+		if s.lost {
+			s.lists, s.lost = s.lists[:0], false
+		}
+		return s.enter(start, true)
+	}
+	return s.value(s.to.message)
+}
+
+// untilNext guesses that a one-line record runs up to the next that opens in the same way.
+// That is several times faster than matching its brackets, and a wrong guess fails to decode.
+func untilNext(text, opening string) string {
+	text = text[:min(len(text), lookahead)]
+	next := strings.Index(text[1:], opening)
+	if next < 0 {
+		return ""
+	}
+	guess := strings.TrimRight(text[:1+next], space+",")
+	if !strings.HasSuffix(guess, "}") || strings.Contains(guess, "\n") {
+		return ""
+	}
+	return guess
+}
+
+// head returns the value that text begins with, unchecked, or as much of it as the lookahead holds.
+func (s *splitter) head() string { return firstValue(s.text[:min(len(s.text), lookahead)]) }
+
+func firstValue(text string) (raw string) {
+	gjson.ForEachLine(text, func(value gjson.Result) bool {
+		raw = value.Raw
+		return false
+	})
+	return raw
+}
+
+// listStart returns where the messages begin in an object that lists some, and otherwise 0.
+func listStart(object string) (start int) {
+	gjson.Parse(object).ForEach(func(key, value gjson.Result) bool {
+		if value.IsArray() && listKeys[key.Str] {
+			start = value.Index + 1
+		}
+		return start == 0
+	})
+	return start
+}
+
+func (s *splitter) enter(length int, member bool) error {
+	if len(s.lists) >= maxNesting {
+		s.lists = nil
+		return errTooDeep
+	}
+	s.lists = append(s.lists, member)
+	s.skip(length)
+	return nil
+}
+
+// leave closes a list, and passes over what follows it in its object, such as a NextToken.
+func (s *splitter) leave() error {
+	member := s.lists[len(s.lists)-1]
+	s.lists = s.lists[:len(s.lists)-1]
+	if !member {
+		s.skip(1)
+		return nil
+	}
+	s.to.readable = s.to.readable || !s.damaged
+	rest := strings.TrimLeft(s.text[1:], space+",")
+	if strings.HasPrefix(rest, "}") {
+		s.skip(len(s.text) - len(rest) + 1)
+		return nil
+	}
+	s.skip(len(s.text) - len(rest))
+	length, err := s.measure("{")
+	s.skip(length)
+	return err
+}
+
+// value gives the value at the start of text to read, which fails if it is not valid JSON.
+func (s *splitter) value(read func(raw string) error) error {
+	raw := s.head()
+	if len(raw) >= lookahead || len(raw) == len(s.text) && !gjson.Valid(raw) {
+		s.wasted += int64(len(raw))
+		length, err := s.measure("")
+		if err != nil {
+			return err
+		}
+		s.wasted -= int64(len(raw))
+		raw = s.text[:length]
+	}
+	switch err := read(raw); {
+	case err == nil:
+		s.accept(raw)
+	case errors.Is(err, errNotJSON), errors.Is(err, errNoRecord):
+		s.wasted += int64(len(raw))
+		return err
+	case errors.Is(err, errUnrelated) && s.lost: // part of the damaged record
+		s.resume()
+	case errors.Is(err, errUnrelated):
+		s.to.others[otherJSON]++
+		s.skip(len(raw))
+	default: // valid JSON, so its end is certain
+		s.to.damage(s.window, err)
+		s.accept(raw)
+	}
+	return nil
+}
+
+func (s *splitter) accept(raw string) {
+	s.skip(len(raw))
+	s.lost, s.progress = false, s.offset
+}
+
+// measure returns the length of the long or doubtful value that text continues after prefix.
+// Unlike matching brackets, it stops at the first fault.
+func (s *splitter) measure(prefix string) (int, error) {
+	decoder := json.NewDecoder(io.MultiReader(strings.NewReader(prefix), &windowReader{window: s.window}))
+	var syntax *json.SyntaxError
+	switch err := decoder.Decode(&struct{}{}); {
+	case errors.As(err, &syntax):
+		s.wasted += syntax.Offset
+		if strings.Contains(syntax.Error(), "depth") {
+			return 0, errTooDeep
+		}
+		return 0, errNotJSON
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		s.wasted += int64(len(s.text))
+		if len(s.text) >= maxRecord {
+			return 0, errTooLong
+		}
+		return 0, errCutOff
+	}
+	return int(decoder.InputOffset()) - len(prefix), nil
+}
+
+// quoted reads a message that was printed as a JSON string.
+func (s *splitter) quoted(raw string) error {
+	next := strings.TrimLeft(s.text[len(raw):], " \t\r")
+	if !gjson.Valid(raw) || next != "" && !strings.ContainsAny(next[:1], ",]\n") {
+		return errNoRecord
+	}
+	return s.to.enclosed(gjson.Parse(raw).Str)
+}
+
+// plainText passes over the columns around a record in a Logs export or the AWS CLI's text output.
+func (s *splitter) plainText() error {
+	line, _, _ := strings.Cut(s.text[:min(len(s.text), lookahead)], "\n")
+	columns, _, found := strings.Cut(line, "{")
+	label, _, _ := strings.Cut(strings.TrimSpace(line), "\t")
+	switch {
+	case len(s.lists) > 0 && strings.HasPrefix(line, "null"): // --query prints this for a missing member
+		s.skip(len("null"))
+	case len(s.lists) > 0, found && strings.ContainsAny(columns, `"}`):
+		return errNoRecord
+	case found:
+		s.inColumns = true
+		s.skip(len(columns))
+	case s.inColumns, textLabels[label]:
+		s.skip(len(line))
+	case strings.HasPrefix(line, zippedBase64):
+		return s.payloadLine()
+	case startsWithTime(line):
+		s.to.others[otherLogLines]++
+		s.skip(len(line))
+	default:
+		return errNoRecord
+	}
+	return nil
+}
+
+// textLabels begin the lines without a record in the AWS CLI's text output.
+var textLabels = set("EVENTS", "RESOURCES", "NEXTTOKEN", "SEARCHEDLOGSTREAMS", "None")
+
+func startsWithTime(line string) bool {
+	word, _, _ := strings.Cut(line, " ")
+	if len(word) < len("2006-01-02T15:04:05Z") || len(word) > 40 {
+		return false
+	}
+	_, _, err := parseTime(word)
+	return err == nil
+}
+
+// payloadLine reads a subscription payload that was saved without its envelope.
+func (s *splitter) payloadLine() error {
+	for !strings.Contains(s.text, "\n") && s.widen() {
+		continue
+	}
+	line, _, _ := strings.Cut(s.text, "\n")
+	if err := s.to.enclosed(line); err != nil {
+		return err
+	}
+	s.accept(line)
+	return nil
+}
+
+// resume passes over damage to the next place where a message may begin.
+func (s *splitter) resume() {
+	const context = 256 // kept in view around a candidate
+	from := 1
+	for s.offset-s.progress <= maxBarren {
+		s.fill(lookahead)
+		end := len(s.text)
+		if !s.ended() {
+			end -= context
+		}
+		for from < end {
+			found := strings.IndexByte(s.text[from:end], '{')
+			if found < 0 {
+				break
+			}
+			if start, ok := messageStart(s.text, from+found); ok {
+				s.skip(start)
+				return
+			}
+			from += found + 1
+		}
+		if s.ended() {
+			s.skip(end)
+			return
+		}
+		s.skip(end - context)
+		from = context
+	}
+}
+
+// messageStart reports whether the brace at text[brace] looks like the start of a message
+// and not of a part of one, and where that message starts.
+func messageStart(text string, brace int) (start int, ok bool) {
+	start, before := brace, text[:brace]
+	if strings.HasSuffix(before, "\n") {
+		return start, true
+	}
+	if brace > 1 && strings.HasSuffix(before, `"`) && strings.HasPrefix(text[brace:], `{\"`) {
+		start, before, ok = brace-1, text[:brace-1], true
+	} else {
+		key, _ := firstKey(text[brace:])
+		ok = recordKeys[key] || messageKeys[key] || listKeys[key]
+	}
+	return start, ok && !strings.HasSuffix(strings.TrimRight(before, " "), ":")
+}
