@@ -1,0 +1,152 @@
+package ui
+
+import (
+	"cmp"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/quotas"
+)
+
+const noSelection = -1
+
+// role says what part a caller played in the bucket's worst incident.
+func role(s scene, id quotas.ID, name string) line {
+	for _, in := range s.board.Incidents {
+		switch {
+		case in.Bucket != id:
+		case in.Culprit == name:
+			return text(bad|bold, "culprit")
+		case slices.ContainsFunc(in.Victims, func(v model.Victim) bool { return v.Name == name }):
+			return text(warning, "victim")
+		}
+	}
+	return nil
+}
+
+// callerLosses is unknown when the data has no error codes.
+func callerLosses(b *model.Bucket, n int) line {
+	return lost(model.Figure{Value: float64(n), Basis: b.Observed.Basis})
+}
+
+func callersPanel(s scene, b *model.Bucket, selected int, a area) []line {
+	p := s.panel(a, "Callers")
+	if len(b.Callers) == 0 {
+		return p.draw(text(muted, noCallers(b)).wrap(p.inner().width))
+	}
+	type caller = model.CallerStats
+	rows, more := list([]column[caller]{
+		{title: "CALLER", squeeze: min(34, a.width-32), text: func(c caller) line { return text(plain, c.Name) }},
+		{text: func(c caller) line { return role(s, b.ID, c.Name) }},
+		{title: "SHARE", right: true, text: func(c caller) line { return text(plain, percent(c.Share)) }},
+		{from: 90, least: 6, most: 14, graphic: func(c caller, w int) line { return shareBar(c.Share, w) }},
+		{title: "TOOK", right: true, text: func(c caller) line { return text(plain, count(c.Admitted)) }},
+		{title: "LOST", right: true, text: func(c caller) line { return callerLosses(b, c.Throttled) }},
+		{title: "SESSIONS", right: true, from: 110, text: func(c caller) line { return text(muted, count(c.SessionCount)) }},
+		{title: "PATTERN", from: 70, squeeze: 12, text: func(c caller) line { return text(muted, c.Pattern) }},
+	}, b.Callers, selected, p.inner())
+	if selected == noSelection {
+		for y := range rows {
+			rows[y] = rows[y].onClick(tea.KeyPressMsg{Code: tea.KeyEnter})
+		}
+	}
+	p.note = joined(" · ", more, text(muted, "by tokens taken"))
+	return p.draw(rows)
+}
+
+func shareBar(share float64, width int) line {
+	filled := int(clamp(share, 0, 1)*float64(width) + 0.5)
+	return concat(repeat(accent, "━", filled), repeat(faint, "─", width-filled))
+}
+
+func noCallers(b *model.Bucket) string {
+	switch {
+	case b.DemandBasis == model.Estimated:
+		return "Minute totals name no callers."
+	case b.State == model.StateIdle:
+		return "Nobody called in this window."
+	}
+	return "No callers are known."
+}
+
+// briefCallers has no heading, so each figure carries its own word.
+func briefCallers(b *model.Bucket, a area) []line {
+	type caller = model.CallerStats
+	_, rows := table([]column[caller]{
+		{right: true, least: 4, text: func(c caller) line { return text(bold, percent(c.Share)) }},
+		{squeeze: min(32, a.width-16), text: func(c caller) line { return text(plain, c.Name+" ") }},
+		{right: true, text: func(c caller) line {
+			if c.Throttled == 0 {
+				return nil
+			}
+			return text(bad, count(c.Throttled)+" lost ")
+		}},
+		{from: 56, squeeze: 8, text: func(c caller) line { return text(muted, c.Pattern) }},
+	}, b.Callers[:min(len(b.Callers), max(a.height, 0))], a.width)
+	return rows
+}
+
+// breakdown lists a caller's actions, sessions and clusters, in columns if there is room.
+func breakdown(b *model.Bucket, c *model.CallerStats, width int) []line {
+	const partWidth, gap = 44, 3
+	columns := 1
+	if width >= 3*partWidth {
+		columns = 3
+	}
+	width = min((width-gap*(columns-1))/columns, 2*partWidth)
+	blocks := [][]line{
+		parts(b, "ACTION", c.Actions, 0, width),
+		parts(b, "CLUSTER", c.Clusters, 0, width),
+		parts(b, "SESSION", c.Sessions, c.SessionCount, width),
+	}
+	if columns == 1 {
+		return slices.Concat(blocks[0], []line{nil}, blocks[1], []line{nil}, blocks[2])
+	}
+	a := area{width + gap, max(len(blocks[0]), len(blocks[1]), len(blocks[2]))}
+	return beside(a.block(blocks[0]), a.block(blocks[1]), area{width, a.height}.block(blocks[2]))
+}
+
+func parts(b *model.Bucket, title string, items []model.Part, total, width int) []line {
+	if len(items) == 0 {
+		return []line{text(muted, title), text(muted, "none recorded")}
+	}
+	heading, rows := table([]column[model.Part]{
+		{title: title, least: width, squeeze: 8, text: func(p model.Part) line { return text(plain, cmp.Or(p.Name, "(not recorded)")) }},
+		{title: "TOOK", right: true, least: 6, text: func(p model.Part) line { return text(plain, count(p.Admitted)) }},
+		{title: "LOST", right: true, least: 6, text: func(p model.Part) line { return callerLosses(b, p.Throttled) }},
+	}, items, width)
+	if total > len(items) {
+		rows = append(rows, text(muted, "and "+count(total-len(items))+" more"))
+	}
+	return slices.Insert(rows, 0, heading)
+}
+
+// callerScreen breaks one caller's use of a bucket down by action, cluster and session.
+type callerScreen struct {
+	id   quotas.ID
+	name string
+	page
+}
+
+func (m *callerScreen) draw(s scene, a area) []line {
+	p := s.panel(a, m.name)
+	b := s.bucket(m.id)
+	if b == nil || callerIndex(b, m.name) < 0 {
+		return p.draw([]line{text(muted, "This caller made no calls in this window.")})
+	}
+	c, width := &b.Callers[callerIndex(b, m.name)], p.inner().width
+	facts := factRows([]fact{
+		{"Bucket", joined(" · ", text(plain, b.Name), role(s, b.ID, c.Name))},
+		{"Took", text(plain, counted(c.Admitted, "token")).add(muted, ", "+percent(c.Share)+" of all taken")},
+		{"Lost", callerLosses(b, c.Throttled).add(muted, " to throttling")},
+		{"Pattern", text(plain, c.Pattern)},
+		{"Sessions", text(plain, count(c.SessionCount))},
+	}, width)
+	return m.show(p, slices.Concat(facts, []line{nil}, breakdown(b, c, width)))
+}
+
+func callerIndex(b *model.Bucket, name string) int {
+	return slices.IndexFunc(b.Callers, func(c model.CallerStats) bool { return c.Name == name })
+}

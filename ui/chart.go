@@ -1,0 +1,258 @@
+package ui
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/headroom/headroom/model"
+)
+
+const (
+	chartGutter    = 8 // labels and the upright axis
+	minChartHeight = 4
+	brailleBlank   = '\u2800'
+)
+
+// brailleDots are the bits of a braille cell, by row from the top and then by column.
+var brailleDots = [4][2]uint8{{0x01, 0x08}, {0x02, 0x10}, {0x04, 0x20}, {0x40, 0x80}}
+
+// chart is one bucket's tokens above its calls, on one time axis that runs on into the forecast.
+type chart struct {
+	bucket  *model.Bucket
+	at      time.Time
+	scale   timeScale // a slot for each cell
+	samples []sample
+	divider int // the cell in which observation ends; -1 if nothing is projected
+}
+
+func drawChart(s scene, b *model.Bucket, a area) []line {
+	if a.height < minChartHeight || a.width < 2*chartGutter {
+		return nil
+	}
+	if len(b.Points) == 0 {
+		why := "No calls in this window: the bucket is full."
+		if b.State != model.StateIdle {
+			why = "Nothing is known of this bucket's calls."
+		}
+		return centred(a, text(muted, why))
+	}
+	ahead := min(time.Duration(len(b.Ahead))*time.Second, s.zoom/3)
+	c := chart{bucket: b, at: s.at(), scale: timeScale{s.at().Add(ahead), s.zoom + ahead, a.width - chartGutter}}
+	c.samples = resample(b, c.at, c.scale)
+	c.divider = slices.IndexFunc(c.samples, func(s sample) bool { return s.level.Basis == model.Projected })
+
+	axis := c.axis(a.height > 6)
+	plots := a.height - len(axis)
+	calls := max(plots*2/5, 1)
+	if plots >= 4 {
+		calls = max(calls, 2)
+	}
+	var spacer []line
+	if plots >= 12 {
+		spacer = []line{gutter("", false)}
+	}
+	return slices.Concat(c.tokens(plots-calls-len(spacer)), spacer, c.calls(calls), axis)
+}
+
+func centred(a area, rows ...line) []line {
+	out := make([]line, max((a.height-len(rows))/2, 0))
+	for _, row := range rows {
+		out = append(out, concat(blank((a.width-row.width())/2), row))
+	}
+	return out
+}
+
+func gutter(label string, tick bool) line {
+	edge := "│"
+	if tick {
+		edge = "┤"
+	}
+	return text(muted, label).alignRight(chartGutter-1).add(faint, edge)
+}
+
+// backdrop is what an empty cell of a plot shows.
+func (c chart) backdrop(x int) (rune, ink) {
+	switch s := c.samples[x]; {
+	case x == c.divider:
+		return '┊', faint
+	case s.gap && s.basis == model.Unknown:
+		return '░', faint
+	}
+	return ' ', faint
+}
+
+// canvas is a grid of braille dots, counted from the bottom left.
+type canvas struct {
+	area
+	dots []uint8
+}
+
+func newCanvas(a area) canvas { return canvas{a, make([]uint8, a.width*a.height)} }
+
+func (c canvas) set(x, y int) {
+	y = 4*c.height - 1 - y
+	c.dots[y/4*c.width+x/2] |= brailleDots[y%4][x%2]
+}
+
+// tokens draws the level as a line, dotted where it is projected, over its band.
+func (c chart) tokens(height int) []line {
+	a, capacity := area{c.scale.slots, height}, c.bucket.Limit.Capacity
+	fine := resample(c.bucket, c.at, timeScale{c.scale.end, c.scale.span, 2 * a.width})
+	dot := func(tokens float64) int { return int(math.Round(clamp(tokens/capacity, 0, 1) * float64(4*height-1))) }
+	curve, band := newCanvas(a), newCanvas(a)
+	for x, s := range fine {
+		if s.level.Basis == model.Unknown {
+			continue
+		}
+		for y := dot(s.level.Min); y <= dot(s.level.Max); y++ {
+			if (x+y)%2 == 0 {
+				band.set(x, y)
+			}
+		}
+		// A fall or a rise is drawn in the lower slot, so that a dip is no wider than it was.
+		low, high := dot(s.level.Tokens), dot(s.level.Tokens)
+		for _, beside := range fine[max(x-1, 0):min(x+2, len(fine))] {
+			if beside.level.Basis != model.Unknown {
+				high = max(high, dot(beside.level.Tokens)-1)
+			}
+		}
+		for y := low; y <= high; y++ {
+			if s.level.Basis == model.Observed || (x+y)%2 == 0 || (y == low && high > low) {
+				curve.set(x, y)
+			}
+		}
+	}
+	rows := make([]line, height)
+	for y := range rows {
+		rows[y] = concat(c.tokensLabel(y, height), cells(a.width, func(x int) (rune, ink) {
+			if dots := curve.dots[y*a.width+x]; dots != 0 {
+				return brailleBlank + rune(dots), curveInk(fine[2*x:2*x+2], capacity)
+			}
+			if dots := band.dots[y*a.width+x]; dots != 0 {
+				return brailleBlank + rune(dots), faint
+			}
+			return c.backdrop(x)
+		}))
+	}
+	return rows
+}
+
+func curveInk(halves []sample, capacity float64) ink {
+	lowest := capacity
+	for _, s := range halves {
+		switch s.level.Basis {
+		case model.Projected:
+			return projected
+		case model.Observed:
+			lowest = min(lowest, s.level.Tokens)
+		default:
+		}
+	}
+	return levelInk(lowest / capacity)
+}
+
+func (c chart) tokensLabel(y, height int) line {
+	switch y {
+	case 0:
+		return gutter(number(c.bucket.Limit.Capacity), true)
+	case height / 2:
+		return gutter("tokens", false)
+	case height - 1:
+		return gutter("0", true)
+	}
+	return gutter("", false)
+}
+
+// calls draws each cell's busiest second as a bar, against a dashed line at the refill.
+func (c chart) calls(height int) []line {
+	refill := c.bucket.Limit.Refill
+	top := max(peakDemand(c.samples), refill)
+	refillRow := clamp(height-int(math.Ceil(refill/top*float64(height))), 0, height-1)
+	labels := make([]string, height)
+	labels[height/2] = unit(c.bucket.ID) + "s"
+	labels[refillRow] = number(refill) + "/s"
+	labels[0] = number(top) + "/s"
+	rows := make([]line, height)
+	for y := range rows {
+		floor := float64(height - 1 - y)
+		rows[y] = concat(gutter(labels[y], y == 0 || y == refillRow), cells(len(c.samples), func(x int) (rune, ink) {
+			s := c.samples[x]
+			fill := s.demand/top*float64(height) - floor
+			// Minute totals have no bar, only its top.
+			if fill > 0 && (s.basis != model.Estimated || fill <= 1) {
+				return barGlyph(s.basis, fill), demandInk(s, refill)
+			}
+			if glyph, i := c.backdrop(x); glyph != ' ' || y != refillRow {
+				return glyph, i
+			}
+			return '╌', faint
+		}))
+	}
+	return rows
+}
+
+// axis marks throttled and missing seconds, and gives times on a row of their own if there is one.
+func (c chart) axis(twoRows bool) []line {
+	marks := make([]rune, len(c.samples))
+	inks := make([]ink, len(marks))
+	for x, s := range c.samples {
+		switch {
+		case s.throttled && s.basis == model.Projected:
+			marks[x], inks[x] = '▲', projected
+		case s.throttled:
+			marks[x], inks[x] = '×', bad|bold
+		case s.gap:
+			marks[x], inks[x] = '?', muted
+		default:
+			marks[x], inks[x] = '─', faint
+		}
+	}
+	corner := blank(chartGutter-1).add(faint, "└")
+	if !twoRows {
+		c.writeTimes(marks, inks, '─')
+		return []line{concat(corner, cells(len(marks), func(x int) (rune, ink) { return marks[x], inks[x] }))}
+	}
+	times, timeInks := slices.Repeat([]rune{' '}, len(marks)), make([]ink, len(marks))
+	c.writeTimes(times, timeInks, ' ')
+	return []line{
+		concat(corner, cells(len(marks), func(x int) (rune, ink) { return marks[x], inks[x] })),
+		concat(blank(chartGutter), cells(len(times), func(x int) (rune, ink) { return times[x], timeInks[x] })),
+	}
+}
+
+// tickSteps are the round intervals, in seconds, at which an axis may be labelled.
+var tickSteps = []int64{5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200}
+
+// writeTimes centres labels on their moments, wherever the row holds only its filler.
+func (c chart) writeTimes(row []rune, inks []ink, filler rune) {
+	write := func(second int64, label string, i ink) {
+		from := min(c.scale.slot(second)-len(label)/2, len(row)-len(label))
+		margin := row[clamp(from-1, 0, len(row)):clamp(from+len(label)+1, 0, len(row))]
+		if from < 0 || slices.ContainsFunc(margin, func(r rune) bool { return r != filler }) {
+			return
+		}
+		for x, r := range label {
+			row[from+x], inks[from+x] = r, i
+		}
+	}
+	write(c.at.Unix(), "now", bold)
+	const cellsPerLabel = 14
+	span, end := int64(c.scale.span/time.Second), c.scale.end.Unix()
+	i, _ := slices.BinarySearch(tickSteps, span*cellsPerLabel/int64(len(row)))
+	step, layout := tickSteps[min(i, len(tickSteps)-1)], "15:04"
+	if step < 60 {
+		layout = time.TimeOnly
+	}
+	for second := (end - span) / step * step; second < end; second += step {
+		write(second, time.Unix(second, 0).UTC().Format(layout), muted)
+	}
+}
+
+// chartLegend explains the chart's marks.
+func chartLegend() line {
+	key := func(i ink, glyph, meaning string) line { return text(i, glyph).add(muted, " "+meaning) }
+	return joined("  ",
+		key(accent, "▅", "observed"), key(projected, "⣶", "projected"), key(faint, "╌", "refill"),
+		key(bad|bold, "×", "throttled"), key(projected, "▲", "expected"), key(muted, "?", "no data"))
+}

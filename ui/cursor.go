@@ -1,0 +1,157 @@
+package ui
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/headroom/headroom/model"
+)
+
+var (
+	zooms = []time.Duration{
+		time.Minute, 2 * time.Minute, 5 * time.Minute, 15 * time.Minute, 30 * time.Minute,
+		time.Hour, 3 * time.Hour, 6 * time.Hour, 12 * time.Hour, 24 * time.Hour,
+	}
+	speeds = []int{1, 2, 5, 10, 30, 60, 300}
+)
+
+const (
+	defaultZoom = 15 * time.Minute
+	liveWindow  = 30 * time.Minute
+)
+
+// neighbour returns the step that lies some places from the present one, stopping at the ends.
+func neighbour[T cmp.Ordered](steps []T, present T, by int) T {
+	i, _ := slices.BinarySearch(steps, present)
+	return steps[clamp(i+by, 0, len(steps)-1)]
+}
+
+// cursor is the moment that the console shows, and how that moves.
+type cursor struct {
+	replay bool
+	asked  model.Span // the window that the user gave; zero ends are open
+	reach  model.Span // where the cursor may go, as of the last snapshot
+
+	at      time.Time // zero follows the clock
+	paused  bool
+	rewound bool // it was moved, so playing goes on from there instead of returning to now
+	speed   int
+	zoom    time.Duration
+}
+
+func newCursor(opts Options) cursor {
+	return cursor{replay: opts.Replay, asked: opts.View.Window, speed: 1, zoom: cmp.Or(opts.View.History, defaultZoom)}
+}
+
+func (c *cursor) following() bool { return c.at.IsZero() }
+
+// learn takes the cursor's reach from a snapshot. The first with data opens a replay at its worst moment.
+func (c *cursor) learn(s *model.Snapshot) {
+	c.reach = model.Span{From: s.Held.From, To: cmp.Or(s.Now, s.Held.To)}
+	if c.asked.From.After(c.reach.From) {
+		c.reach.From = c.asked.From
+	}
+	if !c.asked.To.IsZero() && c.asked.To.Before(c.reach.To) {
+		c.reach.To = c.asked.To
+	}
+	if c.reach.From.IsZero() {
+		c.reach.From = c.reach.To
+	}
+	if c.replay && c.following() && !s.Held.To.IsZero() {
+		c.seek(cmp.Or(s.Worst, c.reach.To))
+		// A short file fills the chart instead of huddling at its edge.
+		c.zoom = min(c.zoom, neighbour(zooms, c.at.Sub(c.reach.From), 0))
+	}
+}
+
+// moment is the end of the window to show.
+func (c *cursor) moment() time.Time { return cmp.Or(c.at, c.reach.To).Truncate(time.Second) }
+
+func (c *cursor) window() model.Span {
+	w := c.asked
+	if !c.following() {
+		w.To = c.moment()
+	}
+	if w.From.IsZero() && !c.replay && !c.moment().IsZero() {
+		w.From = c.moment().Add(-max(liveWindow, c.zoom))
+	}
+	return w
+}
+
+// seek pauses at a moment, or at the nearest one that there is data for.
+func (c *cursor) seek(to time.Time) {
+	if c.reach.To.IsZero() {
+		return
+	}
+	if first := c.reach.From.Add(time.Second); to.Before(first) {
+		to = first
+	}
+	if to.After(c.reach.To) {
+		to = c.reach.To
+	}
+	c.at, c.paused, c.rewound = to, true, true
+}
+
+func (c *cursor) step(by time.Duration) {
+	if !c.following() || by < 0 {
+		c.seek(c.moment().Add(by))
+	}
+}
+
+// toLatest follows the clock again, or goes to the end of a replay.
+func (c *cursor) toLatest() {
+	if c.replay {
+		c.seek(c.reach.To)
+		return
+	}
+	c.at, c.paused, c.rewound, c.speed = time.Time{}, false, false, 1
+}
+
+func (c *cursor) togglePause() {
+	switch {
+	case !c.paused:
+		c.at = c.moment()
+		c.paused = !c.following()
+	case !c.rewound:
+		c.toLatest()
+	case c.replay && !c.at.Before(c.reach.To):
+		c.seek(c.reach.From)
+		c.paused = false
+	default:
+		c.paused = false
+	}
+}
+
+func (c *cursor) playing() bool { return !c.following() && !c.paused }
+
+// advance plays on for some real time.
+func (c *cursor) advance(elapsed time.Duration) {
+	if !c.playing() {
+		return
+	}
+	if c.at = c.at.Add(elapsed * time.Duration(c.speed)); !c.at.Before(c.reach.To) {
+		c.toLatest()
+	}
+}
+
+// adjacentIncident finds the incident that ends next after the cursor, or last before it.
+// An incident that is still going on at the end of the data counts as ending there.
+func (c *cursor) adjacentIncident(timeline []model.Incident, forward bool) (found model.Incident, ok bool) {
+	direction := -1
+	if forward {
+		direction = 1
+	}
+	for _, in := range timeline {
+		if !in.Span.To.After(c.reach.From) || !in.Span.From.Before(c.reach.To) {
+			continue
+		}
+		if last := c.reach.To.Truncate(time.Second); in.Span.To.After(last) {
+			in.Span.To = last
+		}
+		if in.Span.To.Compare(c.moment()) == direction && (!ok || found.Span.To.Compare(in.Span.To) == direction) {
+			found, ok = in, true
+		}
+	}
+	return found, ok
+}

@@ -1,0 +1,98 @@
+package ui
+
+import (
+	"slices"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/quotas"
+)
+
+// detailScreen is one bucket in full, with its callers to choose from.
+type detailScreen struct {
+	id     quotas.ID
+	caller string // selected; the first if there is none such
+	facts  page
+}
+
+func (m *detailScreen) handle(msg tea.Msg, s scene) (tea.Msg, bool) {
+	if pageBeside(&m.facts, msg) {
+		return nil, true
+	}
+	b := s.bucket(m.id)
+	if b == nil || len(b.Callers) == 0 {
+		return m.facts.handle(msg, s)
+	}
+	selected, open, used := choose(msg, max(callerIndex(b, m.caller), 0), len(b.Callers))
+	if used {
+		m.caller = b.Callers[selected].Name
+	}
+	if open {
+		return openMsg{&callerScreen{id: m.id, name: m.caller}}, true
+	}
+	return nil, used
+}
+
+// pageBeside gives the page keys to a text, on a screen whose arrows belong to a list.
+func pageBeside(pg *page, msg tea.Msg) (used bool) {
+	press, ok := msg.(tea.KeyPressMsg)
+	if used = ok && key.Matches(press, keys.pageUp, keys.pageDown); used {
+		pg.scroll(motion(press) / 2)
+	}
+	return used
+}
+
+func (m *detailScreen) hints(scene) []hint {
+	return []hint{backHint, {selectHint.key, "caller"}, hintFor(keys.open, "actions, sessions"), hintFor(keys.pageDown, "more"), timeHint, {"+ -", "zoom"}}
+}
+
+func (m *detailScreen) draw(s scene, a area) []line {
+	b := s.bucket(m.id)
+	if b == nil {
+		return drawWaiting(s, a)
+	}
+	selected := max(callerIndex(b, m.caller), 0)
+	callers := s.panel(a, "").rowsFor(len(b.Callers) + 1)
+	if !s.boxed {
+		callers = min(callers, max(a.height/3, 4))
+		return slices.Concat(
+			m.drawBucket(s, b, area{a.width, a.height - callers}),
+			callersPanel(s, b, selected, area{a.width, callers}))
+	}
+	callers = min(callers, a.height/4)
+	var drill []line
+	if len(b.Callers) > 0 && a.width >= sideBySide {
+		c := &b.Callers[selected]
+		p := s.panel(a, c.Name)
+		rows := breakdown(b, c, p.inner().width)
+		p.height = a.height / 4
+		drill = p.draw(atMost(p.inner().height, p.inner().width, rows))
+	}
+	return slices.Concat(
+		m.drawBucket(s, b, area{a.width, a.height - callers - len(drill)}),
+		callersPanel(s, b, selected, area{a.width, callers}), drill)
+}
+
+// drawBucket sets the facts beside the chart, or above it on a page that scrolls.
+func (m *detailScreen) drawBucket(s scene, b *model.Bucket, a area) []line {
+	if s.boxed && a.width >= sideBySide {
+		p := s.panel(area{sideWidth(a.width), a.height}, "Facts")
+		return beside(
+			chartPanel(s, b, area{a.width - p.width, a.height}),
+			m.facts.show(p, factRows(bucketFacts(s, b), p.inner().width)))
+	}
+	p := s.panel(a, b.Name)
+	p.note = text(muted, string(b.ID))
+	inner := p.inner()
+	rows := factRows(bucketFacts(s, b), inner.width)
+	if len(b.Points) > 0 {
+		height := inner.height - len(rows)
+		if height < minChartHeight {
+			height = min(inner.height, 10)
+		}
+		rows = append(rows, drawChart(s, b, area{inner.width, height})...)
+	}
+	return m.facts.show(p, rows)
+}

@@ -1,0 +1,38 @@
+package ui
+
+import (
+	"charm.land/bubbles/v2/textinput"
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/headroom/headroom/model"
+)
+
+// field is a line of typed text. The bubble does the editing; it is drawn here, in the theme's inks.
+type field struct{ input textinput.Model }
+
+func newField(maxLength int, value string) field {
+	input := textinput.New()
+	input.CharLimit = maxLength
+	input.KeyMap.Paste.SetEnabled(false) // it runs a clipboard program; the terminal's own paste works
+	input.SetVirtualCursor(false)
+	input.SetValue(value)
+	input.Focus()
+	return field{input}
+}
+
+func (f *field) edit(msg tea.Msg) { f.input, _ = f.input.Update(msg) }
+
+func (f *field) value() string { return f.input.Value() }
+
+// line shows the text and its cursor, scrolled to keep that within a width.
+func (f *field) line(width int) line {
+	runes := append([]rune(f.value()), ' ')
+	at := f.input.Position()
+	part := func(from, to int) string { return model.ShowPeople.Text(string(runes[from:to])) }
+	before := part(0, at)
+	if over := ansi.StringWidth(before) - (width - 3); over > 0 {
+		before = ansi.TruncateLeft(before, over, "…")
+	}
+	return text(plain, before).add(inverse, part(at, at+1)).add(plain, part(at+1, len(runes))).clip(width)
+}

@@ -1,0 +1,106 @@
+package ui
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/headroom/headroom/model"
+)
+
+// maxQueryLength leaves room for a pasted stack trace.
+const maxQueryLength = 8000
+
+// findScreen traces a request ID or an error text to its second and bucket.
+type findScreen struct {
+	query    field
+	answered bool // matches are those of the query as it stands
+	matches  []model.Match
+	selected int
+}
+
+func newFindScreen(query string) *findScreen {
+	return &findScreen{query: newField(maxQueryLength, query)}
+}
+
+func (m *findScreen) typing() bool { return true }
+
+func (m *findScreen) handle(msg tea.Msg, _ scene) (tea.Msg, bool) {
+	press, isKey := msg.(tea.KeyPressMsg)
+	_, isClick := msg.(pickMsg)
+	enter := isKey && key.Matches(press, keys.open)
+	switch found, isAnswer := msg.(foundMsg); {
+	case isAnswer:
+		if asked := newField(maxQueryLength, found.query); asked.value() == m.query.value() {
+			m.matches, m.answered, m.selected = found.matches, true, 0
+		}
+	case isKey && key.Matches(press, keys.back):
+		return nil, false
+	case len(m.matches) > 0 && (isClick || enter || isVerticalArrow(press)):
+		var open bool
+		if m.selected, open, _ = choose(msg, m.selected, len(m.matches)); open {
+			return visitOf(m.matches[m.selected]), true
+		}
+	default:
+		before := m.query.value()
+		if m.query.edit(msg); m.query.value() != before {
+			m.matches, m.answered = nil, false
+		}
+		if _, pasted := msg.(tea.PasteMsg); (enter || pasted) && strings.TrimSpace(m.query.value()) != "" {
+			return searchMsg(m.query.value()), true
+		}
+	}
+	return nil, true
+}
+
+// visitOf stops the cursor at the end of the match's second, so that the second is in the window.
+func visitOf(match model.Match) visitMsg {
+	visit := visitMsg{target: match.Target, bucket: match.Bucket}
+	if !match.Time.IsZero() {
+		visit.at = match.Time.Truncate(time.Second).Add(time.Second)
+	}
+	return visit
+}
+
+func (m *findScreen) hints(scene) []hint {
+	if len(m.matches) > 0 {
+		return []hint{backHint, hintFor(keys.open, "go there"), selectHint}
+	}
+	return []hint{backHint, hintFor(keys.open, "find")}
+}
+
+func (m *findScreen) draw(s scene, a area) []line {
+	p := s.panel(a, "Find a request ID or an error")
+	width := min(p.inner().width, readingWidth)
+	rows := []line{concat(text(accent|bold, "› "), m.query.line(width-2)), nil}
+	switch {
+	case !m.answered:
+		rows = append(rows, text(muted, "Paste or type a request ID, or the error as your log has it. "+
+			"You get its second and its bucket, or what the error is if it is no rate limit.").wrap(width)...)
+	case len(m.matches) == 0:
+		rows = append(rows, text(warning, "Not found. ").add(plain, "No call held has that request ID, and the text names no known error or action. "+
+			"The call may be older than the data, or its record may not have arrived yet.").wrap(width)...)
+	}
+	const rowsPerMatch = 4
+	from, to := around(m.selected, len(m.matches), max((p.inner().height-len(rows))/rowsPerMatch, 1))
+	for i, match := range m.matches[from:to] {
+		var when, where line
+		if !match.Time.IsZero() {
+			when = text(plain, stamp(match.Time, s.Now)+" UTC")
+		}
+		if match.Target != (model.Target{}) {
+			where = text(muted, match.Target.Account+" "+match.Target.Region)
+		}
+		title := joined(" · ", text(bold, s.bucketName(match.Bucket)), when, where)
+		if title == nil {
+			title = text(bold, "No bucket")
+		}
+		rows = slices.Concat(rows, []line{listRow(concat(blank(1), title), from+i, m.selected, width)},
+			hang(blank(2), text(plain, match.Summary), width), []line{nil})
+	}
+	p.note = outOfView(from, len(m.matches)-to)
+	return p.draw(rows)
+}

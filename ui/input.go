@@ -1,0 +1,189 @@
+package ui
+
+import (
+	"reflect"
+	"slices"
+	"time"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/headroom/headroom/model"
+)
+
+// input offers a message to the screen on top, and then to the console's own keys.
+func (a *App) input(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case tea.MouseClickMsg:
+		if msg.Button == tea.MouseLeft && msg.Y >= 0 && msg.Y < len(a.frame) {
+			return a.handle(a.frame[msg.Y].at(msg.X).click)
+		}
+		return nil
+	case tea.MouseWheelMsg:
+		arrows := map[tea.MouseButton]rune{tea.MouseWheelUp: tea.KeyUp, tea.MouseWheelDown: tea.KeyDown}
+		return a.input(tea.KeyPressMsg{Code: arrows[msg.Button]})
+	case tea.KeyPressMsg:
+		a.noticeLeft = 0
+		switch {
+		case key.Matches(msg, keys.interrupt):
+			return tea.Quit
+		case key.Matches(msg, keys.suspend):
+			return tea.Suspend
+		}
+	}
+	if request, used := a.top().handle(msg, a.scene()); used {
+		if a.buckets.selected != "" && a.focus == (model.Target{}) {
+			a.focus = a.scene().board.Target // a chosen bucket must not become another account's
+		}
+		return a.handle(request)
+	}
+	switch msg := msg.(type) {
+	case tea.PasteMsg:
+		return a.search(msg.Content)
+	case tea.KeyPressMsg:
+		if !a.switchScreen(msg) && !a.travel(msg) {
+			return a.command(msg)
+		}
+	}
+	return nil
+}
+
+func (a *App) switchScreen(msg tea.KeyPressMsg) (used bool) {
+	var next screen
+	switch {
+	case key.Matches(msg, keys.back):
+		if len(a.stack) == 1 {
+			a.buckets.show("")
+		}
+		a.stack = a.stack[:max(len(a.stack)-1, 1)]
+		return true
+	case key.Matches(msg, keys.buckets):
+		next = a.buckets
+	case key.Matches(msg, keys.incidents):
+		next = &incidentsScreen{}
+	case key.Matches(msg, keys.plan):
+		next = a.plan
+	case key.Matches(msg, keys.accounts):
+		next = &accountsScreen{selected: a.scene().board.Target}
+	case key.Matches(msg, keys.sources):
+		next = &sourcesScreen{}
+	case key.Matches(msg, keys.find):
+		next = newFindScreen("")
+	case key.Matches(msg, keys.help):
+		next = &helpScreen{actions: a.opts.Actions, canSave: a.opts.Save != nil}
+	default:
+		return false
+	}
+	closing := next == screen(a.buckets) || reflect.TypeOf(next) == reflect.TypeOf(a.top())
+	if a.stack = a.stack[:1]; !closing {
+		a.stack = append(a.stack, next)
+	}
+	return true
+}
+
+// travel handles the keys that move the cursor.
+func (a *App) travel(msg tea.KeyPressMsg) (used bool) {
+	c := &a.cursor
+	switch {
+	case key.Matches(msg, keys.pause):
+		c.togglePause()
+		a.lastTick = time.Time{}
+	case key.Matches(msg, keys.secondBack):
+		c.step(-time.Second)
+	case key.Matches(msg, keys.secondOn):
+		c.step(time.Second)
+	case key.Matches(msg, keys.minuteBack):
+		c.step(-time.Minute)
+	case key.Matches(msg, keys.minuteOn):
+		c.step(time.Minute)
+	case key.Matches(msg, keys.nextIncident, keys.previousIncident):
+		a.jump(key.Matches(msg, keys.nextIncident))
+	case key.Matches(msg, keys.slower, keys.faster):
+		if c.following() {
+			a.say(muted, "Speed applies to the past: go back first, with ← or N.")
+		} else if key.Matches(msg, keys.faster) {
+			c.speed = neighbour(speeds, c.speed, 1)
+		} else {
+			c.speed = neighbour(speeds, c.speed, -1)
+		}
+	case key.Matches(msg, keys.latest):
+		c.toLatest()
+	case key.Matches(msg, keys.zoomIn):
+		c.zoom = neighbour(zooms, c.zoom, -1)
+	case key.Matches(msg, keys.zoomOut):
+		c.zoom = neighbour(zooms, c.zoom, 1)
+	default:
+		return false
+	}
+	return true
+}
+
+func (a *App) jump(forward bool) {
+	in, ok := a.cursor.adjacentIncident(a.snapshot.Timeline, forward)
+	switch {
+	case ok:
+		a.focus = in.Target
+		a.buckets.show(in.Bucket)
+		a.cursor.seek(in.Span.To)
+	case forward:
+		a.say(muted, "No later incident.")
+	default:
+		a.say(muted, "No earlier incident.")
+	}
+}
+
+func (a *App) command(msg tea.KeyPressMsg) tea.Cmd {
+	switch {
+	case key.Matches(msg, keys.quit):
+		return tea.Quit
+	case key.Matches(msg, keys.nextBoard):
+		a.switchBoard(1)
+	case key.Matches(msg, keys.previousBoard):
+		a.switchBoard(-1)
+	case key.Matches(msg, keys.save) && a.opts.Save != nil:
+		return a.save()
+	}
+	i := slices.IndexFunc(a.opts.Actions, func(action Action) bool { return action.Key == msg.String() })
+	if i < 0 {
+		return nil
+	}
+	action := a.opts.Actions[i]
+	return func() tea.Msg {
+		action.Do()
+		return noticeMsg(text(accent|bold, "Started: ").add(plain, action.Help))
+	}
+}
+
+func (a *App) switchBoard(by int) {
+	boards := a.snapshot.Boards
+	if len(boards) < 2 {
+		a.say(muted, "There is no other account or Region.")
+		return
+	}
+	// The focus may be ahead of the snapshot when keys come quickly.
+	i := slices.IndexFunc(boards, func(b model.Board) bool { return b.Target == a.focus })
+	if i < 0 {
+		i = a.snapshot.Focus
+	}
+	a.focus = boards[(i+by+len(boards))%len(boards)].Target
+	a.buckets.show("")
+}
+
+// save writes the window on screen as a whole report. People's names stay out of a file.
+func (a *App) save() tea.Cmd {
+	save, view := a.opts.Save, a.view()
+	view.Window, view.History, view.Focus = a.snapshot.Window, 0, a.scene().board.Target
+	if view.Privacy == model.ShowPeople {
+		view.Privacy = model.MaskPeople
+	}
+	privacy := a.opts.View.Privacy
+	return func() tea.Msg {
+		path, err := save(view)
+		if err != nil {
+			return noticeMsg(text(bad|bold, "Not saved: ").add(plain, privacy.Text(err.Error())))
+		}
+		return noticeMsg(text(good|bold, "Saved ").add(plain, privacy.Text(path)))
+	}
+}
+
+func (a *App) say(i ink, s string) { a.handle(noticeMsg(text(i, s))) }

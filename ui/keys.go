@@ -1,0 +1,137 @@
+package ui
+
+import (
+	"math"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+)
+
+// keyMap is every key of the console. The help screen and the footer are made from it.
+type keyMap struct {
+	up, down, pageUp, pageDown, top, bottom, open, back key.Binding
+	filter, sort, showAll                               key.Binding
+
+	buckets, incidents, plan, accounts, sources, find, help key.Binding
+	nextBoard, previousBoard                                key.Binding
+
+	pause, secondBack, secondOn, minuteBack, minuteOn key.Binding
+	nextIncident, previousIncident                    key.Binding
+	slower, faster, latest, zoomIn, zoomOut           key.Binding
+
+	save, suspend, quit, interrupt key.Binding
+}
+
+func bind(label, help string, keys ...string) key.Binding {
+	return key.NewBinding(key.WithKeys(keys...), key.WithHelp(label, help))
+}
+
+var keys = keyMap{
+	up:       bind("up k", "move up", "up", "k"),
+	down:     bind("down j", "move down", "down", "j"),
+	pageUp:   bind("pgup", "page up", "pgup", "ctrl+b", "ctrl+u"),
+	pageDown: bind("pgdn", "page down", "pgdown", "ctrl+f", "ctrl+d"),
+	top:      bind("g", "first row", "g", "home"),
+	bottom:   bind("G", "last row", "G", "end"),
+	open:     bind("enter", "open the selected row", "enter"),
+	back:     bind("esc", "go back, clear the filter", "esc"),
+	filter:   bind("/", "filter: name, action, caller", "/"),
+	sort:     bind("s", "sort by the next column", "s"),
+	showAll:  bind("a", "show or fold idle buckets", "a"),
+
+	buckets:       bind("b", "buckets", "b"),
+	incidents:     bind("i", "incidents and their fixes", "i"),
+	plan:          bind("p", "plan: will a job fit?", "p"),
+	accounts:      bind("o", "overview of accounts", "o"),
+	sources:       bind("d", "data: feeds and warnings", "d"),
+	find:          bind("f", "find a request ID or error", "f"),
+	help:          bind("?", "this help", "?"),
+	nextBoard:     bind("tab", "next account or Region", "tab"),
+	previousBoard: bind("shift+tab", "previous account or Region", "shift+tab"),
+
+	pause:            bind("space", "pause or play", "space"),
+	secondBack:       bind("left h", "a second back", "left", "h"),
+	secondOn:         bind("right l", "a second on", "right", "l"),
+	minuteBack:       bind("H", "a minute back", "shift+left", "H"),
+	minuteOn:         bind("L", "a minute on", "shift+right", "L"),
+	nextIncident:     bind("n ]", "next incident", "n", "]"),
+	previousIncident: bind("N [", "previous incident", "N", "["),
+	slower:           bind("<", "play slower", "<", ","),
+	faster:           bind(">", "play faster", ">", "."),
+	latest:           bind("r", "return to now, or to the end", "r"),
+	zoomIn:           bind("+", "zoom in, to a minute", "+", "="),
+	zoomOut:          bind("-", "zoom out, to a day", "-", "_"),
+
+	save:      bind("e", "save this view as a report", "e", "ctrl+s"),
+	suspend:   bind("ctrl+z", "suspend", "ctrl+z"),
+	quit:      bind("q", "quit", "q"),
+	interrupt: bind("ctrl+c", "quit, also while typing", "ctrl+c"),
+}
+
+// keyGroup is a titled part of the help screen.
+type keyGroup struct {
+	title    string
+	bindings []key.Binding
+}
+
+func (k keyMap) groups() []keyGroup {
+	return []keyGroup{
+		{"Screens", []key.Binding{k.buckets, k.incidents, k.plan, k.accounts, k.sources, k.find, k.help, k.nextBoard, k.previousBoard}},
+		{"Time", []key.Binding{
+			k.pause, k.secondBack, k.secondOn, k.minuteBack, k.minuteOn, k.nextIncident, k.previousIncident,
+			k.slower, k.faster, k.latest, k.zoomIn, k.zoomOut,
+		}},
+		{"Lists", []key.Binding{k.up, k.down, k.pageUp, k.pageDown, k.top, k.bottom, k.open, k.back, k.filter, k.sort, k.showAll}},
+		{"Console", []key.Binding{k.save, k.suspend, k.quit, k.interrupt}},
+	}
+}
+
+// pageRows is how far a page key moves.
+const pageRows = 10
+
+// motion returns how many rows a key moves down, or 0.
+func motion(msg tea.KeyPressMsg) int {
+	switch {
+	case key.Matches(msg, keys.up):
+		return -1
+	case key.Matches(msg, keys.down):
+		return 1
+	case key.Matches(msg, keys.pageUp):
+		return -pageRows
+	case key.Matches(msg, keys.pageDown):
+		return pageRows
+	case key.Matches(msg, keys.top):
+		return -math.MaxInt16
+	case key.Matches(msg, keys.bottom):
+		return math.MaxInt16
+	}
+	return 0
+}
+
+// isVerticalArrow tells the arrows from j and k, which are letters while text is being typed.
+func isVerticalArrow(msg tea.KeyPressMsg) bool {
+	return msg.Code == tea.KeyUp || msg.Code == tea.KeyDown
+}
+
+// hint is a key as the footer offers it.
+type hint struct{ key, does string }
+
+func hintFor(b key.Binding, does string) hint { return hint{b.Help().Key, does} }
+
+var (
+	selectHint = hint{"↑↓", "select"}
+	scrollHint = hint{"↑↓", "scroll"}
+	timeHint   = hint{"←→", "time"}
+	backHint   = hintFor(keys.back, "back")
+)
+
+// line draws the hint. A click on it presses its key, if that is one character.
+func (h hint) line() line {
+	l := text(accent|bold, h.key).add(muted, " "+h.does)
+	if len(h.key) == 1 {
+		return l.onClick(h.press())
+	}
+	return l
+}
+
+func (h hint) press() tea.KeyPressMsg { return tea.KeyPressMsg{Code: rune(h.key[0]), Text: h.key} }

@@ -1,0 +1,89 @@
+package ui
+
+import (
+	"time"
+
+	"github.com/headroom/headroom/model"
+)
+
+// timeScale cuts the span before an end into slots. Their edges are fixed in absolute time,
+// so that a chart scrolls without changing shape.
+type timeScale struct {
+	end   time.Time
+	span  time.Duration
+	slots int
+}
+
+// slot returns where a second starts; it may lie outside the scale.
+func (t timeScale) slot(second int64) int {
+	slots, span := int64(t.slots), max(int64(t.span/time.Second), 1)
+	last := (t.end.Unix()*slots - 1) / span
+	if slots < span {
+		last = (t.end.Unix() - 1) * slots / span
+	}
+	return int(second*slots/span-last) + t.slots - 1
+}
+
+// sample is the points of one slot. It keeps the lowest tokens and the most calls, so no spike is lost.
+type sample struct {
+	level     model.Level // its Basis is Unknown when only minute totals are known
+	demand    float64
+	basis     model.Basis // of demand; Unknown if the slot has no data
+	throttled bool
+	gap       bool // data is missing for some of it
+}
+
+func (s *sample) add(p model.Point) {
+	if p.Basis == model.Unknown {
+		s.gap = true
+		return
+	}
+	// The point that is drawn lends its basis, and a throttle that was seen outranks any forecast.
+	seenThrottle := s.throttled && s.basis == model.Observed
+	if s.basis == model.Unknown || (p.Demand > s.demand && !seenThrottle) || (p.Throttled > 0 && p.Basis == model.Observed) {
+		s.basis = p.Basis
+	}
+	s.demand = max(s.demand, p.Demand)
+	s.throttled = s.throttled || p.Throttled > 0
+	switch {
+	case p.Basis == model.Estimated:
+	case s.level.Basis == model.Unknown:
+		s.level = p.Level
+	default:
+		s.level = model.Level{
+			Tokens: min(s.level.Tokens, p.Tokens), Min: min(s.level.Min, p.Min), Max: min(s.level.Max, p.Max),
+			Basis: max(s.level.Basis, p.Basis),
+		}
+	}
+}
+
+// resample fits to a scale a bucket's history up to a moment, and its forecast if the scale runs past that.
+func resample(b *model.Bucket, at time.Time, scale timeScale) []sample {
+	samples := make([]sample, max(scale.slots, 0))
+	step := max(int64(b.Step/time.Second), 1)
+	spreadPoints(samples, scale, b.Points, at.Unix()-step*int64(len(b.Points)), step)
+	ahead := clamp(int(scale.end.Sub(at)/time.Second), 0, len(b.Ahead))
+	spreadPoints(samples, scale, b.Ahead[:ahead], at.Unix(), 1)
+	return samples
+}
+
+// spreadPoints adds points, step seconds apart from a first second, to the slots that they cover.
+func spreadPoints(samples []sample, scale timeScale, points []model.Point, second, step int64) {
+	from := scale.slot(second)
+	for _, p := range points {
+		second += step
+		next := scale.slot(second)
+		for x := max(from, 0); x < min(max(next, from+1), len(samples)); x++ {
+			samples[x].add(p)
+		}
+		from = next
+	}
+}
+
+func peakDemand(samples []sample) float64 {
+	peak := 0.0
+	for _, s := range samples {
+		peak = max(peak, s.demand)
+	}
+	return peak
+}

@@ -1,0 +1,126 @@
+package ui
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/headroom/headroom/model"
+)
+
+// readingWidth keeps sentences short enough for the eye to find the next line.
+const readingWidth = 150
+
+// verdict is the board's state and its two sentences, with the callers that they name in bold.
+func verdict(s scene, board *model.Board, width int) []line {
+	var names []string
+	if len(board.Incidents) > 0 {
+		worst := board.Incidents[0]
+		names = append(names, worst.Culprit)
+		for _, v := range worst.Victims[:min(len(worst.Victims), 3)] {
+			names = append(names, v.Name)
+		}
+	}
+	state, sentences := board.State, board.Verdict
+	if len(s.Boards) == 0 {
+		state, sentences = s.State, s.Verdict
+	}
+	st := statusOf(state)
+	badge := text(st.ink|inverse|bold, " "+st.glyph+" "+strings.ToUpper(st.word)+" ")
+	body := emphasise(plain, cmp.Or(sentences, "Nothing is known yet."), names...)
+	if s.boxed {
+		return hang(concat(badge, blank(2)), body, min(width, readingWidth))
+	}
+	// Narrow screens cannot spare a margin: the sentences run on from the badge.
+	return concat(badge, blank(1), body).wrap(width)
+}
+
+// caveat is something that the gauges do not show, and the key that tells more.
+type caveat struct {
+	status status
+	text   line
+	more   hint
+}
+
+// caveats lists what qualifies the verdict, most serious first.
+func caveats(s scene) []caveat {
+	var list []caveat
+	data, note := hintFor(keys.sources, "data"), status{glyph: "▲", ink: warning}
+	for _, f := range s.Feeds {
+		if inTrouble(f) {
+			st := feedStatus(f, s.Now)
+			name := joined(" ", text(bold, f.Name), elsewhere(s, f))
+			list = append(list, caveat{st, name.add(plain, ": "+cmp.Or(f.Detail, st.word)), data})
+		}
+	}
+	for _, other := range s.board.OtherLimits {
+		says := text(bold, count(other.Count)+" "+string(other.Kind)).add(plain, ", not an ECS rate limit. "+other.Advice)
+		list = append(list, caveat{note, says, hintFor(keys.incidents, "incidents")})
+	}
+	for _, b := range s.board.Buckets {
+		if misfit(&b) {
+			list = append(list, caveat{note, concat(text(bold, b.Name+": "), fit(&b)), hintFor(keys.open, "detail")})
+		}
+	}
+	if n := len(s.board.Unmapped); n > 0 {
+		actions := strings.Join(slices.Sorted(maps.Keys(s.board.Unmapped)), ", ")
+		list = append(list, caveat{status{glyph: "?", ink: muted}, text(muted, "Unmapped, so in no gauge: "+actions), data})
+	}
+	for _, w := range s.Warnings {
+		repeated := slices.ContainsFunc(s.Feeds, func(f model.Feed) bool { return inTrouble(f) && f.Detail != "" && strings.Contains(w, f.Detail) })
+		if !repeated {
+			list = append(list, caveat{status{glyph: "▲", ink: muted}, text(muted, w), data})
+		}
+	}
+	return list
+}
+
+// elsewhere names a feed's target if that is not the board in focus.
+func elsewhere(s scene, f model.Feed) line {
+	if len(s.Boards) == 0 || speaksFor(f, s.board.Target) {
+		return nil
+	}
+	return text(plain, "in "+feedTarget(f))
+}
+
+// caveatRows fits the caveats in some rows. Rows to spare go to the most serious, to be read whole.
+func caveatRows(list []caveat, a area) []line {
+	var rows []line
+	shown := list[:min(len(list), a.height)]
+	for i, c := range shown {
+		more := c.more
+		if hidden := len(list) - len(shown); i == len(shown)-1 && hidden > 0 {
+			more = hintFor(keys.sources, "+"+count(hidden)+" more")
+		}
+		width, room := a.width-more.line().width()-2, a.height-len(rows)-(len(shown)-1-i)
+		if c.status.ink == muted {
+			room = 1
+		}
+		wrapped := atMost(room, width, hang(c.status.mark(), c.text, width))
+		wrapped[0] = spread(wrapped[0], more.line(), a.width)
+		rows = append(rows, wrapped...)
+	}
+	return rows
+}
+
+// otherBoards is one row on the accounts and Regions that are not in focus, worst first.
+func otherBoards(s scene, width int) line {
+	keysHint := concat(hintFor(keys.nextBoard, "next").line(), blank(2), hintFor(keys.accounts, "all").line())
+	row, left := text(muted, "Also"), len(s.Boards)-1
+	for i, b := range s.Boards {
+		if i == s.Focus {
+			continue
+		}
+		name := joined(" ", text(plain, cmp.Or(b.Profile, b.Target.Account)), text(plain, b.Target.Region))
+		next := concat(row, blank(2), concat(statusOf(b.State).mark(), name).onClick(visitMsg{target: b.Target}))
+		if next.width()+len("  +99")+keysHint.width() >= width {
+			break
+		}
+		row, left = next, left-1
+	}
+	if left > 0 {
+		row = row.add(muted, "  +"+count(left))
+	}
+	return spread(row, keysHint, width)
+}
