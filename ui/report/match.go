@@ -11,7 +11,7 @@ import (
 func MatchesText(w io.Writer, matches []model.Match, o Options) error {
 	p := &textPage{width: o.Width}
 	for _, m := range matches {
-		rows := []field{{"Found", m.Summary}, {"Where", sentences(m.Target.Account, m.Target.Region)}, {"Bucket", string(m.Bucket)}}
+		rows := []field{{"Found", m.Summary}, {"Where", shortPlace(m.Target)}, {"Bucket", string(m.Bucket)}}
 		if at := instant(m.Time); at != nil {
 			rows = append(rows, field{"Time", *at})
 		}

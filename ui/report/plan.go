@@ -13,7 +13,7 @@ import (
 func PlanText(w io.Writer, target model.Target, plan model.Plan, o Options) error {
 	p := &textPage{width: o.Width}
 	p.paragraph(plan.Summary)
-	p.fields([]field{{"Where", sentences(target.Account, target.Region)}, {"Traffic", o.Label}})
+	p.fields([]field{{"Where", shortPlace(target)}, {"Traffic", o.Label}})
 	p.table([]string{"Bucket", "Tokens", "Limit", "Spare", "Seconds"}, each(plan.Draws, func(d model.Draw) []string {
 		took := "never"
 		if d.Seconds.Known() {

@@ -6,35 +6,49 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/model"
-	"github.com/headroom/headroom/quotas"
 )
 
-// QuotasText writes the limits of an account and Region.
-func QuotasText(w io.Writer, target model.Target, buckets []quotas.Bucket, o Options) error {
+// QuotasText writes the limits on each board, and none of its traffic.
+func QuotasText(w io.Writer, boards []model.Board, o Options) error {
 	p := &textPage{width: o.Width}
-	p.paragraph("ECS and Fargate token buckets in " + sentences(target.Account, target.Region))
-	p.table([]string{"Bucket", "Burst", "Refill/s", "Origin", "Drawn on by"}, each(buckets, func(b quotas.Bucket) []string {
-		from, users := string(b.Origin), strings.Join(b.Actions, ", ")
-		if b.Confirm {
-			from += "*"
+	for _, board := range boards {
+		p.paragraph("ECS and Fargate token buckets in " + shortPlace(board.Target))
+		p.table([]string{"Bucket", "Burst", "Refill/s", "Origin", "Drawn on by"}, each(board.Buckets, quotaRow))
+		if slices.ContainsFunc(board.Buckets, func(b model.Bucket) bool { return b.Confirm }) {
+			p.paragraph("* AWS's pages disagree about this Region: confirm the limit with `headroom quotas --applied`.")
 		}
-		if users == "" {
-			users = sharedBy(b)
-		}
-		return []string{string(b.ID), decimal(b.Limit.Capacity, 3), decimal(b.Limit.Refill, 3), from, users}
-	}))
-	if slices.ContainsFunc(buckets, func(b quotas.Bucket) bool { return b.Confirm }) {
-		p.paragraph("* AWS's pages disagree about this Region: confirm the limit with `headroom quotas --applied`.")
 	}
-	p.paragraph("AWS names no bucket for the other ECS actions. Reports count them as unmapped, and the config file can assign them.")
+	p.paragraph("AWS names no bucket for its other ECS actions: those on task sets, daemons, gateways and Express services, " +
+		"ContinueServiceDeployment, StopServiceDeployment and DiscoverPollEndpoint. " +
+		"Reports count them as unmapped, and the config file can assign them.")
 	return p.flush(w)
 }
 
-// QuotasJSON writes the limits of an account and Region for scripts.
-func QuotasJSON(w io.Writer, target model.Target, buckets []quotas.Bucket) error {
-	return writeJSON(w, struct {
-		Schema int `json:"schema"`
+func quotaRow(b model.Bucket) []string {
+	from, users := string(b.Origin), strings.Join(b.Actions, ", ")
+	if b.Confirm {
+		from += "*"
+	}
+	if users == "" {
+		users = sharedBy(b.Bucket)
+	}
+	return []string{string(b.ID), decimal(b.Limit.Capacity, 3), decimal(b.Limit.Refill, 3), from, users}
+}
+
+// QuotasJSON writes the limits on each board for scripts.
+func QuotasJSON(w io.Writer, boards []model.Board) error {
+	type entry struct {
 		placeJSON
-		Buckets []quotaJSON `json:"buckets"`
-	}{schema, encodePlace(target), each(buckets, encodeQuota)})
+		quotaJSON
+	}
+	entries := []entry{}
+	for _, board := range boards {
+		for _, b := range board.Buckets {
+			entries = append(entries, entry{encodePlace(board.Target), encodeQuota(b.Bucket)})
+		}
+	}
+	return writeJSON(w, struct {
+		Schema  int     `json:"schema"`
+		Buckets []entry `json:"buckets"`
+	}{schema, entries})
 }

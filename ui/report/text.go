@@ -118,7 +118,7 @@ func inputLine(in model.Input) string {
 func feedLine(s *model.Snapshot, f model.Feed) string {
 	line := f.Name
 	if len(s.Boards) > 1 && f.Target != (model.Target{}) {
-		line += " (" + sentences(f.Target.Account, f.Target.Region) + ")"
+		line += " (" + shortPlace(f.Target) + ")"
 	}
 	line += ": " + health(f)
 	if behind := lag(f, s.Now); behind.Known() {

@@ -95,3 +95,6 @@ func lag(f model.Feed, now time.Time) model.Figure {
 }
 
 func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
+
+// shortPlace leaves out what is not known.
+func shortPlace(t model.Target) string { return sentences(t.Account, t.Region) }

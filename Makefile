@@ -1,0 +1,47 @@
+# Tests and benchmarks never reach AWS: whatever a test does not fake goes to a closed loopback port.
+OFFLINE := AWS_ENDPOINT_URL=http://127.0.0.1:1 AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test \
+	AWS_EC2_METADATA_DISABLED=true
+FUZZTIME ?= 20s
+
+.PHONY: build test lint integration accuracy bench fuzz dist clean
+
+build:
+	CGO_ENABLED=0 go build -trimpath -o headroom .
+
+# Needs only Go.
+test:
+	$(OFFLINE) go test ./...
+
+lint:
+	go vet -tags integration ./...
+	golangci-lint run ./...
+
+# Needs promtool and the programs that .ci/install-integration installs.
+integration:
+	promtool check rules monitoring/alerts.yml
+	promtool test rules monitoring/alerts_test.yml
+	$(OFFLINE) go test -tags integration -count 1 -timeout 30m ./internal/integration/...
+	$(OFFLINE) go test -tags integration -count 1 -run Promtool .
+
+accuracy:
+	go run ./internal/accuracy
+
+# Needs duckdb.
+bench:
+	$(OFFLINE) go run ./internal/bench
+	$(OFFLINE) go test -p 1 -run '^$$' -bench . -timeout 30m ./...
+
+# Runs each fuzz target for FUZZTIME.
+fuzz:
+	@set -e; for package in $$(go list ./...); do \
+		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+			$(OFFLINE) go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package; \
+		done; \
+	done
+
+# Needs goreleaser. Writes archives and checksums to dist/, and publishes nothing.
+dist:
+	goreleaser release --snapshot --clean
+
+clean:
+	rm -rf headroom dist .bench
