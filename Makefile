@@ -21,7 +21,7 @@ integration:
 	promtool check rules monitoring/alerts.yml
 	promtool test rules monitoring/alerts_test.yml
 	$(OFFLINE) go test -tags integration -count 1 -timeout 30m ./internal/integration/...
-	$(OFFLINE) go test -tags integration -count 1 -run Promtool .
+	$(OFFLINE) go test -tags integration -count 1 -run Promtool ./internal/cli
 
 accuracy:
 	go run ./internal/accuracy

@@ -1,0 +1,107 @@
+package report
+
+import (
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/quotas"
+)
+
+var (
+	start = time.Date(2026, 3, 1, 14, 0, 0, 0, time.UTC)
+	prod  = model.Target{Account: "111122223333", Region: "us-east-1"}
+)
+
+func observed(v float64) model.Figure { return model.Figure{Value: v, Basis: model.Observed} }
+
+func minute(n int) time.Time { return start.Add(time.Duration(n) * time.Minute) }
+
+func catalogued(id quotas.ID) quotas.Bucket {
+	for _, b := range (quotas.Rules{}).Buckets("", prod.Region, nil) {
+		if b.ID == id {
+			return b
+		}
+	}
+	panic(id)
+}
+
+// sweepIncident is a live snapshot in which one caller's sweep costs another some calls.
+func sweepIncident() *model.Snapshot {
+	const verdict = "Service read has throttled 412 calls since 14:21. Spreading the sweep over 9 s stops it."
+	return &model.Snapshot{
+		Now: minute(30), Window: model.Span{From: start, To: minute(30)}, Horizon: 10 * time.Minute,
+		State: model.StateThrottled, Verdict: verdict, Input: model.Input{Records: 2710, Duplicates: 4},
+		Feeds: []model.Feed{
+			{Name: "cloudtrail", Target: prod, Shows: model.ShowsCalls, Health: model.Live, Watermark: minute(28)},
+			{Name: "cloudwatch", Target: prod, Shows: model.ShowsTotals, Health: model.Denied, Detail: "Allow cloudwatch:ListMetrics."},
+		},
+		Warnings: []string{"cloudwatch is denied."},
+		Boards: []model.Board{{
+			Target: prod, Profile: "prod", State: model.StateThrottled, Verdict: verdict, Watermark: minute(28),
+			OtherLimits: []model.OtherLimitCount{{Kind: model.NoCapacity, Count: 2, Advice: model.NoCapacity.Advice()}},
+			Unmapped:    map[string]int{"DiscoverPollEndpoint": 3},
+			Buckets: []model.Bucket{sweptBucket(), {
+				Bucket: catalogued("tag-read"), State: model.StateIdle, Observed: observed(0), Lowest: observed(50),
+				Forecast: model.Forecast{Known: true},
+			}},
+			Incidents: []model.Incident{{
+				Target: prod, Bucket: "service-read", Span: model.Span{From: minute(21), To: minute(26)}, Throttled: 412,
+				Pattern: model.Sweep, Culprit: "proxy_task", CulpritShare: 0.87, Victims: []model.Victim{{Name: "deploy-ci", Throttled: 31}},
+				Summary: "A sweep by proxy_task emptied Service read.", Fix: "Spread the sweep over 9 s.",
+				Alternatives: []string{"Name 10 services in each call."}, Wanted: quotas.Limit{Capacity: 240, Refill: 20},
+				PeakRate: 131, Sustained: 4.4, RequestIDs: []string{"req-1", "req-2"},
+			}},
+		}},
+	}
+}
+
+func sweptBucket() model.Bucket {
+	return model.Bucket{
+		Bucket: catalogued("service-read"), State: model.StateThrottled, Demand: 2700, DemandBasis: model.Observed,
+		Observed: observed(412), Modelled: observed(400), LastThrottle: minute(26).Add(-time.Second), TotalDemand: 2700, TotalObserved: 412,
+		Now:    model.Level{Tokens: 34, Min: 20, Max: 50, Basis: model.Projected},
+		Lowest: observed(0), Peak: observed(131), Mean: observed(1.5), Headroom: observed(0.5), Fit: model.Agrees,
+		Forecast: model.Forecast{
+			Known: true, At: minute(31), Earliest: minute(31), Latest: minute(32), Chance: 1, Reason: "proxy_task sweeps every 60 s.",
+		},
+		Callers: []model.CallerStats{
+			{
+				Name: "proxy_task", Admitted: 1990, Throttled: 381, Share: 0.87, Period: time.Minute, Pattern: "260 calls every 60 s",
+				SessionCount: 2, Actions: []model.Part{{Name: "DescribeServices", Admitted: 1990, Throttled: 381}},
+				Clusters: []model.Part{{Name: "web", Admitted: 1990, Throttled: 381}},
+				Sessions: []model.Part{{Name: "a1", Admitted: 1000}, {Name: "b2", Admitted: 990, Throttled: 381}},
+			},
+			{Name: "deploy-ci", Admitted: 298, Throttled: 31, Share: 0.13},
+		},
+	}
+}
+
+func written(t *testing.T, write func(io.Writer) error) string {
+	t.Helper()
+	var out strings.Builder
+	if err := write(&out); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func wantAll(t *testing.T, got string, wants ...string) {
+	t.Helper()
+	for _, want := range wants {
+		if !strings.Contains(got, want) {
+			t.Errorf("missing %q in:\n%s", want, got)
+		}
+	}
+}
+
+func wantNone(t *testing.T, got string, unwanted ...string) {
+	t.Helper()
+	for _, text := range unwanted {
+		if strings.Contains(got, text) {
+			t.Errorf("unwanted %q in:\n%s", text, got)
+		}
+	}
+}

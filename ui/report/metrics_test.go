@@ -1,0 +1,98 @@
+package report
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/headroom/headroom/model"
+)
+
+const (
+	serviceRead = `{account="111122223333",bucket="service-read",region="us-east-1"} `
+	tagRead     = `{account="111122223333",bucket="tag-read",region="us-east-1"} `
+)
+
+// scraper returns a function that scrapes whatever s holds at the time.
+func scraper(t *testing.T, s *model.Snapshot) func() string {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(NewCollector(func() *model.Snapshot { return s }))
+	return func() string {
+		response := httptest.NewRecorder()
+		promhttp.HandlerFor(registry, promhttp.HandlerOpts{}).ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/metrics", nil))
+		if response.Code != http.StatusOK {
+			t.Fatal(response.Body)
+		}
+		return response.Body.String()
+	}
+}
+
+func TestMetrics(t *testing.T) {
+	got := scraper(t, sweepIncident())()
+	wantAll(t, got,
+		"headroom_bucket_capacity"+serviceRead+"100", "headroom_bucket_tokens_lowest"+serviceRead+"0",
+		"headroom_demand_total"+serviceRead+"2700", "headroom_throttled_total"+serviceRead+"412",
+		"headroom_seconds_to_throttle"+serviceRead+"60", "headroom_seconds_to_throttle"+tagRead+"+Inf",
+		"headroom_throttled_total"+tagRead+"0",
+		`headroom_source_lag_seconds{source="cloudtrail"} 120`,
+		`headroom_source_up{source="cloudtrail"} 1`, `headroom_source_up{source="cloudwatch"} 0`)
+	wantNone(t, got, "proxy_task", `headroom_source_lag_seconds{source="cloudwatch"}`)
+}
+
+func TestCountersNeitherFallNorVanish(t *testing.T) {
+	s := sweepIncident()
+	scrape := scraper(t, s)
+	scrape()
+	s.Boards[0].Buckets[0] = model.Bucket{Bucket: catalogued("service-read"), TotalDemand: 2710, TotalObserved: 400}
+	wantAll(t, scrape(), "headroom_demand_total"+serviceRead+"2710", "headroom_throttled_total"+serviceRead+"412")
+}
+
+func TestAnUnknownBucketClaimsNoHealth(t *testing.T) {
+	s := sweepIncident()
+	s.Boards[0].Buckets = []model.Bucket{{Bucket: catalogued("tag-read"), Lowest: observed(50), Forecast: model.Forecast{Known: true}}}
+	got := scraper(t, s)()
+	wantAll(t, got, `state="unknown"} 1`)
+	wantNone(t, got, "headroom_bucket_tokens", "headroom_throttled_total", "headroom_demand_total", "headroom_seconds_to_throttle")
+}
+
+func TestASourceIsAsBadAsItsWorstFeed(t *testing.T) {
+	s := sweepIncident()
+	s.Feeds = append(s.Feeds, model.Feed{Name: "cloudtrail", Target: model.Target{Region: "eu-west-1"}, Health: model.Stale, Watermark: start})
+	wantAll(t, scraper(t, s)(), `headroom_source_up{source="cloudtrail"} 0`, `headroom_source_lag_seconds{source="cloudtrail"} 1800`,
+		`headroom_feed_up{account="111122223333",region="us-east-1",source="cloudtrail"} 1`)
+}
+
+func TestLabelsAreBounded(t *testing.T) {
+	s := &model.Snapshot{}
+	for i := range maxTargets + 5 {
+		target := model.Target{Account: strconv.Itoa(i), Region: `"quoted\`}
+		s.Boards = append(s.Boards, model.Board{Target: target, Buckets: []model.Bucket{{Bucket: catalogued("tag-read")}}})
+	}
+	got := scraper(t, s)()
+	if n := strings.Count(got, "headroom_bucket_capacity{"); n != maxTargets || !strings.Contains(got, "headroom_targets_dropped 5") {
+		t.Errorf("%d targets are exported, want %d and 5 dropped", n, maxTargets)
+	}
+}
+
+func TestAlertsDashboardAndManualNameRealMetrics(t *testing.T) {
+	exported := scraper(t, sweepIncident())()
+	for _, path := range []string{"../../monitoring/alerts.yml", "../../monitoring/dashboard.json", "../../docs/monitoring.md"} {
+		content, err := os.ReadFile(path)
+		names := regexp.MustCompile(`headroom_[a-z_]+`).FindAllString(string(content), -1)
+		if err != nil || len(names) == 0 {
+			t.Fatalf("%s names no metric: %v", path, err)
+		}
+		for _, name := range names {
+			if !strings.Contains(exported, "# TYPE "+name+" ") {
+				t.Errorf("%s names %s, which is not exported", path, name)
+			}
+		}
+	}
+}

@@ -1,0 +1,168 @@
+package report
+
+import (
+	"encoding/json"
+	"flag"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/quotas"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+func text(t *testing.T, s *model.Snapshot) string {
+	return written(t, func(w io.Writer) error { return Text(w, s, Options{}) })
+}
+
+func markdown(t *testing.T, s *model.Snapshot) string {
+	return written(t, func(w io.Writer) error { return Markdown(w, s, Options{}) })
+}
+
+func asJSON(t *testing.T, s *model.Snapshot) string {
+	return written(t, func(w io.Writer) error { return JSON(w, s) })
+}
+
+func TestGolden(t *testing.T) {
+	for path, render := range map[string]func(*testing.T, *model.Snapshot) string{
+		"testdata/sweep.txt": text, "testdata/sweep.md": markdown, "testdata/sweep.json": asJSON,
+	} {
+		got := render(t, sweepIncident())
+		if *update {
+			if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if want, err := os.ReadFile(path); err != nil || got != string(want) {
+			t.Errorf("%s differs (%v); -update rewrites it. Got:\n%s", path, err, got)
+		}
+	}
+}
+
+func TestSupportDraftOnlyWhenALimitIsTheFix(t *testing.T) {
+	s := sweepIncident()
+	wantNone(t, markdown(t, s), "AWS Support")
+
+	board := &s.Boards[0]
+	board.Incidents[0].NeedsQuota = true
+	second := board.Incidents[0]
+	second.Wanted = quotas.Limit{Capacity: 100, Refill: 45}
+	board.Incidents = append(board.Incidents, second)
+	got := markdown(t, s)
+	wantAll(t, got, "Account: 111122223333", "Region: us-east-1", "Category: Service read", "Present limit: burst 100, refill 20",
+		"Wanted limit: burst 240, refill 45", "131 a second at the peak", "14:21:00 to 14:26:00 UTC", "req-1", "Already tried")
+	if n := strings.Count(got, "Draft for AWS Support"); n != 1 {
+		t.Errorf("%d drafts for one bucket", n)
+	}
+}
+
+func TestDidTheFixWork(t *testing.T) {
+	for want, change := range map[string]func(*model.Board){
+		"No throttle in the 2m up to 14:28:00 UTC.": func(*model.Board) {},
+		"Too early to tell":                         func(b *model.Board) { b.Watermark = minute(25) },
+		"the data has a gap":                        func(b *model.Board) { b.Gaps = []model.Span{{From: minute(26), To: minute(27)}} },
+		"It throttled again, last at 14:29:00":      func(b *model.Board) { b.Buckets[0].LastThrottle = minute(29) },
+	} {
+		s := sweepIncident()
+		change(&s.Boards[0])
+		wantAll(t, text(t, s), want)
+	}
+}
+
+func TestUnknownIsNeverZero(t *testing.T) {
+	s := &model.Snapshot{Boards: []model.Board{{Buckets: []model.Bucket{{
+		Bucket: catalogued("service-read"), Demand: 900, DemandBasis: model.Estimated,
+		Callers: []model.CallerStats{{Name: "unknown caller", Admitted: 900}},
+	}}}}}
+	wantAll(t, asJSON(t, s), `"from": null`, `"account": null`, `"region": null`, `"throttled_observed": null`,
+		`"throttled_modelled": null`, `"lowest_tokens": null`, `"period_seconds": null`, `"throttled": null`, `"throttle_at": null`,
+		`"fit": "untested"`, `"state": "unknown"`)
+	wantAll(t, text(t, s), "UNKNOWN", "Cannot tell", "~900", "No forecast")
+}
+
+func TestEmptyListsAreNotNull(t *testing.T) {
+	wantAll(t, asJSON(t, &model.Snapshot{}),
+		`"buckets": []`, `"incidents": []`, `"other_limits": []`, `"warnings": []`, `"feeds": []`, `"unmapped_actions": {}`)
+}
+
+func TestBoardsMergeWorstFirst(t *testing.T) {
+	s := sweepIncident()
+	other := sweepIncident().Boards[0]
+	other.Target.Region, other.Buckets[0].Observed = "eu-west-1", observed(7)
+	s.Boards[0].Buckets[1].State, s.Boards[0].Buckets[1].Demand = model.StateOK, 1
+	s.Boards = append(s.Boards, other)
+
+	var got struct {
+		Buckets     []struct{ Region, ID string }
+		OtherLimits []struct{ Count int } `json:"other_limits"`
+		Unmapped    map[string]int        `json:"unmapped_actions"`
+	}
+	if err := json.Unmarshal([]byte(asJSON(t, s)), &got); err != nil {
+		t.Fatal(err)
+	}
+	want := []struct{ Region, ID string }{{"us-east-1", "service-read"}, {"eu-west-1", "service-read"}, {"us-east-1", "tag-read"}}
+	if !slices.Equal(got.Buckets, want) || len(got.OtherLimits) != 1 || got.OtherLimits[0].Count != 4 || got.Unmapped["DiscoverPollEndpoint"] != 6 {
+		t.Errorf("got %+v", got)
+	}
+	wantAll(t, text(t, s), "Accounts and Regions, worst first", "Account 111122223333, eu-west-1")
+}
+
+func TestMarkdownKeepsNamesAsText(t *testing.T) {
+	for name, want := range map[string]string{
+		"deploy_ci-role":          "deploy_ci-role",
+		"a|b":                     `a\|b`,
+		"__bold__ *x* `y` ~z~":    "\\_\\_bold\\_\\_ \\*x\\* \\`y\\` \\~z\\~",
+		"<img src=x> &amp;":       "&lt;img src=x&gt; &amp;amp;",
+		`![x](http://a.test) \`:   `!\[x\](http\://a.test) \\`,
+		"# title":                 `\# title`,
+		"- item":                  `\- item`,
+		"---":                     `\---`,
+		"12. item, www.host.test": `12\. item, www\.host.test`,
+		"1.5 calls a second":      "1.5 calls a second",
+	} {
+		if got := escapeMarkdown(name); got != want {
+			t.Errorf("%q became %q, want %q", name, got, want)
+		}
+	}
+	s := sweepIncident()
+	const name = "<b>x|y</b>"
+	s.Verdict, s.Warnings[0], s.Boards[0].Profile = name, name, name
+	s.Boards[0].Buckets[0].Callers[0].Name, s.Boards[0].Incidents[0].Culprit = name, name
+	wantNone(t, markdown(t, s), "<b>", "x|y")
+}
+
+func TestTextWrapsBetweenWordsAndAlignsWideNames(t *testing.T) {
+	p := &textPage{width: 40}
+	p.fields([]field{{"Fix", "slow down 日本語のロール and keep deploy-ci-production whole"}})
+	p.table([]string{"a", "b"}, [][]string{{"日本語", "x"}, {"abc", "y"}})
+	got := written(t, p.flush)
+	wantAll(t, got, "\n     deploy-ci-production", "日本語  x\nabc     y")
+	for line := range strings.Lines(got) {
+		if ansi.StringWidth(line) > 40 {
+			t.Errorf("too wide: %q", line)
+		}
+	}
+}
+
+func TestCSV(t *testing.T) {
+	level := model.Level{Tokens: 12.345, Min: 0, Max: 20, Basis: model.Observed}
+	got := written(t, func(w io.Writer) error {
+		return CSV(w, slices.Values([]model.Second{
+			{Time: start, Target: prod, Bucket: "tag-read", Demand: 60, Observed: observed(3), Modelled: observed(2), Level: level},
+			{Time: start, Target: model.Target{Account: "=1+1", Region: ` @a,"b"`}, Bucket: "tag-read", Demand: 1},
+		}))
+	})
+	want := `time,account,region,bucket,demand,throttled_observed,throttled_modelled,tokens,tokens_min,tokens_max
+2026-03-01T14:00:00Z,111122223333,us-east-1,tag-read,60,3,2,12.35,0,20
+2026-03-01T14:00:00Z,'=1+1,"' @a,""b""",tag-read,1,,,,,
+`
+	if got != want {
+		t.Errorf("got:\n%swant:\n%s", got, want)
+	}
+}
