@@ -21,8 +21,9 @@ type collector struct {
 	tally
 	name string
 	// emit is nil when the whole result is to stay in batch.
-	emit func(model.Batch) error
-	err  error // from emit; it ends the reading
+	emit      func(model.Batch) error
+	err       error // from emit; it ends the reading
+	abandoned bool
 	// localAccount is given to calls from client-side monitoring, which names none.
 	localAccount string
 
@@ -185,9 +186,11 @@ func (c *collector) explainEnd(w *window) {
 }
 
 // abandon gives up a stream that has stopped yielding records.
-func (c *collector) abandon(w *window) {
+func (c *collector) abandon() {
 	c.malformed = max(c.malformed, 1)
 	c.faults = append(c.faults, fmt.Sprintf("%s: the rest was not read, after too much that holds no record (the limit is %d MiB)",
 		c.outer.place(), maxBarren>>20))
-	w.source = nil
+	c.abandoned = true
 }
+
+func (c *collector) reading() bool { return c.err == nil && !c.abandoned }

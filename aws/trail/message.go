@@ -84,6 +84,7 @@ func (c *collector) message(text string) error {
 // rarity reads the shapes that have no member in message. Text is valid JSON.
 func (c *collector) rarity(text string) error {
 	object := gjson.Parse(text)
+	c.familiar = c.familiar || object.Get("logStreamName").Exists() || object.Get(`\@message`).Exists()
 	for _, path := range enclosures {
 		switch inner := object.Get(path); {
 		case inner.IsObject():

@@ -40,12 +40,15 @@ func words(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
-// knownAction returns the catalogued action that text names, if any.
+// knownAction returns the catalogued action that text names, as DescribeTasks or describe-tasks, if any.
 func knownAction(text string) string {
-	parts := words(text)
-	for _, word := range append(parts, strings.Join(parts, "")) {
-		if action, ok := actionsByLowerName()[strings.ToLower(word)]; ok {
-			return action
+	const longestAction = 4 // words
+	parts := words(strings.ToLower(text))
+	for first := range parts {
+		for last := min(first+longestAction, len(parts)); last > first; last-- {
+			if action, ok := actionsByLowerName()[strings.Join(parts[first:last], "")]; ok {
+				return action
+			}
 		}
 	}
 	return ""

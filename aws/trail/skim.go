@@ -10,16 +10,17 @@ import (
 //
 // Each search starts at a byte that is rare in a record, which is what makes it fast.
 func skim(text string) (source string, when time.Time, ok bool) {
-	source, _ = stringAfter(text, `"event`, `Source"`)
+	stamp, rest := stringAfter(text, `"event`, `Time"`)
+	if next, adjacent := strings.CutPrefix(rest, `,"eventSource":"`); adjacent {
+		source, _, _ = strings.Cut(next, `"`)
+	} else if !strings.Contains(text, `Insight"`) { // an Insights event names a source too, further in
+		source, _ = stringAfter(text, `"event`, `Source"`)
+	}
 	if !strings.HasSuffix(source, awsDomain) || isECS(source) {
 		return "", time.Time{}, false
 	}
-	stamp, rest := stringAfter(text, `"event`, `Time"`)
 	when, err := time.Parse(time.RFC3339, stamp)
-	if err != nil || when.Year() < firstYear || when.Year() > lastYear {
-		return "", time.Time{}, false
-	}
-	if second, _ := stringAfter(rest, `"event`, `Time"`); second != "" || strings.Contains(text, `Insight"`) || namesECS(text) {
+	if another, _ := stringAfter(rest, `"event`, `Time"`); err != nil || !plausible(when) || another != "" || namesECS(text) {
 		return "", time.Time{}, false
 	}
 	return source, when, true

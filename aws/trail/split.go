@@ -10,7 +10,11 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-const space = " \t\r\n"
+const (
+	space = " \t\r\n"
+	// damageCost is about how many bytes could be searched in the time that handling damage takes.
+	damageCost = 1 << 10
+)
 
 var (
 	errCutOff   = errors.New("it is cut off")
@@ -22,6 +26,9 @@ var (
 
 // listKeys are the members under which AWS's files and commands list their messages.
 var listKeys = set("Records", "records", "Events", "events", "logEvents", "results", "MetricDataResults")
+
+// commonListKeys are those of listKeys that unrelated files have too.
+var commonListKeys = set("records", "events", "results")
 
 // recordKeys are the members that a CloudTrail record begins with, in its own order or sorted.
 var recordKeys = set("eventVersion", "eventTime", "eventID", "eventSource", "eventName", "eventCategory",
@@ -58,22 +65,23 @@ type splitter struct {
 // split gives every message in the window's stream to the collector.
 func (c *collector) split(w *window) {
 	s := splitter{window: w, to: c}
-	for c.err == nil {
+	for c.reading() {
 		if s.fill(lookahead); s.text == "" {
 			break
 		}
 		// The second bound keeps the time linear when every record is left open.
 		if s.offset-s.progress > maxBarren || s.wasted > 2*maxBarren+100*s.offset {
-			c.abandon(w)
+			c.abandon()
 			return
 		}
 		if err := s.step(); err != nil {
 			c.damage(w, err)
-			s.lost, s.damaged = true, true
+			s.lost, s.damaged, s.wasted = true, true, s.wasted+damageCost
 			s.resume()
 		}
 	}
 	switch {
+	case !c.reading():
 	case s.lost && w.err != nil: // the record that the failure cut in two has been counted
 		c.explainEnd(w)
 	case w.err != nil:
@@ -134,8 +142,8 @@ func (s *splitter) object() error {
 			s.accept(guess)
 			return nil
 		}
-	} else if start := listStart(s.head()); start > 0 {
-		s.to.familiar = true
+	} else if list, start := listStart(s.head()); start > 0 {
+		s.to.familiar = s.to.familiar || !commonListKeys[list]
 		if s.lost {
 			s.lists, s.lost = s.lists[:0], false
 		}
@@ -170,15 +178,15 @@ func firstValue(text string) (raw string) {
 	return raw
 }
 
-// listStart returns where the messages begin in an object that lists some, and otherwise 0.
-func listStart(object string) (start int) {
+// listStart returns the member in which an object lists messages, and where they begin; otherwise 0.
+func listStart(object string) (list string, start int) {
 	gjson.Parse(object).ForEach(func(key, value gjson.Result) bool {
 		if value.IsArray() && listKeys[key.Str] {
-			start = value.Index + 1
+			list, start = key.Str, value.Index+1
 		}
 		return start == 0
 	})
-	return start
+	return list, start
 }
 
 func (s *splitter) enter(length int, member bool) error {
@@ -199,7 +207,6 @@ func (s *splitter) leave() error {
 		s.skip(1)
 		return nil
 	}
-	s.to.readable = s.to.readable || !s.damaged
 	rest := strings.TrimLeft(s.text[1:], space+",")
 	if strings.HasPrefix(rest, "}") {
 		s.skip(len(s.text) - len(rest) + 1)
@@ -279,12 +286,16 @@ func (s *splitter) quoted(raw string) error {
 
 // plainText passes over the columns around a record in a Logs export or the AWS CLI's text output.
 func (s *splitter) plainText() error {
-	line, _, _ := strings.Cut(s.text[:min(len(s.text), lookahead)], "\n")
+	const longestColumns = 2 << 10
+	line, _, _ := strings.Cut(s.text[:min(len(s.text), longestColumns)], "\n")
 	columns, _, found := strings.Cut(line, "{")
 	label, _, _ := strings.Cut(strings.TrimSpace(line), "\t")
 	switch {
 	case len(s.lists) > 0 && strings.HasPrefix(line, "null"): // --query prints this for a missing member
 		s.skip(len("null"))
+	case len(s.lists) > 0 && !s.to.familiar && gjson.Valid(firstValue(line)):
+		s.to.others[otherJSON]++
+		s.skip(len(firstValue(line)))
 	case len(s.lists) > 0, found && strings.ContainsAny(columns, `"}`):
 		return errNoRecord
 	case found:
@@ -296,7 +307,8 @@ func (s *splitter) plainText() error {
 		return s.payloadLine()
 	case startsWithTime(line):
 		s.to.others[otherLogLines]++
-		s.skip(len(line))
+		s.inColumns = true
+		s.accept(line)
 	default:
 		return errNoRecord
 	}
@@ -339,11 +351,11 @@ func (s *splitter) resume() {
 			end -= context
 		}
 		for from < end {
-			found := strings.IndexByte(s.text[from:end], '{')
+			found := strings.IndexAny(s.text[from:end], "{\n")
 			if found < 0 {
 				break
 			}
-			if start, ok := messageStart(s.text, from+found); ok {
+			if start, ok := s.startAt(from + found); ok {
 				s.skip(start)
 				return
 			}
@@ -356,6 +368,15 @@ func (s *splitter) resume() {
 		s.skip(end - context)
 		from = context
 	}
+}
+
+// startAt reports whether to resume at the brace or line break at text[i], and exactly where.
+func (s *splitter) startAt(i int) (start int, ok bool) {
+	if s.text[i] == '{' {
+		return messageStart(s.text, i)
+	}
+	// Outside lists, a line that no printer of JSON would continue a record with stands alone.
+	return i, len(s.lists) == 0 && i+1 < len(s.text) && !strings.ContainsAny(s.text[i+1:i+2], space+`"]}`)
 }
 
 // messageStart reports whether the brace at text[brace] looks like the start of a message

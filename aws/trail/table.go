@@ -74,12 +74,12 @@ func (t *table) findHeader() bool {
 
 func (t *table) readRows() {
 	progress, lost := t.offset, false
-	for t.to.err == nil {
+	for t.to.reading() {
 		if t.fill(lookahead); t.text == "" {
 			break
 		}
 		if t.offset-progress > maxBarren {
-			t.to.abandon(t.window)
+			t.to.abandon()
 			return
 		}
 		if blank := len(t.text) - len(strings.TrimLeft(t.text, "\r\n")); blank > 0 {

@@ -51,7 +51,8 @@ func (t *tally) caveat(text string) {
 
 // understood reports whether any of the stream was read, if only to find no calls in it.
 func (t *tally) understood() bool {
-	return t.readable || t.familiar && t.malformed == 0 && t.unreadable == ""
+	sound := t.malformed == 0 && t.unreadable == "" && t.others[otherJSON] == 0
+	return t.readable || sound && (t.familiar || len(t.others) == 0)
 }
 
 // whyNot says why nothing was understood.
@@ -82,6 +83,9 @@ func (t *tally) losses(name string) (malformed int, warnings []string) {
 	}
 	if more := t.malformed - len(t.faults); more > 0 {
 		warnings = append(warnings, fmt.Sprintf("%s has %s.", name, counted(more, "more damaged record")))
+	}
+	if skipped := t.others[otherJSON]; skipped > 0 {
+		warnings = append(warnings, fmt.Sprintf("%s: skipped %s.", name, counted(skipped, otherJSON)))
 	}
 	return t.malformed, warnings
 }

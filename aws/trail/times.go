@@ -13,6 +13,11 @@ import (
 // Times outside these years are damage, and would overflow the mirror's arithmetic.
 const firstYear, lastYear = 2000, 2200
 
+func plausible(t time.Time) bool {
+	year := t.Year()
+	return firstYear <= year && year <= lastYear
+}
+
 // parseTime reads a time in any unambiguous spelling; one with no zone is UTC.
 // Precise says that it is given to a fraction of a second.
 func parseTime(text string) (t time.Time, precise bool, err error) {
@@ -23,7 +28,7 @@ func parseTime(text string) (t time.Time, precise bool, err error) {
 	} else {
 		return time.Time{}, false, err
 	}
-	if t = t.UTC(); t.Year() < firstYear || t.Year() > lastYear {
+	if t = t.UTC(); !plausible(t) {
 		return time.Time{}, false, fmt.Errorf("the time %s is not between the years %d and %d", quote(text), firstYear, lastYear)
 	}
 	return t, precise, nil

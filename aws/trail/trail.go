@@ -10,6 +10,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/headroom/headroom/model"
 )
@@ -36,9 +37,19 @@ func Read(ctx context.Context, name string, r io.Reader, emit func(model.Batch) 
 	return emit(model.Batch{Input: model.Input{Malformed: malformed}, Warnings: warnings})
 }
 
+// spare is what one stream's collector hands on to the next.
+type spare struct {
+	calls [batchSize]model.Call
+	names map[string]string
+}
+
+var spares = sync.Pool{New: func() any { return &spare{names: map[string]string{}} }}
+
 func read(name string, r io.Reader, emit func(model.Batch) error) (*tally, error) {
 	c := newCollector(name, emit)
-	c.localAccount = localAccount
+	reused := spares.Get().(*spare)
+	defer spares.Put(reused)
+	c.localAccount, c.batch.Calls, c.names = localAccount, reused.calls[:0], reused.names
 	c.stream(r)
 	c.flush()
 	t := c.tally // a copy, so that the collector and its window can be freed

@@ -1,0 +1,138 @@
+package trail
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/quotas"
+)
+
+// version1 is a recording of recordedCalls and recordedRest. Users keep such files: never change it.
+func version1(t testing.TB) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join("testdata", "recording-v1.jsonl"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+var recordedTargetOfTests = model.Target{Account: testAccount, Region: "us-east-1"}
+
+func recordedCalls() []model.Call {
+	tasks := []model.Task{{ARN: "task/prod/a"}, {ARN: "task/prod/b", Spot: true}}
+	calls := []model.Call{
+		{Action: "DescribeTasks", Outcome: model.Succeeded, EventID: "1", RequestID: "r1", Cluster: "prod", Items: 40, Caller: model.Caller{Principal: "airflow", Tool: "Airflow"}, Session: "s"},
+		{Action: "ListTasks", Outcome: model.Throttled, Count: 12, Caller: model.Caller{Principal: "ops", Service: "CloudFormation"}},
+		{Action: "ListTasks", Precise: true, Caller: model.Caller{Principal: "team/odd name", Tool: "own tool"}, Session: "a/b"},
+		{Action: "RegisterTaskDefinition", Outcome: model.Failed, Other: model.ConcurrentRevision, Caller: model.Caller{Principal: "AWSReservedSSO_Dev_0a", Person: "person-0a1b2c", Tool: "AWS console"}, Session: "person-0a1b2c"},
+		{Action: runTask, Outcome: model.Succeeded, Items: 3, Other: model.VCPUQuota, Launch: model.Launch{Known: true, Fargate: true, OnDemand: 1, Spot: 1, Tasks: tasks}},
+		{Action: runTask, Outcome: model.Succeeded, Count: 3, Launch: model.Launch{Known: true, Fargate: true, Spot: 2}},
+		{Action: runTask, Outcome: model.Throttled, Items: 5, Launch: model.Launch{Known: true, Fargate: true, OnDemand: 5}},
+		{Action: runTask, Outcome: model.Throttled},
+		{Action: runTask, Outcome: model.Failed, Other: model.NoCapacity},
+		{Kind: model.TaskEvent, EventID: "2", Created: testStart.Add(-1500 * time.Microsecond), Precise: true, Cluster: "prod", Caller: groupCaller("service:web"), Launch: model.Launch{Known: true, Spot: 1, Tasks: tasks[1:]}},
+		{Kind: model.ServiceEvent, EventID: "3", Other: model.SchedulerThrottled, Caller: groupCaller("service:web")},
+	}
+	for i := range calls {
+		calls[i].Time, calls[i].Target = testStart.Add(time.Duration(i)*time.Second), recordedTargetOfTests
+	}
+	return calls
+}
+
+func recordedRest() model.Batch {
+	target, minute := recordedTargetOfTests, testStart.Add(time.Minute)
+	return model.Batch{
+		Feed:    model.Feed{Target: target},
+		Usage:   []model.Usage{{Target: target, Minute: testStart, Action: "ListTasks", Calls: 70}},
+		VCPUs:   []model.VCPUUsage{{Target: target, Minute: testStart, Spot: true, InUse: 2.5}},
+		Quotas:  quotas.Values{"L-6BAD92DD": {Amount: 200, Applied: true}},
+		Covered: model.Span{From: testStart, To: minute},
+		Gaps:    []model.Span{{From: minute, To: minute.Add(time.Minute)}},
+		Owns:    []model.Target{target},
+		Input:   model.Input{Malformed: 1},
+	}
+}
+
+// pieces keeps each write apart.
+type pieces []string
+
+func (p *pieces) Write(data []byte) (int, error) {
+	*p = append(*p, string(data))
+	return len(data), nil
+}
+
+func TestRecordingsReadBack(t *testing.T) {
+	live := recordedRest()
+	live.Calls, live.Warnings, live.Feed.Name, live.Feed.Shows = recordedCalls(), []string{"A warning."}, "athena:db.trail", model.ShowsCalls
+	var written pieces
+	w := NewWriter(&written)
+	for _, b := range []model.Batch{live, {Feed: live.Feed, Warnings: live.Warnings}} {
+		if err := w.Write(b); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if len(written) != 1 {
+		t.Fatalf("a batch and a status took %d writes", len(written))
+	}
+	for name, text := range map[string]string{"written now": written[0], "version 1": version1(t)} {
+		got := readText(t, text)
+		if !reflect.DeepEqual(got.Calls, live.Calls) || got.Input.Records != len(live.Calls) || !slices.Equal(got.Warnings, live.Warnings) {
+			t.Errorf("%s: got %+v\nwant %+v", name, got.Batch, live.Calls)
+		}
+		if !slices.ContainsFunc(got.batches, func(b model.Batch) bool { return reflect.DeepEqual(b, recordedRest()) }) {
+			t.Errorf("%s: no batch is %+v", name, recordedRest())
+		}
+	}
+}
+
+func TestRecordingsNameNoPerson(t *testing.T) {
+	var file bytes.Buffer
+	batch := Decode([]byte(strings.Replace(fixtures(1)[0].json(), "poller/run-1", "AWSReservedSSO_Dev_0a/kim", 1) +
+		strings.Replace(fixtures(1)[0].json(), "run-1", "kim@example.com", 1)))
+	batch.Warnings = []string{"kim@example.com was denied"}
+	if err := NewWriter(&file).Write(batch); err != nil {
+		t.Fatal(err)
+	}
+	if text := file.String(); strings.Contains(text, "kim") || strings.Contains(text, "ASIA") {
+		t.Errorf("recorded %s", text)
+	}
+	for i, c := range readText(t, file.String()).Calls {
+		if want := model.MaskPeople.Caller(batch.Calls[i].Caller); c.Caller != want {
+			t.Errorf("read back %+v, want %+v", c.Caller, want)
+		}
+	}
+}
+
+func TestANewerRecordingIsRefused(t *testing.T) {
+	readText(t, `{"headroom":{"v":2,"covered":7}}`).wantWarning(t, "needs a newer headroom")
+}
+
+func TestAppendingAfterAKill(t *testing.T) {
+	first := jsonLines(fixtures(1))
+	for cut, kept := range map[string]string{
+		"": "", first: first, first + first[:40]: first, first + `{"hea`: first, strings.TrimSpace(first): first,
+		first + "my notes": first + "my notes\n",
+	} {
+		path := filepath.Join(folder(t, map[string]string{"calls": cut}), "calls")
+		file, err := OpenRecording(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		file.WriteString("next\n")
+		file.Close()
+		if got, _ := os.ReadFile(path); string(got) != kept+"next\n" {
+			t.Errorf("%q became %q", cut, got)
+		}
+	}
+	if _, err := OpenRecording(filepath.Join(folder(t, map[string]string{"calls": zipped(first)}), "calls")); err == nil {
+		t.Error("a gzip file was opened for appending")
+	}
+}
