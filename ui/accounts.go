@@ -53,7 +53,12 @@ func (m *accountsScreen) draw(s scene, a area) []line {
 	rows, more := list(accountColumns(s), boards, m.index(s), p.inner())
 	p.note = joined(" · ", more, text(muted, "worst first"))
 	below.height -= p.height
-	return slices.Concat(p.draw(rows), below.draw(atMost(below.inner().height, below.inner().width, story)))
+	if width := below.inner().width; below.inner().height >= len(story)+4 {
+		active, _ := (&bucketsScreen{}).rows(selected)
+		heading, gauges := table(gaugeColumns(selected, width), active, width)
+		story = slices.Concat(story, []line{nil, heading}, gauges)
+	}
+	return slices.Concat(p.draw(rows), below.drawCut(story))
 }
 
 func accountColumns(s scene) []column[scene] {

@@ -62,6 +62,7 @@ type App struct {
 	opts   Options
 	theme  *theme
 	size   area
+	after  func(time.Duration, func(time.Time) tea.Msg) tea.Cmd // tea.Tick, except in tests
 
 	cursor cursor
 	focus  model.Target // zero follows the worst board
@@ -85,7 +86,7 @@ type App struct {
 // newApp takes the first snapshot itself, so that the first frame has data.
 func newApp(engine Engine, opts Options) *App {
 	a := &App{
-		engine: engine, opts: opts, theme: newTheme(opts.ASCII),
+		engine: engine, opts: opts, theme: newTheme(opts.ASCII), after: tea.Tick,
 		cursor: newCursor(opts), focus: opts.View.Focus,
 		buckets: newBucketsScreen(), plan: newPlanScreen(),
 	}
@@ -158,7 +159,7 @@ func (a *App) nextTick() tea.Cmd {
 	if a.cursor.playing() && a.cursor.speed > 1 {
 		wait = fastPlayInterval
 	}
-	return tea.Tick(max(wait, 3*a.took), func(t time.Time) tea.Msg { return tickMsg(t) })
+	return a.after(max(wait, 3*a.took), func(t time.Time) tea.Msg { return tickMsg(t) })
 }
 
 func (a *App) tick(now time.Time) tea.Cmd {

@@ -143,9 +143,9 @@ func (m *bucketsScreen) hints(s scene) []hint {
 		hints = append(hints, hintFor(keys.incidents, "incidents"), hintFor(keys.plan, "plan"))
 	}
 	if s.rewound {
-		hints = append(hints, hint{"n N", "incident"}, hint{"< >", "speed"})
+		hints = append(hints, hint{"n N", "incident"}, hint{"< >", "speed"}, hintFor(keys.filter, "filter"))
 	} else {
-		hints = append(hints, timeHint, hintFor(keys.pause, "pause"))
+		hints = append(hints, timeHint, hintFor(keys.filter, "filter"), hintFor(keys.pause, "pause"))
 	}
-	return append(hints, hintFor(keys.filter, "filter"), selectHint, hint{"+ -", "zoom"}, hintFor(keys.sort, "sort"), hintFor(keys.save, "save"))
+	return append(hints, selectHint, hint{"+ -", "zoom"}, hintFor(keys.sort, "sort"), hintFor(keys.save, "save"))
 }

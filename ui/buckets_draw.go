@@ -1,8 +1,8 @@
 package ui
 
 import (
+	"math"
 	"slices"
-	"strings"
 
 	"github.com/headroom/headroom/model"
 )
@@ -43,12 +43,16 @@ func drawSummary(s scene, a area) []line {
 	if len(s.Boards) > 1 && len(rows) < room {
 		rows = append(rows, otherBoards(s, width))
 	}
-	rows = append(rows, caveatRows(caveats(s), area{width, min(room-len(rows), clamp(a.height/10, 1, 4))})...)
+	share := clamp(a.height/10, 1, 4)
+	if s.board.State == model.StateUnknown {
+		share = a.height / 3 // why nothing is known matters more than empty charts
+	}
+	rows = append(rows, caveatRows(caveats(s), area{width, min(room-len(rows), share)})...)
 	for y := range rows {
 		rows[y] = concat(blank(1), rows[y])
 	}
 	if s.boxed {
-		rows = slices.Insert(rows, 0, nil)
+		rows = slices.Concat([]line{nil}, rows, []line{nil})
 	}
 	return rows
 }
@@ -60,7 +64,7 @@ func (m *bucketsScreen) drawGauges(s scene, rows []*model.Bucket, selected int, 
 	if s.boxed {
 		inner = p.inner()
 	}
-	heading, body := table(gaugeColumns(s, inner.width-1), rows, inner.width-1)
+	heading, body := table(gaugeColumns(s, inner.width-2), rows, inner.width-2)
 	out := []line{concat(blank(1), heading)}
 	visible := inView(rows, selected, inner.height-2)
 	for _, y := range visible {
@@ -143,23 +147,31 @@ const notesFrom = 180
 
 func gaugeColumns(s scene, width int) []column[*model.Bucket] {
 	type bucket = *model.Bucket
-	tokens, names := "TOKENS", 23
-	if width < 79 {
+	tokens, names := "", 23
+	if width < 78 {
 		names = 21
 	}
-	if len(s.board.Buckets) > 0 && s.board.Buckets[0].Now.Basis == model.Projected {
+	if width >= 70 && len(s.board.Buckets) > 0 && s.board.Buckets[0].Now.Basis == model.Projected {
 		tokens = "*projected"
+	}
+	rate := "PEAK"
+	if len(s.board.Buckets) > 0 && !s.board.Buckets[0].Peak.Known() && s.board.Buckets[0].Mean.Known() {
+		rate = "MEAN"
+	}
+	analysed := 0 // only the board in focus has history and headroom
+	if s.board != &s.Boards[s.Focus] {
+		analysed = math.MaxInt
 	}
 	columns := []column[bucket]{
 		{title: "  BUCKET", squeeze: min(names+2, width-30), text: func(b bucket) line { return bucketLabel(s, b) }},
 		{title: "TOKENS NOW", short: "TOKENS", least: 6, most: 32, graphic: gauge},
-		{title: strings.TrimPrefix(tokens, "TOKENS"), short: "NOW", right: true, least: 8, text: tokensOfCapacity},
+		{title: tokens, right: true, least: 8, text: tokensOfCapacity},
 		{title: "LOW", right: true, from: 56, text: lowest},
-		{title: "PEAK/REFILL", short: "PEAK/s", right: true, from: 72, text: peakAgainstRefill},
-		{title: "CALLS, LAST " + duration(s.zoom), short: duration(s.zoom), from: 78, least: 7, most: 45, graphic: func(b bucket, w int) line {
+		{title: rate + "/REFILL", short: rate + "/s", right: true, from: 72, text: peakAgainstRefill},
+		{title: "CALLS, LAST " + duration(s.zoom), short: "CALLS", from: max(77, analysed), least: 7, most: 45, graphic: func(b bucket, w int) line {
 			return sparkline(b, s.at(), s.zoom, w)
 		}},
-		{title: "HEADROOM", right: true, from: 130, text: func(b bucket) line { return headroom(b) }},
+		{title: "HEADROOM", right: true, from: max(130, analysed), text: headroom},
 		{title: "THROTTLED", short: "LOST", right: true, text: func(b bucket) line { return lost(throttles(b)) }},
 	}
 	if width < 140 {

@@ -38,14 +38,14 @@ func callersPanel(s scene, b *model.Bucket, selected int, a area) []line {
 	}
 	type caller = model.CallerStats
 	rows, more := list([]column[caller]{
-		{title: "CALLER", squeeze: min(34, a.width-32), text: func(c caller) line { return text(plain, c.Name) }},
+		{title: "CALLER", squeeze: clamp(a.width-52, 22, 34), text: func(c caller) line { return text(plain, c.Name) }},
 		{text: func(c caller) line { return role(s, b.ID, c.Name) }},
 		{title: "SHARE", right: true, text: func(c caller) line { return text(plain, percent(c.Share)) }},
-		{from: 90, least: 6, most: 14, graphic: func(c caller, w int) line { return shareBar(c.Share, w) }},
+		{from: 104, least: 6, most: 14, graphic: func(c caller, w int) line { return shareBar(c.Share, w) }},
 		{title: "TOOK", right: true, text: func(c caller) line { return text(plain, count(c.Admitted)) }},
 		{title: "LOST", right: true, text: func(c caller) line { return callerLosses(b, c.Throttled) }},
-		{title: "SESSIONS", right: true, from: 110, text: func(c caller) line { return text(muted, count(c.SessionCount)) }},
-		{title: "PATTERN", from: 70, squeeze: 12, text: func(c caller) line { return text(muted, c.Pattern) }},
+		{title: "SESSIONS", right: true, from: 120, text: func(c caller) line { return text(muted, count(c.SessionCount)) }},
+		{title: "PATTERN", from: 70, squeeze: 22, text: func(c caller) line { return text(muted, c.Pattern) }},
 	}, b.Callers, selected, p.inner())
 	if selected == noSelection {
 		for y := range rows {

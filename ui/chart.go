@@ -21,6 +21,7 @@ var brailleDots = [4][2]uint8{{0x01, 0x08}, {0x02, 0x10}, {0x04, 0x20}, {0x40, 0
 type chart struct {
 	bucket  *model.Bucket
 	at      time.Time
+	atLabel string
 	scale   timeScale // a slot for each cell
 	samples []sample
 	divider int // the cell in which observation ends; -1 if nothing is projected
@@ -39,11 +40,17 @@ func drawChart(s scene, b *model.Bucket, a area) []line {
 	}
 	ahead := min(time.Duration(len(b.Ahead))*time.Second, s.zoom/3)
 	c := chart{bucket: b, at: s.at(), scale: timeScale{s.at().Add(ahead), s.zoom + ahead, a.width - chartGutter}}
+	if c.atLabel = "now"; s.rewound {
+		c.atLabel = clock(c.at)
+	}
 	c.samples = resample(b, c.at, c.scale)
 	c.divider = slices.IndexFunc(c.samples, func(s sample) bool { return s.level.Basis == model.Projected })
 
-	axis := c.axis(a.height > 6)
+	axis := c.axis(a.height > 7)
 	plots := a.height - len(axis)
+	if !slices.ContainsFunc(c.samples, func(s sample) bool { return s.level.Basis != model.Unknown }) {
+		return slices.Concat(c.calls(plots), axis) // minute totals give no level
+	}
 	calls := max(plots*2/5, 1)
 	if plots >= 4 {
 		calls = max(calls, 2)
@@ -127,7 +134,7 @@ func (c chart) tokens(height int) []line {
 	for y := range rows {
 		rows[y] = concat(c.tokensLabel(y, height), cells(a.width, func(x int) (rune, ink) {
 			if dots := curve.dots[y*a.width+x]; dots != 0 {
-				return brailleBlank + rune(dots), curveInk(fine[2*x:2*x+2], capacity)
+				return brailleBlank + rune(dots), curveInk(fine[2*x:2*x+2], capacity, float64(height-1-y)/float64(height))
 			}
 			if dots := band.dots[y*a.width+x]; dots != 0 {
 				return brailleBlank + rune(dots), faint
@@ -138,7 +145,8 @@ func (c chart) tokens(height int) []line {
 	return rows
 }
 
-func curveInk(halves []sample, capacity float64) ink {
+// curveInk colours a cell by the lowest level in it. floor is the share of capacity at its lower edge.
+func curveInk(halves []sample, capacity, floor float64) ink {
 	lowest := capacity
 	for _, s := range halves {
 		switch s.level.Basis {
@@ -149,7 +157,7 @@ func curveInk(halves []sample, capacity float64) ink {
 		default:
 		}
 	}
-	return levelInk(lowest / capacity)
+	return levelInk(max(lowest/capacity, floor))
 }
 
 func (c chart) tokensLabel(y, height int) line {
@@ -236,7 +244,7 @@ func (c chart) writeTimes(row []rune, inks []ink, filler rune) {
 			row[from+x], inks[from+x] = r, i
 		}
 	}
-	write(c.at.Unix(), "now", bold)
+	write(c.at.Unix(), c.atLabel, bold)
 	const cellsPerLabel = 14
 	span, end := int64(c.scale.span/time.Second), c.scale.end.Unix()
 	i, _ := slices.BinarySearch(tickSteps, span*cellsPerLabel/int64(len(row)))

@@ -68,7 +68,7 @@ func (m *detailScreen) draw(s scene, a area) []line {
 		p := s.panel(a, c.Name)
 		rows := breakdown(b, c, p.inner().width)
 		p.height = a.height / 4
-		drill = p.draw(atMost(p.inner().height, p.inner().width, rows))
+		drill = p.drawCut(rows)
 	}
 	return slices.Concat(
 		m.drawBucket(s, b, area{a.width, a.height - callers - len(drill)}),

@@ -71,9 +71,9 @@ func labelled(f model.Figure, unit, label string) line {
 func tokensFact(b *model.Bucket) line {
 	now := figure(tokensNow(b), "").add(muted, " now")
 	if lo, hi := number(whole(model.Figure{Value: b.Now.Min}).Value), number(whole(model.Figure{Value: b.Now.Max}).Value); lo != hi {
-		now = now.add(muted, " (between "+lo+" and "+hi+")")
+		now = now.add(muted, " ("+lo+" to "+hi+")")
 	}
-	return joined(", ", now, labelled(whole(b.Lowest), "", "at the lowest"))
+	return joined(", ", now, labelled(whole(b.Lowest), "", "lowest"))
 }
 
 func demandFact(b *model.Bucket) line {
@@ -122,7 +122,7 @@ func fit(b *model.Bucket) line {
 		}
 		return says.add(plain, ". "+b.FitNote)
 	case b.Fit == model.Agrees:
-		return text(plain, "agrees").add(muted, ": AWS and the mirror refuse alike")
+		return text(plain, "agrees").add(muted, " with what AWS refused")
 	case b.State == model.StateIdle:
 		return nil
 	}

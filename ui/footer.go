@@ -13,14 +13,19 @@ func (a *App) footer(s scene) line {
 	} else if a.top() == screen(a.buckets) {
 		hints = slices.Insert(hints, 1, a.urgentHints()...)
 	}
+	if a.opts.Save == nil {
+		hints = slices.DeleteFunc(hints, func(h hint) bool { return h.key == keys.save.Help().Key })
+	}
 	var left, right line
 	for _, h := range always {
 		right = concat(right, blank(1), a.spell(h).line(), blank(1))
 	}
 	for _, h := range hints {
-		if next := concat(left, blank(1), a.spell(h).line(), blank(1)); next.width()+right.width() <= a.size.width+1 {
-			left = next
+		next := concat(left, blank(1), a.spell(h).line(), blank(1))
+		if next.width()+right.width() > a.size.width {
+			break
 		}
+		left = next
 	}
 	return concat(left, blank(a.size.width-left.width()-right.width()), right.trimEnd())
 }

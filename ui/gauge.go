@@ -18,34 +18,38 @@ func levelInk(share float64) ink {
 	return good
 }
 
-var leftEighths = []rune(" ▏▎▍▌▋▊▉█")
+// meterCell fills in eighths. It stops short of full height, so that bars in adjacent rows stay apart.
+var meterCell = []rune("·▁▂▃▄▅▆▆▇")
 
-// meter is a bar from 0 to 1 on a visible track, to an eighth of a cell.
-func meter(share float64, i ink, width int) line {
+// meter is a bar from 0 to 1 on a visible track.
+func meter(share float64, bar, track ink, width int) line {
 	filled := int(math.Round(clamp(share, 0, 1) * float64(8*width)))
 	return cells(width, func(x int) (rune, ink) {
 		if eighths := min(filled-8*x, 8); eighths > 0 {
-			return leftEighths[eighths], i
+			return meterCell[eighths], bar
 		}
-		return '░', faint
+		return meterCell[0], track
 	})
 }
 
-// gauge shows a bucket's tokens: solid when observed, shaded when projected, and no bar when unknown.
+// gauge shows a bucket's tokens: solid when observed, in pieces when projected, and no bar when unknown.
 func gauge(b *model.Bucket, width int) line {
 	share := b.Now.Tokens / b.Limit.Capacity
-	i := levelInk(share)
-	if b.State == model.StateIdle || (b.State == model.StateUnknown && i == good) {
+	i, track := levelInk(share), muted
+	switch {
+	case i == bad:
+		track = bad // an empty gauge has no bar to carry the colour
+	case b.State == model.StateIdle || (b.State == model.StateUnknown && i == good):
 		i = faint
 	}
 	switch b.Now.Basis {
 	case model.Unknown:
 		return cells(width, func(x int) (rune, ink) { return rune("? "[x%2]), faint })
 	case model.Observed:
-		return meter(share, i, width)
+		return meter(share, i, track, width)
 	default:
 		filled := int(math.Round(clamp(share, 0, 1) * float64(width)))
-		return concat(repeat(i, "▓", filled), repeat(faint, "░", width-filled))
+		return concat(repeat(i, "■", filled), repeat(track, "·", width-filled))
 	}
 }
 
@@ -78,10 +82,10 @@ func demandInk(s sample, refill float64) ink {
 	return accent
 }
 
-// sparkline shows the busiest second of each slice of the zoom. The top is the refill, or the peak if higher.
+// sparkline shows the busiest second of each slice of the zoom. It is scaled to the refill, or the peak if higher.
 func sparkline(b *model.Bucket, end time.Time, zoom time.Duration, width int) line {
 	samples := resample(b, end, timeScale{end, zoom, width})
-	top := max(peakDemand(samples), b.Limit.Refill)
+	top := max(peakDemand(samples), b.Limit.Refill) * 4 / 3 // a gap keeps the rows apart
 	return cells(width, func(x int) (rune, ink) {
 		switch s := samples[x]; {
 		case b.State == model.StateIdle:

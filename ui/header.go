@@ -128,7 +128,7 @@ func (h header) freshness(width int) line {
 				chip[2].ink = muted
 			}
 			if f.Health == model.Loading && !brief {
-				chip = concat(chip, blank(1), meter(f.Progress, accent, 10))
+				chip = concat(chip, blank(1), meter(f.Progress, accent, muted, 10))
 			}
 			parts = append(parts, chip)
 		}

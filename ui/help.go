@@ -18,7 +18,7 @@ type helpScreen struct {
 
 func (m *helpScreen) draw(s scene, a area) []line {
 	const keysWidth, legendWidth = 39, 76
-	p := s.panel(a, "Help")
+	p := s.panel(a, "Keys, and how to read the screen")
 	width := p.inner().width
 	groups := m.keyGroups()
 	if width < 2*keysWidth {
@@ -46,14 +46,24 @@ func (m *helpScreen) keyGroups() []section {
 	}
 	var out []section
 	for _, g := range groups {
-		bindings := slices.DeleteFunc(g.bindings, func(b key.Binding) bool { return !m.canSave && b.Help() == keys.save.Help() })
-		var rows []line
-		for _, b := range bindings {
-			rows = append(rows, text(accent|bold, b.Help().Key).fit(10).add(plain, b.Help().Desc))
+		if !m.canSave {
+			g.bindings = slices.DeleteFunc(g.bindings, func(b key.Binding) bool { return b.Help() == keys.save.Help() })
 		}
-		out = append(out, section{g.title, rows})
+		out = append(out, section{g.title, keyRows(g.bindings)})
 	}
 	return out
+}
+
+func keyRows(bindings []key.Binding) []line {
+	var rows []line
+	var labels line
+	for i, b := range bindings {
+		labels = joined(" ", labels, text(accent|bold, b.Help().Key))
+		if i == len(bindings)-1 || bindings[i+1].Help().Desc != b.Help().Desc {
+			rows, labels = append(rows, labels.fit(14).add(plain, b.Help().Desc)), nil
+		}
+	}
+	return rows
 }
 
 func legend(width int) []section {

@@ -7,7 +7,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 )
 
-// keyMap is every key of the console. The help screen and the footer are made from it.
+// keyMap is every key of the console. The help screen and the footer are made from it;
+// neighbours with the same description share a row of the help.
 type keyMap struct {
 	up, down, pageUp, pageDown, top, bottom, open, back key.Binding
 	filter, sort, showAll                               key.Binding
@@ -27,45 +28,45 @@ func bind(label, help string, keys ...string) key.Binding {
 }
 
 var keys = keyMap{
-	up:       bind("up k", "move up", "up", "k"),
-	down:     bind("down j", "move down", "down", "j"),
-	pageUp:   bind("pgup", "page up", "pgup", "ctrl+b", "ctrl+u"),
-	pageDown: bind("pgdn", "page down", "pgdown", "ctrl+f", "ctrl+d"),
-	top:      bind("g", "first row", "g", "home"),
-	bottom:   bind("G", "last row", "G", "end"),
+	up:       bind("up/k", "move", "up", "k"),
+	down:     bind("down/j", "move", "down", "j"),
+	pageUp:   bind("pgup", "move a page", "pgup", "ctrl+b", "ctrl+u"),
+	pageDown: bind("pgdn", "move a page", "pgdown", "ctrl+f", "ctrl+d"),
+	top:      bind("g", "first, last row", "g", "home"),
+	bottom:   bind("G", "first, last row", "G", "end"),
 	open:     bind("enter", "open the selected row", "enter"),
-	back:     bind("esc", "go back, clear the filter", "esc"),
-	filter:   bind("/", "filter: name, action, caller", "/"),
+	back:     bind("esc", "back, or clear", "esc"),
+	filter:   bind("/", "filter the buckets", "/"),
 	sort:     bind("s", "sort by the next column", "s"),
-	showAll:  bind("a", "show or fold idle buckets", "a"),
+	showAll:  bind("a", "show all buckets", "a"),
 
 	buckets:       bind("b", "buckets", "b"),
-	incidents:     bind("i", "incidents and their fixes", "i"),
+	incidents:     bind("i", "incidents and fixes", "i"),
 	plan:          bind("p", "plan: will a job fit?", "p"),
 	accounts:      bind("o", "overview of accounts", "o"),
-	sources:       bind("d", "data: feeds and warnings", "d"),
-	find:          bind("f", "find a request ID or error", "f"),
+	sources:       bind("d", "data: feeds, warnings", "d"),
+	find:          bind("f", "find a request or error", "f"),
 	help:          bind("?", "this help", "?"),
-	nextBoard:     bind("tab", "next account or Region", "tab"),
-	previousBoard: bind("shift+tab", "previous account or Region", "shift+tab"),
+	nextBoard:     bind("tab", "switch account, Region", "tab"),
+	previousBoard: bind("shift+tab", "switch account, Region", "shift+tab"),
 
 	pause:            bind("space", "pause or play", "space"),
-	secondBack:       bind("left h", "a second back", "left", "h"),
-	secondOn:         bind("right l", "a second on", "right", "l"),
-	minuteBack:       bind("H", "a minute back", "shift+left", "H"),
-	minuteOn:         bind("L", "a minute on", "shift+right", "L"),
-	nextIncident:     bind("n ]", "next incident", "n", "]"),
-	previousIncident: bind("N [", "previous incident", "N", "["),
-	slower:           bind("<", "play slower", "<", ","),
-	faster:           bind(">", "play faster", ">", "."),
-	latest:           bind("r", "return to now, or to the end", "r"),
-	zoomIn:           bind("+", "zoom in, to a minute", "+", "="),
-	zoomOut:          bind("-", "zoom out, to a day", "-", "_"),
+	secondBack:       bind("left", "a second back, on", "left", "h"),
+	secondOn:         bind("right", "a second back, on", "right", "l"),
+	minuteBack:       bind("H", "a minute back, on", "shift+left", "H"),
+	minuteOn:         bind("L", "a minute back, on", "shift+right", "L"),
+	nextIncident:     bind("n", "next, previous incident", "n", "]"),
+	previousIncident: bind("N", "next, previous incident", "N", "["),
+	slower:           bind("<", "play slower, faster", "<", ","),
+	faster:           bind(">", "play slower, faster", ">", "."),
+	latest:           bind("r", "return to now", "r"),
+	zoomIn:           bind("+", "zoom: a minute to a day", "+", "="),
+	zoomOut:          bind("-", "zoom: a minute to a day", "-", "_"),
 
-	save:      bind("e", "save this view as a report", "e", "ctrl+s"),
+	save:      bind("e", "save view as a report", "e", "ctrl+s"),
 	suspend:   bind("ctrl+z", "suspend", "ctrl+z"),
 	quit:      bind("q", "quit", "q"),
-	interrupt: bind("ctrl+c", "quit, also while typing", "ctrl+c"),
+	interrupt: bind("ctrl+c", "quit", "ctrl+c"),
 }
 
 // keyGroup is a titled part of the help screen.

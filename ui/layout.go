@@ -21,7 +21,7 @@ func (a area) block(rows []line) []line {
 func beside(blocks ...[]line) []line {
 	out := slices.Clone(blocks[0])
 	for _, b := range blocks[1:] {
-		for y := range out {
+		for y := range b {
 			out[y] = concat(out[y], b[y])
 		}
 	}
@@ -103,6 +103,11 @@ func (p panel) draw(body []line) []line {
 		rows = append(rows, p.edge("╰─", nil, p.legend, "─╯"))
 	}
 	return p.block(rows)
+}
+
+// drawCut marks the last row if the body is longer than the panel.
+func (p panel) drawCut(body []line) []line {
+	return p.draw(atMost(p.inner().height, p.inner().width, body))
 }
 
 // edge draws a rule with text set into it. The note is dropped if both do not fit.

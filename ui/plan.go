@@ -163,12 +163,12 @@ func (m *planScreen) outcome(s scene, width int) []line {
 	if err != nil {
 		return hang(statusOf(model.StateUnknown).mark(), text(warning, model.ShowPeople.Text(err.Error())), width)
 	}
-	st := status{glyph: "›", ink: accent}
+	tone := accent
 	if !plan.Seconds.Known() {
-		st = statusOf(model.StateThrottled)
+		tone = bad
 	}
 	heading, draws := table(drawColumns(plan), plan.Draws, width-2)
-	rows := append(hang(st.mark(), text(bold, plan.Summary), width), nil)
+	rows := append(hang(blank(2), text(tone|bold, plan.Summary), width), nil)
 	for _, row := range slices.Insert(draws, 0, heading) {
 		rows = append(rows, concat(blank(2), row))
 	}
@@ -183,17 +183,17 @@ func drawColumns(plan model.Plan) []column[model.Draw] {
 	return []column[model.Draw]{
 		{title: "BUCKET", squeeze: 16, text: func(d model.Draw) line { return text(plain, d.Bucket.Name) }},
 		{title: "TOKENS", right: true, text: func(d model.Draw) line { return text(plain, count(d.Tokens)) }},
-		{title: "  SPARE", right: true, from: 48, text: func(d model.Draw) line {
+		{title: "SPARE", right: true, from: 48, text: func(d model.Draw) line {
 			return text(plain, number(d.Spare.Capacity)+"/"+number(d.Spare.Refill))
 		}},
-		{title: "OF LIMIT", from: 64, text: func(d model.Draw) line { return text(muted, "of "+d.Bucket.Limit.String()) }},
+		{title: "LIMIT", right: true, from: 64, text: func(d model.Draw) line { return text(muted, d.Bucket.Limit.String()) }},
 		{title: "TAKES", right: true, text: func(d model.Draw) line {
 			if !d.Seconds.Known() {
 				return text(bad|bold, "never")
 			}
 			return figure(d.Seconds, "s")
 		}},
-		{from: 70, least: 8, most: 40, graphic: func(d model.Draw, width int) line {
+		{from: 70, least: 8, most: 16, graphic: func(d model.Draw, width int) line {
 			if plan.Seconds.Value == 0 {
 				return nil
 			}

@@ -17,10 +17,8 @@ type timeScale struct {
 // slot returns where a second starts; it may lie outside the scale.
 func (t timeScale) slot(second int64) int {
 	slots, span := int64(t.slots), max(int64(t.span/time.Second), 1)
-	last := (t.end.Unix()*slots - 1) / span
-	if slots < span {
-		last = (t.end.Unix() - 1) * slots / span
-	}
+	// The last second fills the last slot: the one it starts in, or the last of several that it covers.
+	last := max((t.end.Unix()-1)*slots/span, t.end.Unix()*slots/span-1)
 	return int(second*slots/span-last) + t.slots - 1
 }
 

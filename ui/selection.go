@@ -17,40 +17,55 @@ func drawSelection(s scene, b *model.Bucket, a area) []line {
 	case !s.boxed || a.height < 16:
 		return drawSmallSelection(s, b, a)
 	}
-	lower := clamp(len(b.Callers)+3, min(9, a.height*2/5), a.height*2/5)
+	most := a.height * 2 / 5
+	lower := area{a.width, min(max(len(b.Callers), 1)+3, most)}
 	if a.width < sideBySide {
-		lower = min(lower, max(len(b.Callers), 1)+3)
-		return slices.Concat(
-			chartPanel(s, b, area{a.width, a.height - lower}),
-			callersPanel(s, b, noSelection, area{a.width, lower}))
+		return slices.Concat(chartPanel(s, b, area{a.width, a.height - lower.height}), callersPanel(s, b, noSelection, lower))
 	}
-	side := sideWidth(a.width)
-	return beside(
-		slices.Concat(
-			chartPanel(s, b, area{a.width - side, a.height - lower}),
-			callersPanel(s, b, noSelection, area{a.width - side, lower})),
-		drawSide(s, b, area{side, a.height}))
+	var incident []line
+	if i := slices.IndexFunc(s.board.Incidents, func(in model.Incident) bool { return in.Bucket == b.ID }); i >= 0 {
+		in := s.board.Incidents[i]
+		p := s.panel(area{sideWidth(a.width), most}, "Incident")
+		p.note, p.legend = text(muted, interval(in.Span, s.at())), hintFor(keys.incidents, "all incidents").line()
+		story := factRows(incidentFacts(s, in), p.inner().width)
+		p.height = clamp(p.rowsFor(len(story)), lower.height, most)
+		incident, lower = p.drawCut(story), area{a.width - p.width, p.height}
+	}
+	upper := area{a.width - sideWidth(a.width), a.height - lower.height}
+	return slices.Concat(
+		beside(chartPanel(s, b, upper), drawSide(s, b, area{sideWidth(a.width), upper.height})),
+		beside(callersPanel(s, b, noSelection, lower), incident))
 }
 
 func sideWidth(width int) int { return clamp(width/3, 52, 70) }
 
-// drawSide gives the bucket's facts the rows that they need, and its incident the rest.
+// drawSide gives the bucket's facts the rows that they need, and its actions any that are left.
 func drawSide(s scene, b *model.Bucket, a area) []line {
-	facts := s.panel(a, "Facts")
-	rows := factRows(bucketFacts(s, b), facts.inner().width)
-	i := slices.IndexFunc(s.board.Incidents, func(in model.Incident) bool { return in.Bucket == b.ID })
-	if i < 0 {
-		return facts.draw(atMost(facts.inner().height, facts.inner().width, rows))
+	facts, actions := s.panel(a, "Facts"), s.panel(a, "Actions")
+	rows, busiest := factRows(bucketFacts(s, b), facts.inner().width), busiestActions(b)
+	if actions.height -= facts.rowsFor(len(rows)); len(busiest) == 0 || actions.inner().height < 3 {
+		return facts.drawCut(rows)
 	}
-	in := s.board.Incidents[i]
-	incident := s.panel(a, "Incident")
-	incident.note, incident.legend = text(muted, interval(in.Span, s.at())), hintFor(keys.incidents, "all incidents").line()
-	story := factRows(incidentFacts(s, in), incident.inner().width)
-	facts.height = min(facts.rowsFor(len(rows)), max(a.height-incident.rowsFor(len(story)), a.height/2))
-	incident.height -= facts.height
-	return slices.Concat(
-		facts.draw(atMost(facts.inner().height, facts.inner().width, rows)),
-		incident.draw(atMost(incident.inner().height, incident.inner().width, story)))
+	facts.height -= actions.height
+	return slices.Concat(facts.draw(rows), actions.drawCut(parts(b, "ACTION", busiest, 0, actions.inner().width)))
+}
+
+// busiestActions adds up each action over the bucket's callers.
+func busiestActions(b *model.Bucket) []model.Part {
+	var actions []model.Part
+	for _, c := range b.Callers {
+		for _, part := range c.Actions {
+			i := slices.IndexFunc(actions, func(p model.Part) bool { return p.Name == part.Name })
+			if i < 0 {
+				actions = append(actions, part)
+				continue
+			}
+			actions[i].Admitted += part.Admitted
+			actions[i].Throttled += part.Throttled
+		}
+	}
+	slices.SortStableFunc(actions, func(x, y model.Part) int { return y.Admitted - x.Admitted })
+	return actions
 }
 
 func bucketTitle(s scene, b *model.Bucket) line {
@@ -59,8 +74,12 @@ func bucketTitle(s scene, b *model.Bucket) line {
 	if b.State == model.StateUnknown {
 		return joined(" · ", title, text(muted, b.Note))
 	}
-	if expectsThrottle(b) {
-		return joined(" · ", title, concat(text(muted, "next throttle "), s.nextThrottle(b)))
+	if expectsThrottle(b) && !throttlingNow(s.board, b) {
+		lead := "throttles "
+		if b.State == model.StateThrottled {
+			lead = "again "
+		}
+		return joined(" · ", title, concat(text(muted, lead), s.nextThrottle(b)))
 	}
 	return title
 }
@@ -84,7 +103,7 @@ func drawSmallSelection(s scene, b *model.Bucket, a area) []line {
 	p := panel{area: a, title: bucketTitle(s, b)}
 	inner := p.inner()
 	if len(b.Points) == 0 {
-		return p.draw(atMost(inner.height, inner.width, factRows(bucketFacts(s, b)[1:], inner.width)))
+		return p.drawCut(factRows(bucketFacts(s, b)[1:], inner.width))
 	}
 	callers := min(len(b.Callers), max(inner.height/4, 2))
 	var rows []line

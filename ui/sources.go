@@ -93,7 +93,7 @@ func feedRows(f model.Feed, now time.Time, width int) []line {
 	head := joined(" · ", text(bold, f.Name), text(st.ink, st.word), text(muted, feedTarget(f)), text(muted, shows(f.Shows)))
 	rows := hang(st.mark(), head, width)
 	if f.Health == model.Loading {
-		rows = append(rows, concat(blank(2), meter(f.Progress, accent, min(width-2, 40))))
+		rows = append(rows, concat(blank(2), meter(f.Progress, accent, muted, min(width-2, 40))))
 	}
 	return append(rows, hang(blank(2), text(plain, f.Detail), width)...)
 }
@@ -135,6 +135,11 @@ func (m *sourcesScreen) draw(s scene, a area) []line {
 			others = append(others, feedRows(f, s.Now, width)...)
 		}
 	}
+	var warnings []line
+	for _, c := range findings(s.board) {
+		warnings = append(warnings, hang(c.status.mark(), c.text, width)...)
+	}
+	warnings = append(warnings, warningRows(s, width)...)
 	for _, action := range slices.Sorted(maps.Keys(s.board.Unmapped)) {
 		unmapped = append(unmapped, text(plain, action).add(muted, "  "+counted(s.board.Unmapped[action], "call")))
 	}
@@ -143,7 +148,7 @@ func (m *sourcesScreen) draw(s scene, a area) []line {
 	}
 	return m.show(p, sections(
 		section{"Feeds", feeds},
-		section{"Warnings", warningRows(s, width)},
+		section{"Warnings", warnings},
 		section{"Unmapped actions", unmapped},
 		section{"What is held", factRows(dataFacts(s), width)},
 		section{"Feeds of other accounts and Regions", others},

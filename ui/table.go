@@ -24,16 +24,12 @@ type column[T any] struct {
 	most    int
 }
 
-// narrowTable is the width under which tables use short titles and single gaps.
+// narrowTable is the width under which tables use short titles, and single gaps if they must.
 const narrowTable = 100
 
 // table lays out items under a heading, shedding and squeezing columns to fit a width.
 func table[T any](columns []column[T], items []T, width int) (heading line, rows []line) {
 	columns = slices.DeleteFunc(columns, func(c column[T]) bool { return c.from > width })
-	gap := 2
-	if width < narrowTable {
-		gap = 1
-	}
 	texts := make([][]line, len(columns))
 	widths, wants := make([]int, len(columns)), make([]int, len(columns))
 	for x := range columns {
@@ -54,7 +50,11 @@ func table[T any](columns []column[T], items []T, width int) (heading line, rows
 			widths[x] = min(wants[x], c.squeeze)
 		}
 	}
-	grow(widths, wants, width-gap*(len(columns)-1))
+	gap := 2
+	if width < narrowTable && sum(wants)+gap*(len(columns)-1) > width {
+		gap = 1
+	}
+	grow(widths, wants, width-sum(widths)-gap*(len(columns)-1))
 
 	rows = make([]line, len(items))
 	for x, c := range columns {
@@ -79,11 +79,15 @@ func table[T any](columns []column[T], items []T, width int) (heading line, rows
 	return heading, rows
 }
 
+func sum(widths []int) (total int) {
+	for _, w := range widths {
+		total += w
+	}
+	return total
+}
+
 // grow shares spare room evenly among the columns that want more.
 func grow(widths, wants []int, room int) {
-	for _, w := range widths {
-		room -= w
-	}
 	for grew := true; grew; {
 		grew = false
 		for x := range widths {

@@ -46,7 +46,7 @@ type caveat struct {
 // caveats lists what qualifies the verdict, most serious first.
 func caveats(s scene) []caveat {
 	var list []caveat
-	data, note := hintFor(keys.sources, "data"), status{glyph: "▲", ink: warning}
+	data := hintFor(keys.sources, "data")
 	for _, f := range s.Feeds {
 		if inTrouble(f) {
 			st := feedStatus(f, s.Now)
@@ -54,15 +54,7 @@ func caveats(s scene) []caveat {
 			list = append(list, caveat{st, name.add(plain, ": "+cmp.Or(f.Detail, st.word)), data})
 		}
 	}
-	for _, other := range s.board.OtherLimits {
-		says := text(bold, count(other.Count)+" "+string(other.Kind)).add(plain, ", not an ECS rate limit. "+other.Advice)
-		list = append(list, caveat{note, says, hintFor(keys.incidents, "incidents")})
-	}
-	for _, b := range s.board.Buckets {
-		if misfit(&b) {
-			list = append(list, caveat{note, concat(text(bold, b.Name+": "), fit(&b)), hintFor(keys.open, "detail")})
-		}
-	}
+	list = append(list, findings(s.board)...)
 	if n := len(s.board.Unmapped); n > 0 {
 		actions := strings.Join(slices.Sorted(maps.Keys(s.board.Unmapped)), ", ")
 		list = append(list, caveat{status{glyph: "?", ink: muted}, text(muted, "Unmapped, so in no gauge: "+actions), data})
@@ -71,6 +63,22 @@ func caveats(s scene) []caveat {
 		repeated := slices.ContainsFunc(s.Feeds, func(f model.Feed) bool { return inTrouble(f) && f.Detail != "" && strings.Contains(w, f.Detail) })
 		if !repeated {
 			list = append(list, caveat{status{glyph: "▲", ink: muted}, text(muted, w), data})
+		}
+	}
+	return list
+}
+
+// findings are the signs that the buckets are not the whole story: look-alike errors, and limits that do not fit.
+func findings(board *model.Board) []caveat {
+	var list []caveat
+	note := statusOf(model.StateAtRisk)
+	for _, other := range board.OtherLimits {
+		says := text(bold, count(other.Count)+" "+string(other.Kind)).add(plain, ", not an ECS rate limit. "+other.Advice)
+		list = append(list, caveat{note, says, hintFor(keys.incidents, "advice")})
+	}
+	for i := range board.Buckets {
+		if b := &board.Buckets[i]; misfit(b) {
+			list = append(list, caveat{note, concat(text(bold, b.Name+": "), fit(b)), hintFor(keys.sources, "data")})
 		}
 	}
 	return list
@@ -87,18 +95,22 @@ func elsewhere(s scene, f model.Feed) line {
 // caveatRows fits the caveats in some rows. Rows to spare go to the most serious, to be read whole.
 func caveatRows(list []caveat, a area) []line {
 	var rows []line
-	shown := list[:min(len(list), a.height)]
+	shown := list[:clamp(a.height, 0, len(list))]
 	for i, c := range shown {
-		more := c.more
+		more := c.more.line()
 		if hidden := len(list) - len(shown); i == len(shown)-1 && hidden > 0 {
-			more = hintFor(keys.sources, "+"+count(hidden)+" more")
+			more = hintFor(keys.sources, "+"+count(hidden)+" more").line()
 		}
-		width, room := a.width-more.line().width()-2, a.height-len(rows)-(len(shown)-1-i)
+		width, room := min(a.width, readingWidth), a.height-len(rows)-(len(shown)-1-i)
 		if c.status.ink == muted {
 			room = 1
 		}
-		wrapped := atMost(room, width, hang(c.status.mark(), c.text, width))
-		wrapped[0] = spread(wrapped[0], more.line(), a.width)
+		wrapped := hang(c.status.mark(), c.text, width)
+		if len(wrapped) > room || (i == len(shown)-1 && len(list) > len(shown)) {
+			wrapped = atMost(room, width, wrapped)
+			last := &wrapped[len(wrapped)-1]
+			*last = concat(last.clip(a.width-more.width()-2), blank(2), more)
+		}
 		rows = append(rows, wrapped...)
 	}
 	return rows

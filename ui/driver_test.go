@@ -1,0 +1,104 @@
+package ui
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+)
+
+// driver runs an App without a terminal or real time: commands run at once, and ticks come from wait.
+type driver struct {
+	testing.TB
+	*App
+	now   time.Time
+	bells int
+	quit  bool
+}
+
+func open(tb testing.TB, engine Engine, opts Options, width, height int) *driver {
+	d := &driver{TB: tb, App: newApp(engine, opts), now: noon}
+	d.after = func(time.Duration, func(time.Time) tea.Msg) tea.Cmd { return nil }
+	d.send(tea.WindowSizeMsg{Width: width, Height: height})
+	return d
+}
+
+func (d *driver) send(msg tea.Msg) {
+	switch msg := msg.(type) {
+	case tea.BatchMsg:
+		for _, cmd := range msg {
+			d.send(cmd())
+		}
+	case tea.RawMsg:
+		d.bells++
+	case tea.QuitMsg:
+		d.quit = true
+	default:
+		if _, cmd := d.Update(msg); cmd != nil {
+			d.send(cmd())
+		}
+	}
+}
+
+var namedKeys = map[string]tea.KeyPressMsg{
+	"up": {Code: tea.KeyUp}, "down": {Code: tea.KeyDown}, "left": {Code: tea.KeyLeft}, "right": {Code: tea.KeyRight},
+	"enter": {Code: tea.KeyEnter}, "esc": {Code: tea.KeyEscape}, "tab": {Code: tea.KeyTab}, "pgdown": {Code: tea.KeyPgDown},
+	"space": {Code: tea.KeySpace, Text: " "}, "backspace": {Code: tea.KeyBackspace}, "ctrl+c": {Code: 'c', Mod: tea.ModCtrl},
+}
+
+// press takes words: the name of a key, or else characters to type.
+func (d *driver) press(script string) *driver {
+	for word := range strings.FieldsSeq(script) {
+		if named, ok := namedKeys[word]; ok {
+			d.send(named)
+			continue
+		}
+		for _, r := range word {
+			d.send(tea.KeyPressMsg{Code: r, Text: string(r)})
+		}
+	}
+	return d
+}
+
+// wait lets some time pass between two ticks.
+func (d *driver) wait(elapsed time.Duration) *driver {
+	d.send(tickMsg(d.now))
+	d.now = d.now.Add(elapsed)
+	d.send(tickMsg(d.now))
+	return d
+}
+
+func (d *driver) screen() string { return ansi.Strip(d.View().Content) }
+
+// click clicks the first place on screen that shows a text.
+func (d *driver) click(text string) *driver {
+	d.Helper()
+	for y, row := range strings.Split(d.screen(), "\n") {
+		if before, _, found := strings.Cut(row, text); found {
+			d.send(tea.MouseClickMsg{X: ansi.StringWidth(before), Y: y, Button: tea.MouseLeft})
+			return d
+		}
+	}
+	d.Fatalf("nothing to click: no %q in\n%s", text, d.screen())
+	return d
+}
+
+func (d *driver) shows(texts ...string) *driver {
+	d.Helper()
+	for _, text := range texts {
+		if screen := d.screen(); !strings.Contains(screen, text) {
+			d.Fatalf("no %q in\n%s", text, screen)
+		}
+	}
+	return d
+}
+
+func (d *driver) lacks(text string) *driver {
+	d.Helper()
+	if screen := d.screen(); strings.Contains(screen, text) {
+		d.Fatalf("%q should not be in\n%s", text, screen)
+	}
+	return d
+}

@@ -1,0 +1,160 @@
+package ui
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"unicode"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+	"pgregory.net/rapid"
+
+	"github.com/headroom/headroom/model"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden frames")
+
+var (
+	replay = Options{Replay: true, Label: "trail.json.gz"}
+	demo   = Options{Label: "DEMO", Actions: []Action{{"w", "launch wave", func() {}}, {"x", "sweep", func() {}}}}
+)
+
+// frames are each screen and each state. A golden file holds one at every size.
+var frames = []struct {
+	name  string
+	world world
+	opts  Options
+	keys  string
+}{
+	{"buckets", live, Options{}, ""},
+	{"buckets-all", live, demo, "a"},
+	{"buckets-filtered", live, Options{}, "/farg"},
+	{"buckets-ascii", live, Options{ASCII: true}, "j"},
+	{"detail", live, Options{}, "enter"},
+	{"caller", live, Options{}, "enter enter"},
+	{"incidents", troubled, Options{}, "i"},
+	{"look-alike", troubled, Options{}, "i j"},
+	{"plan", live, Options{}, "p"},
+	{"accounts", organisation, Options{}, "o"},
+	{"data", troubled, Options{}, "d"},
+	{"find", live, Options{}, "f " + requestID + " enter"},
+	{"help", live, demo, "?"},
+	{"replay", saved, replay, ""},
+	{"rewound", organisation, Options{}, "H H H ++"},
+	{"caveats", troubled, Options{}, ""},
+	{"quiet", quiet, Options{}, ""},
+	{"empty", empty, replay, ""},
+	{"loading", loading, Options{}, ""},
+	{"denied", denied, Options{}, ""},
+	{"stale", stale, Options{}, ""},
+	{"totals-only", totalsOnly, Options{}, ""},
+}
+
+var trailingSpace = regexp.MustCompile(`(?m) +$`)
+
+func TestGoldenFrames(t *testing.T) {
+	for _, f := range frames {
+		t.Run(f.name, func(t *testing.T) {
+			var got string
+			for _, size := range []area{{60, 16}, {80, 24}, {200, 60}} {
+				screen := open(t, f.world, f.opts, size.width, size.height).press(f.keys).screen()
+				got += fmt.Sprintf("-- %dx%d --\n%s\n", size.width, size.height, trailingSpace.ReplaceAllString(screen, ""))
+			}
+			path := filepath.Join("testdata", f.name+".golden")
+			if *update {
+				if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
+					t.Fatal(err)
+				}
+			}
+			want, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got != strings.ReplaceAll(string(want), "\r\n", "\n") {
+				t.Errorf("%s differs; if that is meant, run go test ./ui -update. Got:\n%s", path, got)
+			}
+		})
+	}
+}
+
+func TestASCIIFramesHoldOnlyASCII(t *testing.T) {
+	for _, f := range frames {
+		f.opts.ASCII = true
+		for _, size := range []area{{60, 16}, {80, 24}, {200, 60}} {
+			for _, r := range open(t, f.world, f.opts, size.width, size.height).press(f.keys).View().Content {
+				if isName := unicode.In(r, unicode.Han, unicode.Katakana) || r == 'ー'; r > unicode.MaxASCII && !isName {
+					t.Fatalf("%s at %v draws %q", f.name, size, r)
+				}
+			}
+		}
+	}
+}
+
+func TestAnyKeysAtAnySizeFillTheWindowExactly(t *testing.T) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		t.Fatal(err)
+	}
+	words := strings.Fields("up down left right enter enter esc tab pgdown space backspace a b d f g G H L i n N o p r s / ? + - > 7 界")
+	rapid.Check(t, func(rt *rapid.T) {
+		f := frames[rapid.IntRange(0, len(frames)-1).Draw(rt, "frame")]
+		d := open(t, f.world, f.opts, 80, 24).press(f.keys)
+		for range 25 {
+			size := area{1 + rapid.IntRange(0, 2200).Draw(rt, "width")%220, 1 + rapid.IntRange(0, 700).Draw(rt, "height")%70}
+			d.send(tea.WindowSizeMsg{Width: size.width, Height: size.height})
+			rows := strings.Split(d.press(rapid.SampledFrom(words).Draw(rt, "key")).screen(), "\n")
+			if len(rows) != size.height {
+				rt.Fatalf("%d rows at %v", len(rows), size)
+			}
+			for _, row := range rows {
+				if ansi.StringWidth(row) != size.width {
+					rt.Fatalf("at %v a row is %d wide: %q", size, ansi.StringWidth(row), row)
+				}
+			}
+		}
+	})
+}
+
+func TestMissingDataIsNeverGreen(t *testing.T) {
+	for name, w := range map[string]world{"denied": denied, "stale": stale, "loading": loading, "empty": empty} {
+		d := open(t, w, Options{}, 200, 60).lacks("LIVE")
+		for _, row := range d.draw() {
+			for _, s := range row {
+				if s.ink&colourBits == good {
+					t.Errorf("%s shows %q in green", name, s.text)
+				}
+			}
+		}
+	}
+}
+
+func TestTypedAndGivenTextCannotSteerTheTerminal(t *testing.T) {
+	const hostile = "a\x1b]0;title\x07\u202eb"
+	d := open(t, live, Options{Label: hostile}, 120, 40)
+	d.send(tea.PasteMsg{Content: hostile})
+	if frame := d.View().Content; strings.ContainsAny(frame, "\x07\u202e") || strings.Contains(frame, "\x1b]") {
+		t.Errorf("the frame holds a control character: %q", frame)
+	}
+}
+
+func TestRedactMasksTheLabel(t *testing.T) {
+	opts := Options{Replay: true, Label: "999988887777_CloudTrail.json", View: model.View{Privacy: model.Redact}}
+	open(t, saved, opts, 200, 60).shows("_CloudTrail.json").lacks("999988887777")
+}
+
+// BenchmarkFrame draws the main screen from a snapshot, up to the text that Bubble Tea is given.
+func BenchmarkFrame(b *testing.B) {
+	for _, size := range []area{{80, 24}, {200, 60}} {
+		b.Run(fmt.Sprintf("%dx%d", size.width, size.height), func(b *testing.B) {
+			d := open(b, troubled, Options{}, size.width, size.height)
+			b.ReportAllocs()
+			for b.Loop() {
+				d.View()
+			}
+		})
+	}
+}

@@ -1,0 +1,37 @@
+package ui
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/headroom/headroom/model"
+)
+
+func TestNoSpikeIsLostAtAnyWidth(t *testing.T) {
+	const seconds = 120
+	calm := model.Point{Level: model.Level{Tokens: 100, Min: 100, Max: 100, Basis: model.Observed}, Demand: 1}
+	spike := model.Point{Level: model.Level{Basis: model.Observed}, Demand: 500, Throttled: 3}
+	for _, slots := range []int{7, 60, 119, 120, 121, 333} {
+		// The oldest slot is skipped: it scrolls out a second at a time.
+		for second := seconds/slots + 1; second < seconds; second++ {
+			b := &model.Bucket{Step: time.Second, Points: slices.Repeat([]model.Point{calm}, seconds)}
+			b.Points[second] = spike
+			samples := resample(b, noon, timeScale{noon, seconds * time.Second, slots})
+			if !slices.ContainsFunc(samples, func(s sample) bool { return s.demand == 500 && s.level.Tokens == 0 && s.throttled }) {
+				t.Fatalf("second %d is lost in %d slots", second, slots)
+			}
+			if i := slices.IndexFunc(samples, func(s sample) bool { return s.basis == model.Unknown }); i >= 0 {
+				t.Fatalf("slot %d of %d is empty", i, slots)
+			}
+		}
+	}
+}
+
+func TestMissingSecondsAreNotZero(t *testing.T) {
+	b := &model.Bucket{Step: time.Second, State: model.StateOK, Points: []model.Point{{}, {Level: model.Level{Basis: model.Observed}}}}
+	b.Limit.Refill = 20
+	if got := plainText(sparkline(b, noon, 2*time.Second, 2)); got != "?▁" {
+		t.Errorf("a missing second and a silent one are drawn as %q", got)
+	}
+}
