@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/headroom/headroom/quotas"
@@ -22,7 +23,10 @@ func number(v float64) string {
 }
 
 func count(n int, noun string) string {
-	if n != 1 {
+	switch {
+	case n != 1 && strings.HasSuffix(noun, "ch"):
+		noun += "es"
+	case n != 1:
 		noun += "s"
 	}
 	return strconv.Itoa(n) + " " + noun
@@ -41,3 +45,10 @@ func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
 func moment(second int64) time.Time { return time.Unix(second, 0).UTC() }
 
 func clock(t time.Time) string { return t.UTC().Format(time.TimeOnly) }
+
+func duration(d time.Duration) string {
+	if d%time.Minute != 0 {
+		return count(int(d/time.Second), "second")
+	}
+	return count(int(d/time.Minute), "minute")
+}

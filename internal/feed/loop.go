@@ -1,0 +1,148 @@
+// Package feed runs the sources of data and guards the one mirror that they all add to.
+package feed
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"sync"
+	"time"
+
+	"github.com/headroom/headroom/model"
+)
+
+// Source delivers batches until it is done or its context ends. Emit returns once a batch is counted.
+type Source = func(ctx context.Context, emit func(model.Batch) error) error
+
+// Options configure a Loop.
+type Options struct {
+	Clock  func() time.Time // nil for saved data
+	Follow bool             // a long run, in which old seconds are rolled up
+	// Record, if set, is given each batch less its repeats, before its source hears that it counted.
+	Record func(model.Batch) error
+}
+
+// Loop owns a mirror. It is safe for concurrent use.
+type Loop struct {
+	options Options
+
+	mu         sync.Mutex
+	mirror     *model.Mirror
+	loading    map[feedKey]bool
+	started    time.Time
+	lastExpiry time.Time
+	recordErr  error
+}
+
+type feedKey struct{ name, profile, region string }
+
+// New returns a Loop that owns the mirror from now on.
+func New(m *model.Mirror, o Options) *Loop {
+	l := &Loop{options: o, mirror: m, loading: map[feedKey]bool{}}
+	if o.Clock != nil {
+		l.started = o.Clock()
+		l.lastExpiry = l.started
+	}
+	return l
+}
+
+// Add counts a batch and records it. Once recording has failed, it refuses every batch.
+func (l *Loop) Add(b model.Batch) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.recordErr != nil {
+		return l.recordErr
+	}
+	if l.options.Clock != nil {
+		b.Feed.Heard = l.options.Clock()
+	}
+	news := l.mirror.Add(b)
+	if l.options.Record != nil {
+		if err := l.options.Record(news); err != nil {
+			l.recordErr = fmt.Errorf("recording: %w", err)
+			return l.recordErr
+		}
+	}
+	if l.options.Follow && l.options.Clock != nil {
+		l.expire(b.Feed)
+	}
+	return nil
+}
+
+// expire waits for feeds that are filling their window, whose history would otherwise come too late.
+func (l *Loop) expire(f model.Feed) {
+	const every, longestLoad = time.Minute, time.Hour
+	if key := (feedKey{f.Name, f.Profile, f.Target.Region}); f.Name != "" && f.Shows != 0 && f.Health == model.Loading {
+		l.loading[key] = true
+	} else {
+		delete(l.loading, key)
+	}
+	now := f.Heard
+	waiting := len(l.loading) > 0 && now.Sub(l.started) < longestLoad
+	if since := now.Sub(l.lastExpiry); (since >= every && !waiting) || (since >= time.Second && l.mirror.Full()) {
+		l.mirror.Expire(now)
+		l.lastExpiry = now
+	}
+}
+
+// Run runs the sources until each has returned. One that fails does not stop the rest, but a
+// failure to record does. The end of ctx is no error.
+func (l *Loop) Run(ctx context.Context, sources ...Source) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	emit := func(b model.Batch) error {
+		err := l.Add(b)
+		if err != nil {
+			cancel()
+		}
+		return err
+	}
+	errs := make([]error, len(sources))
+	var running sync.WaitGroup
+	for i, source := range sources {
+		running.Go(func() {
+			if err := source(ctx, emit); ctx.Err() == nil || !errors.Is(err, ctx.Err()) {
+				errs[i] = err
+			}
+		})
+	}
+	running.Wait()
+
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.recordErr != nil {
+		return l.recordErr
+	}
+	return errors.Join(errs...)
+}
+
+func (l *Loop) withClock(v model.View) model.View {
+	if l.options.Clock != nil && v.Now.IsZero() {
+		v.Now = l.options.Clock()
+	}
+	return v
+}
+
+// Snapshot reports on a window, as of the loop's clock.
+func (l *Loop) Snapshot(v model.View) *model.Snapshot {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.mirror.Snapshot(l.withClock(v))
+}
+
+// Seconds yields the window's seconds with demand. Sources wait while it is ranged over.
+func (l *Loop) Seconds(v model.View) iter.Seq[model.Second] {
+	return func(yield func(model.Second) bool) {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.mirror.Seconds(l.withClock(v))(yield)
+	}
+}
+
+// Find traces a request ID or an error text.
+func (l *Loop) Find(text string, p model.Privacy) []model.Match {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.mirror.Find(text, p)
+}

@@ -1,0 +1,222 @@
+package model
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/headroom/headroom/quotas"
+)
+
+// remedies is the shape of an incident's traffic and what would have prevented it.
+type remedies struct {
+	pattern         Pattern
+	fixes           []fix // best first
+	needsQuota      bool
+	wanted          quotas.Limit
+	fitted          quotas.Limit // set if the fixes were checked against this and not the assumed limit
+	peak, sustained float64
+}
+
+// fix is a change that has been checked. It becomes a sentence once the privacy is known.
+// It must hold no traffic, since it is kept for a day.
+type fix func(Privacy) string
+
+// rehearsal plays an incident's first attempts again with changes. Its seconds count from the start of the traffic.
+type rehearsal struct {
+	bucket   quotas.Bucket
+	lane     int
+	limits   []quotas.Limit
+	during   [2]int // the throttles
+	culprit  []*routine
+	others   []*routine
+	sessions int
+}
+
+func (s *series) remedy(d *diagnosis, key incidentKey, stretch interval, fit Fit) (r remedies) {
+	routines := s.routines(stretch)
+	during := key.span.clip(stretch)
+	if len(routines) == 0 || during.empty() {
+		return r
+	}
+	h := &rehearsal{
+		bucket: s.buckets[key.lane], lane: key.lane, limits: slices.Clone(s.limits), sessions: d.sessions,
+		during: [2]int{int(during.from - stretch.from), int(during.to - stretch.from)},
+	}
+	if fit == LimitLooksHigher || fit == LimitLooksLower {
+		if r.fitted = s.fittedLimit(key.lane, stretch); r.fitted.Capacity > 0 {
+			h.limits[key.lane] = r.fitted
+		}
+	}
+	for _, routine := range routines {
+		if d.share > 0 && !routine.pooled && routine.caller == d.culprit && routine.cost[key.lane] > 0 {
+			h.culprit = append(h.culprit, routine)
+		} else {
+			h.others = append(h.others, routine)
+		}
+	}
+	demand := h.tokens(routines)
+	r.peak, r.sustained = math.Round(slices.Max(demand)), math.Round(10*busiestMean(demand, 60))/10
+	r.wanted = h.wantedLimit(r.sustained)
+	if len(h.culprit) == 0 {
+		return r
+	}
+	r.pattern = h.pattern()
+	const tooFewToTell = 5
+	if fit == LimitLooksLower && key.refused < tooFewToTell {
+		r.fitted = quotas.Limit{}
+		return r
+	}
+	r.fixes = h.fixes(r.pattern)
+	if r.needsQuota = len(r.fixes) == 0 && r.wanted != h.limits[key.lane]; r.wanted != h.limits[key.lane] {
+		r.fixes = append(r.fixes, h.askForQuota(r.wanted, r.needsQuota))
+	}
+	return r
+}
+
+// tokens returns what the routines' first attempts ask of the lane in each second.
+func (h *rehearsal) tokens(routines []*routine) []float64 {
+	demand := make([]float64, h.seconds())
+	for _, r := range routines {
+		for i, calls := range r.calls {
+			demand[i] += calls * float64(r.cost[h.lane])
+		}
+	}
+	return demand
+}
+
+func (h *rehearsal) seconds() int {
+	if len(h.culprit) > 0 {
+		return len(h.culprit[0].calls)
+	}
+	return len(h.others[0].calls)
+}
+
+// busiestMean returns the highest mean over so many seconds in a row.
+func busiestMean(values []float64, seconds int) (highest float64) {
+	running := 0.0
+	for i, v := range values {
+		running += v
+		if i >= seconds {
+			running -= values[i-seconds]
+		}
+		highest = max(highest, running)
+	}
+	return highest / float64(seconds)
+}
+
+// change rewrites one routine's calls. They may run on past the end of the traffic.
+type change func(*routine) flow
+
+func unchanged(r *routine) flow { return flow{r.cost, r.calls} }
+
+// holds reports whether the buckets refuse nothing once the culprit and the others have changed.
+func (h *rehearsal) holds(culprit, others change) bool {
+	var changed []flow
+	for _, r := range h.culprit {
+		changed = append(changed, culprit(r))
+	}
+	for _, r := range h.others {
+		changed = append(changed, others(r))
+	}
+	seconds := len(slices.MaxFunc(changed, func(a, b flow) int { return len(a.calls) - len(b.calls) }).calls)
+	var flows []flow
+	for _, f := range changed {
+		flows = addFlow(flows, seconds, f.cost, f.calls, 0, 1)
+	}
+	// Throttles well before the incident are another's. Those in a tied lane count: a fix must not just move them.
+	const lead = 60
+	held := true
+	newGate(h.limits).play(flows, func(second int, refused [maxLanes]int) bool {
+		held = second < h.during[0]-lead || refused == [maxLanes]int{}
+		return held
+	})
+	return held
+}
+
+// wantedLimit returns the smallest limit that holds the traffic as it was.
+func (h *rehearsal) wantedLimit(sustained float64) quotas.Limit {
+	now := h.limits[h.lane]
+	wanted := quotas.Limit{Capacity: now.Capacity, Refill: max(now.Refill, math.Ceil(sustained))}
+	trial := *h
+	trial.limits = make([]quotas.Limit, len(h.limits))
+	for lane := range trial.limits {
+		trial.limits[lane] = quotas.Limit{Capacity: math.MaxInt32, Refill: math.MaxInt32} // only this bucket is in question
+	}
+	most := int(now.Capacity + sum(h.tokens(slices.Concat(h.culprit, h.others))) + 1)
+	capacity, _ := smallest(int(now.Capacity), most, func(capacity int) bool {
+		trial.limits[h.lane] = quotas.Limit{Capacity: float64(capacity), Refill: wanted.Refill}
+		return trial.holds(unchanged, unchanged)
+	})
+	wanted.Capacity = max(now.Capacity, float64(capacity))
+	return wanted
+}
+
+// worstBurst returns the culprit's largest burst that led to the throttles, and its sweep if it has one.
+// It reports false if the throttles mostly came outside bursts.
+func (h *rehearsal) worstBurst() (r *routine, worst burst, of *sweep, ok bool) {
+	const longest = 120 // seconds; anything longer is an overload
+	limit := h.limits[h.lane]
+	for _, candidate := range h.culprit {
+		for _, b := range candidate.episodes() {
+			tokens := b.size * float64(candidate.cost[h.lane])
+			near := b.start < h.during[1] && float64(h.during[0]-b.end())*limit.Refill <= min(tokens, limit.Capacity)
+			if near && len(b.calls) <= longest && (r == nil || tokens > worst.size*float64(r.cost[h.lane])) {
+				r, worst = candidate, b
+			}
+		}
+	}
+	if r == nil || !h.holds(func(r *routine) flow { return flow{r.cost, without(r.calls, r.episodes())} }, unchanged) && !h.othersBurst() {
+		return nil, burst{}, nil, false
+	}
+	for i, s := range r.sweeps {
+		if slices.ContainsFunc(s.bursts, func(b burst) bool { return b.start == worst.start }) {
+			of = &r.sweeps[i]
+		}
+	}
+	return r, worst, of, true
+}
+
+// othersBurst reports whether the throttles would go if nobody had bursts.
+func (h *rehearsal) othersBurst() bool {
+	flatten := func(r *routine) flow { return flow{r.cost, without(r.calls, r.episodes())} }
+	return h.holds(flatten, flatten)
+}
+
+// episodes returns a routine's bursts. Traffic that is all of a short record has no usual rate
+// to stand out from, and is one burst.
+func (r *routine) episodes() []burst {
+	const short = 45
+	first := slices.IndexFunc(r.calls, func(n float64) bool { return n > 0 })
+	last := len(r.calls)
+	for last > 0 && r.calls[last-1] == 0 {
+		last--
+	}
+	if first < 0 || last-first > short || len(r.sweeps) > 0 {
+		return r.bursts
+	}
+	return []burst{{start: first, calls: r.calls[first:last], size: sum(r.calls[first:last])}}
+}
+
+func (h *rehearsal) pattern() Pattern {
+	// SDKs stop after three to five attempts, so traffic multiplied further comes from a loop.
+	const beyondSDKs = 5
+	main := slices.MaxFunc(h.culprit, func(a, b *routine) int { return cmp.Compare(sum(a.calls), sum(b.calls)) })
+	from, to := h.during[0], h.during[1]
+	if main.retrying && sum(main.attempts()[from:to]) > beyondSDKs*sum(main.calls[from:to]) {
+		return RetryStorm
+	}
+	r, worst, of, bursty := h.worstBurst()
+	const crowd, flurry = 10, 10 // sessions, and seconds
+	switch {
+	case !bursty:
+		return SteadyOverload
+	case of != nil:
+		return Sweep
+	case h.sessions >= crowd && len(worst.calls) > flurry && slices.Max(worst.calls) < 2*mean(worst.calls):
+		return SteadyOverload
+	case h.sessions >= crowd || r.cost != oneCall || r.action == "RunTask":
+		return FanOut
+	}
+	return Sweep
+}

@@ -1,0 +1,103 @@
+package model
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// run is like calls, evenly spaced within one second.
+type run struct {
+	calls       int
+	first, step float64
+	cost        cost
+}
+
+func (r run) last() float64 { return r.first + float64(r.calls-1)*r.step }
+
+// load is the like calls of one second whose finer times are not known.
+type load struct {
+	cost  cost
+	calls int
+}
+
+// timing is the best guess at when in a second its calls came: a share of them bunched
+// between from and to, and the rest spread evenly.
+type timing struct{ bunched, from, to float64 }
+
+// loneBurst is how long a burst is taken to last when it fits inside one second.
+const loneBurst = 1.0 / 3
+
+// guessTiming reads the calls of five seconds and times the middle one. What its neighbours
+// have too is steady. The rest is a burst, which touches the busier neighbour if that has a part of it.
+func guessTiming(calls [5]int) timing {
+	steady := min(calls[1], calls[2], calls[3])
+	excess := float64(calls[2] - steady)
+	if excess == 0 {
+		return timing{}
+	}
+	near, far := float64(calls[3]-steady), float64(calls[4]-steady)
+	touchesEnd := calls[3] > calls[1]
+	if !touchesEnd {
+		near, far = float64(calls[1]-steady), float64(calls[0]-steady)
+	}
+	bunched := excess / float64(calls[2])
+	if noise := 2 * math.Sqrt(float64(steady)); near <= noise {
+		return timing{bunched, (1 - loneBurst) / 2, (1 + loneBurst) / 2}
+	}
+	rate := max(excess, near)
+	if far < near/2 {
+		// A burst across one boundary: the more uneven its parts, the more it is like a lone burst.
+		rate *= 1 + (1/loneBurst-1)*(1-min(excess, near)/rate)
+	}
+	if touchesEnd {
+		return timing{bunched, 1 - excess/rate, 1}
+	}
+	return timing{bunched, 0, excess / rate}
+}
+
+// schedule lays out a second's calls in order of time, reusing buf. Exact holds those with known times.
+func (t timing) schedule(buf []run, loads []load, exact []run) []run {
+	buf = buf[:0]
+	kinds := 0
+	for _, l := range loads {
+		if l.calls > 0 {
+			buf = t.appendRuns(buf, l)
+			kinds++
+		}
+	}
+	if kinds <= 1 && len(exact) == 0 {
+		return buf
+	}
+	// Runs that overlap are interleaved call by call.
+	for i, r := range buf {
+		buf[i].calls = 1
+		for n := 1; n < r.calls; n++ {
+			buf = append(buf, run{calls: 1, first: r.first + float64(n)*r.step, cost: r.cost})
+		}
+	}
+	buf = append(buf, exact...)
+	slices.SortFunc(buf, func(a, b run) int {
+		if a.first != b.first {
+			return cmp.Compare(a.first, b.first)
+		}
+		return slices.Compare(a.cost[:], b.cost[:])
+	})
+	return buf
+}
+
+func (t timing) appendRuns(buf []run, l load) []run {
+	steady := float64(l.calls) * (1 - t.bunched)
+	before := int(steady*t.from + 0.5)
+	after := min(l.calls-before, int(steady*(1-t.to)+0.5))
+	stretch := func(calls int, from, to float64) {
+		if calls > 0 {
+			step := (to - from) / float64(calls)
+			buf = append(buf, run{calls, from + step/2, step, l.cost})
+		}
+	}
+	stretch(before, 0, t.from)
+	stretch(l.calls-before-after, t.from, t.to)
+	stretch(after, t.to, 1)
+	return buf
+}

@@ -1,0 +1,198 @@
+package model
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// verdict sums a board up in about two sentences.
+func (m *boardMaker) verdict() string {
+	worst := &m.Buckets[0]
+	var verdict string
+	switch worst.State {
+	case StateThrottled:
+		in := m.Incidents[max(0, slices.IndexFunc(m.Incidents, func(in Incident) bool { return !in.Modelled }))]
+		return strings.TrimSpace(in.Summary + " " + in.Fix)
+	case StateAtRisk:
+		verdict = m.riskVerdict(worst)
+	case StateUnknown:
+		verdict = m.unknownVerdict(worst)
+	case StateOK:
+		verdict = "No ECS rate limit was hit"
+		if worst.Lowest.Known() {
+			verdict += fmt.Sprintf(": the lowest bucket, %s, kept %.0f of %s tokens", worst.Name, worst.Lowest.Value, number(worst.Limit.Capacity))
+		}
+		verdict += "."
+		if len(m.OtherLimits) == 0 && worst.Forecast.Known {
+			verdict += " None is expected to be in the next " + duration(m.Horizon) + "."
+		}
+	case StateIdle:
+		verdict = "No call drew on any ECS or Fargate bucket in this window."
+	}
+	if len(m.OtherLimits) > 0 {
+		other := m.OtherLimits[0]
+		verdict += fmt.Sprintf(" But %s came from another limit (%s). %s", count(other.Count, "error"), other.Kind, other.Advice)
+	}
+	return verdict
+}
+
+func (m *boardMaker) riskVerdict(b *Bucket) string {
+	switch {
+	case b.Fit == LimitLooksHigher:
+		return fmt.Sprintf("%s carried more than its assumed limit allows. %s", b.Name, b.FitNote)
+	case b.Forecast.Reason != "":
+		return fmt.Sprintf("%s is at risk. %s", b.Name, b.Forecast.Reason)
+	case len(m.Incidents) > 0:
+		return strings.TrimSpace(m.Incidents[0].Summary + " " + m.Incidents[0].Fix)
+	case b.Lowest.Known() && b.Lowest.Value < atRiskShare*b.Limit.Capacity && b.Demand > 0:
+		verdict := fmt.Sprintf("%s fell to about %.0f of %s tokens, though no call was seen to be throttled.", b.Name, b.Lowest.Value, number(b.Limit.Capacity))
+		if len(b.Callers) > 0 {
+			verdict += fmt.Sprintf(" %s took %s of its tokens.", b.Callers[0].Name, percent(b.Callers[0].Share))
+		}
+		return verdict
+	}
+	return fmt.Sprintf("%s is at risk: %s.%s", b.Name, b.Note, meanSentence(b))
+}
+
+func meanSentence(b *Bucket) string {
+	if b.DemandBasis != Estimated || b.Demand == 0 || !b.Mean.Known() {
+		return ""
+	}
+	trend := ""
+	switch change := b.Trend.Value; {
+	case change >= 0.01*b.Limit.Refill:
+		trend = fmt.Sprintf(", rising by %s/s each minute", number(change))
+	case change <= -0.01*b.Limit.Refill:
+		trend = fmt.Sprintf(", falling by %s/s each minute", number(-change))
+	}
+	return fmt.Sprintf(" Minute totals give a mean of %s/s against a refill of %s/s%s, and show no throttles or callers.",
+		number(b.Mean.Value), number(b.Limit.Refill), trend)
+}
+
+func (m *boardMaker) unknownVerdict(b *Bucket) string {
+	if b.Demand > 0 && b.DemandBasis == Estimated || b.ID.Fargate() {
+		return fmt.Sprintf("%s is unknown: %s.%s", b.Name, b.Note, meanSentence(b))
+	}
+	verdict := fmt.Sprintf("It is not known whether ECS is throttling: %s.", b.Note)
+	feeds := m.feedsOf(m.ledger.target, func(s Shows) bool { return s != 0 })
+	slices.SortStableFunc(feeds, func(a, b *feedState) int { return int(b.Shows&ShowsCalls) - int(a.Shows&ShowsCalls) })
+	for _, f := range feeds {
+		if trouble := feedTrouble(f.status(m.Now)); trouble != "" {
+			return verdict + " " + m.Privacy.Text(trouble)
+		}
+	}
+	return verdict
+}
+
+// feedTrouble says what is wrong with a feed, if anything is.
+func feedTrouble(f Feed) string {
+	var words string
+	switch f.Health {
+	case Loading:
+		if f.Shows == 0 {
+			return ""
+		}
+		words = "is still loading (" + percent(f.Progress) + ")"
+	case Behind:
+		words = "cannot keep up"
+	case Stale, Denied:
+		words = "is " + string(f.Health)
+	case Live, Done:
+		return ""
+	}
+	return strings.TrimSpace(fmt.Sprintf("The %s feed %s. %s", f.Name, words, f.Detail))
+}
+
+// overall returns the state and the verdict of a whole snapshot.
+func (v *viewer) overall(s *Snapshot) (State, string) {
+	switch {
+	case len(s.Boards) > 0:
+	case !v.Now.IsZero():
+		return StateUnknown, "No feed has answered yet."
+	case !v.held.empty() && v.window.clip(v.held).empty():
+		return StateUnknown, fmt.Sprintf("The window holds no data: the input runs from %s to %s.", stampText(v.held.from), stampText(v.held.to))
+	default:
+		return StateUnknown, "The input holds no ECS calls, so it says nothing of throttling."
+	}
+	worst := &s.Boards[0]
+	if worst.State.Severity() < StateUnknown.Severity() && v.input.Malformed > 0 && v.Now.IsZero() {
+		return StateUnknown, "The input is incomplete, so throttling is not ruled out. In what could be read: " + worst.Verdict
+	}
+	return worst.State, worst.Verdict
+}
+
+func stampText(sec int64) string { return moment(sec).Format(time.RFC3339) }
+
+// warn notes what limits a board's figures.
+func (m *boardMaker) warn(calls sight) {
+	add := func(format string, args ...any) {
+		where := strings.TrimSpace(m.Target.Account + " " + m.Target.Region)
+		if where != "" {
+			where += ": "
+		}
+		m.warned = append(m.warned, where+fmt.Sprintf(format, args...))
+	}
+	const gapsNamed = 3
+	for i, gap := range calls.gaps {
+		if i == gapsNamed {
+			add("there are %s in the calls.", count(len(calls.gaps)-i, "more gap"))
+			break
+		}
+		add("gap in the calls from %s to %s; figures leave out what happened then, or take it from minute totals.", stampText(gap.from), stampText(gap.to))
+	}
+	if begins := calls.covered.extent().from; len(calls.gaps) == 0 && begins > m.window.from+60 && calls.watermark > 0 {
+		add("the feeds cannot look back, and show every call only from %s on.", stampText(begins))
+	}
+	if calls.watermark == 0 && m.totals.watermark > 0 {
+		add("only minute totals are known, which show no burst, throttle, caller or launch.")
+	}
+	if m.Coverage.Known() && m.Coverage.Value < lowCoverage {
+		add("the feeds show only %s of the calls that CloudWatch counted.", percent(m.Coverage.Value))
+	}
+	if n := sumValues(m.unclear); n > 0 {
+		add("the data does not show what %s launched, so the Fargate figures may be too low.", count(n, "RunTask call"))
+	}
+	for _, b := range m.Buckets {
+		if b.Confirm && b.Demand > 0 {
+			add("%s is taken to be %s, a default on which AWS's pages disagree; confirm it in Service Quotas.", b.Name, b.Limit)
+		}
+		if b.FitNote != "" && m.detail {
+			add("%s: %s", b.Name, b.FitNote)
+		}
+	}
+}
+
+func (v *viewer) allWarnings(feeds []Feed) []string {
+	var warnings []string
+	if n := v.input.Malformed; n > 0 {
+		warnings = append(warnings, fmt.Sprintf("This report is incomplete: %d of the records or files could not be read.", n))
+	}
+	for _, f := range feeds {
+		warning := feedTrouble(f)
+		if warning == "" && f.Detail != "" {
+			warning = fmt.Sprintf("The %s feed: %s", f.Name, f.Detail)
+		}
+		if where := strings.TrimSpace(f.Target.Account + " " + f.Target.Region); warning != "" && where != "" {
+			warning = where + ": " + warning
+		}
+		warnings = append(warnings, warning)
+	}
+	if n := v.input.TooLate; n > 0 {
+		warnings = append(warnings, fmt.Sprintf("%s came too late to be told from repeats, and went uncounted.", count(n, "call")))
+	}
+	const unremarkable = 300
+	if v.Now.IsZero() && !v.window.clip(v.held).empty() && v.window.to > v.held.to+unremarkable {
+		warnings = append(warnings, fmt.Sprintf("The input ends at %s; the time after that is taken to be idle.", stampText(v.held.to)))
+	}
+	for _, w := range v.warnings {
+		warnings = append(warnings, v.Privacy.Text(w))
+	}
+	said := map[string]bool{"": true}
+	return slices.DeleteFunc(append(warnings, v.warned...), func(w string) bool {
+		repeat := said[w]
+		said[w] = true
+		return repeat
+	})
+}
