@@ -118,11 +118,15 @@ func (m *bucketsScreen) foot(s scene, shown, scrolledOff, width int) line {
 		return spread(concat(text(accent|bold, "/"), query), right, width)
 	}
 	folded := m.folded(s)
-	long := joined(" · ", order, more, folded, hintFor(keys.showAll, map[bool]string{false: "shows all", true: "folds"}[m.showAll]).line())
+	toggle := hintFor(keys.showAll, "shows all")
+	if m.showAll {
+		toggle.does = "folds"
+	}
+	long := joined(" · ", order, more, folded, toggle.line())
 	if width >= notesFrom {
 		return long
 	}
-	right := firstFitting(width-fargateSummary(s.board, true).width()-2, long, joined(" · ", order, more, folded), joined(" · ", order, more), nil)
+	right := firstFitting(width-fargateSummary(s.board, true).width()-2, long, joined(" · ", order, more, folded), joined(" · ", order, more))
 	return spread(firstFitting(width-right.width()-2, fargateSummary(s.board, false), fargateSummary(s.board, true)), right, width)
 }
 

@@ -14,14 +14,12 @@ const noSelection = -1
 
 // role says what part a caller played in the bucket's worst incident.
 func role(s scene, id quotas.ID, name string) line {
-	for _, in := range s.board.Incidents {
-		switch {
-		case in.Bucket != id:
-		case in.Culprit == name:
-			return text(bad|bold, "culprit")
-		case slices.ContainsFunc(in.Victims, func(v model.Victim) bool { return v.Name == name }):
-			return text(warning, "victim")
-		}
+	switch in := s.worstIncident(id); {
+	case in == nil:
+	case in.Culprit == name:
+		return text(bad|bold, "culprit")
+	case slices.ContainsFunc(in.Victims, func(v model.Victim) bool { return v.Name == name }):
+		return text(warning, "victim")
 	}
 	return nil
 }

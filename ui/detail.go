@@ -3,7 +3,6 @@ package ui
 import (
 	"slices"
 
-	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/headroom/headroom/model"
@@ -18,7 +17,7 @@ type detailScreen struct {
 }
 
 func (m *detailScreen) handle(msg tea.Msg, s scene) (tea.Msg, bool) {
-	if pageBeside(&m.facts, msg) {
+	if m.facts.turn(msg) {
 		return nil, true
 	}
 	b := s.bucket(m.id)
@@ -35,17 +34,8 @@ func (m *detailScreen) handle(msg tea.Msg, s scene) (tea.Msg, bool) {
 	return nil, used
 }
 
-// pageBeside gives the page keys to a text, on a screen whose arrows belong to a list.
-func pageBeside(pg *page, msg tea.Msg) (used bool) {
-	press, ok := msg.(tea.KeyPressMsg)
-	if used = ok && key.Matches(press, keys.pageUp, keys.pageDown); used {
-		pg.scroll(motion(press) / 2)
-	}
-	return used
-}
-
 func (m *detailScreen) hints(scene) []hint {
-	return []hint{backHint, {selectHint.key, "caller"}, hintFor(keys.open, "actions, sessions"), hintFor(keys.pageDown, "more"), timeHint, {"+ -", "zoom"}}
+	return []hint{backHint, {selectHint.key, "caller"}, hintFor(keys.open, "drill down"), timeHint, {"+ -", "zoom"}}
 }
 
 func (m *detailScreen) draw(s scene, a area) []line {
@@ -79,9 +69,11 @@ func (m *detailScreen) draw(s scene, a area) []line {
 func (m *detailScreen) drawBucket(s scene, b *model.Bucket, a area) []line {
 	if s.boxed && a.width >= sideBySide {
 		p := s.panel(area{sideWidth(a.width), a.height}, "Facts")
-		return beside(
-			chartPanel(s, b, area{a.width - p.width, a.height}),
-			m.facts.show(p, factRows(bucketFacts(s, b), p.inner().width)))
+		rows := factRows(bucketFacts(s, b), p.inner().width)
+		if in := s.worstIncident(b.ID); in != nil {
+			rows = slices.Concat(rows, []line{nil, text(bold, "Incident")}, factRows(incidentFacts(s, *in), p.inner().width))
+		}
+		return beside(chartPanel(s, b, area{a.width - p.width, a.height}), m.facts.show(p, rows))
 	}
 	p := s.panel(a, b.Name)
 	p.note = text(muted, string(b.ID))

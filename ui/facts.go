@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -70,7 +71,7 @@ func labelled(f model.Figure, unit, label string) line {
 
 func tokensFact(b *model.Bucket) line {
 	now := figure(tokensNow(b), "").add(muted, " now")
-	if lo, hi := number(whole(model.Figure{Value: b.Now.Min}).Value), number(whole(model.Figure{Value: b.Now.Max}).Value); lo != hi {
+	if lo, hi := number(math.Floor(b.Now.Min)), number(math.Ceil(b.Now.Max)); lo != hi {
 		now = now.add(muted, " ("+lo+" to "+hi+")")
 	}
 	return joined(", ", now, labelled(whole(b.Lowest), "", "lowest"))
@@ -82,9 +83,10 @@ func demandFact(b *model.Bucket) line {
 	}
 	var trend line
 	if b.Trend.Known() && number(b.Trend.Value) != "0" {
-		rate := b.Trend
-		direction := map[bool]string{true: "more each minute", false: "less each minute"}[rate.Value > 0]
-		rate.Value = max(rate.Value, -rate.Value)
+		rate, direction := b.Trend, "more each minute"
+		if rate.Value < 0 {
+			rate.Value, direction = -rate.Value, "less each minute"
+		}
 		trend = labelled(rate, "/s", direction)
 	}
 	total := model.Figure{Value: float64(b.Demand), Basis: b.DemandBasis}

@@ -64,7 +64,7 @@ func (h header) identity(width int) line {
 	var when line
 	if at := h.at(); !at.IsZero() {
 		when = text(bold, clock(at)).add(muted, " UTC")
-		dated := concat(text(muted, stamp(at, h.Now)[:len(stamp(at, h.Now))-len(time.TimeOnly)]), when)
+		dated := concat(text(muted, strings.TrimSuffix(stamp(at, h.Now), clock(at))), when)
 		if full.width()+h.mode().width()+dated.width()+4 <= width {
 			when = dated
 		}

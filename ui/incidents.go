@@ -42,7 +42,7 @@ func entries(s scene) []entry {
 
 func (m *incidentsScreen) handle(msg tea.Msg, s scene) (tea.Msg, bool) {
 	list := entries(s)
-	if pageBeside(&m.story, msg) || len(list) == 0 {
+	if m.story.turn(msg) || len(list) == 0 {
 		return nil, len(list) > 0
 	}
 	selected, open, used := choose(msg, m.selected, len(list))
@@ -56,7 +56,7 @@ func (m *incidentsScreen) handle(msg tea.Msg, s scene) (tea.Msg, bool) {
 }
 
 func (m *incidentsScreen) hints(scene) []hint {
-	return []hint{backHint, selectHint, hintFor(keys.open, "go there"), hintFor(keys.pageDown, "more"), hintFor(keys.save, "save report")}
+	return []hint{backHint, selectHint, hintFor(keys.open, "go there"), hintFor(keys.save, "save report")}
 }
 
 func (m *incidentsScreen) draw(s scene, a area) []line {

@@ -98,14 +98,12 @@ func (a *App) travel(msg tea.KeyPressMsg) (used bool) {
 		c.step(time.Minute)
 	case key.Matches(msg, keys.nextIncident, keys.previousIncident):
 		a.jump(key.Matches(msg, keys.nextIncident))
-	case key.Matches(msg, keys.slower, keys.faster):
-		if c.following() {
-			a.say(muted, "Speed applies to the past: go back first, with ← or N.")
-		} else if key.Matches(msg, keys.faster) {
-			c.speed = neighbour(speeds, c.speed, 1)
-		} else {
-			c.speed = neighbour(speeds, c.speed, -1)
-		}
+	case key.Matches(msg, keys.slower, keys.faster) && c.following():
+		a.say("Speed applies to the past: go back first, with H or N.")
+	case key.Matches(msg, keys.slower):
+		c.speed = neighbour(speeds, c.speed, -1)
+	case key.Matches(msg, keys.faster):
+		c.speed = neighbour(speeds, c.speed, 1)
 	case key.Matches(msg, keys.latest):
 		c.toLatest()
 	case key.Matches(msg, keys.zoomIn):
@@ -126,9 +124,9 @@ func (a *App) jump(forward bool) {
 		a.buckets.show(in.Bucket)
 		a.cursor.seek(in.Span.To)
 	case forward:
-		a.say(muted, "No later incident.")
+		a.say("No later incident.")
 	default:
-		a.say(muted, "No earlier incident.")
+		a.say("No earlier incident.")
 	}
 }
 
@@ -157,7 +155,7 @@ func (a *App) command(msg tea.KeyPressMsg) tea.Cmd {
 func (a *App) switchBoard(by int) {
 	boards := a.snapshot.Boards
 	if len(boards) < 2 {
-		a.say(muted, "There is no other account or Region.")
+		a.say("There is no other account or Region.")
 		return
 	}
 	// The focus may be ahead of the snapshot when keys come quickly.
@@ -186,4 +184,4 @@ func (a *App) save() tea.Cmd {
 	}
 }
 
-func (a *App) say(i ink, s string) { a.handle(noticeMsg(text(i, s))) }
+func (a *App) say(s string) { a.handle(noticeMsg(text(plain, s))) }

@@ -48,7 +48,7 @@ func (m *planScreen) handle(msg tea.Msg, _ scene) (tea.Msg, bool) {
 	case isClick:
 		m.spot = m.spot != (pick == capacityRow)
 		move(int(pick))
-	case pageBeside(&m.result, msg):
+	case m.result.turn(msg):
 	case key.Matches(press, keys.back):
 		return nil, false
 	case key.Matches(press, keys.open, keys.nextBoard):
@@ -81,7 +81,7 @@ func (m *planScreen) hints(scene) []hint {
 	case callsRow:
 		edit = hint{"ACTION=N,...", "type the calls"}
 	}
-	return []hint{backHint, {selectHint.key, "field"}, edit, hintFor(keys.pageDown, "more")}
+	return []hint{backHint, {selectHint.key, "field"}, edit}
 }
 
 func (m *planScreen) job() (model.Job, error) {
@@ -136,7 +136,7 @@ func (m *planScreen) form(width int) []line {
 		default:
 			value = text(plain, model.ShowPeople.Text(m.fields[y].value()))
 		}
-		if value.width() < valueWidth {
+		if value.width() < valueWidth && width >= 66 {
 			value = value.fit(valueWidth).add(muted, row.help)
 		}
 		rows[y] = listRow(concat(text(muted, " "+row.label).fit(labelWidth), value), y, m.selected, width)

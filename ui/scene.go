@@ -49,6 +49,14 @@ func (s scene) bucketName(id quotas.ID) string {
 	return string(id)
 }
 
+// worstIncident returns a bucket's worst incident in the window, or nil.
+func (s scene) worstIncident(id quotas.ID) *model.Incident {
+	if i := slices.IndexFunc(s.board.Incidents, func(in model.Incident) bool { return in.Bucket == id }); i >= 0 {
+		return &s.board.Incidents[i]
+	}
+	return nil
+}
+
 // status is a state as it is shown. The glyph and the word each tell it without colour.
 type status struct {
 	glyph, word string

@@ -23,11 +23,10 @@ func drawSelection(s scene, b *model.Bucket, a area) []line {
 		return slices.Concat(chartPanel(s, b, area{a.width, a.height - lower.height}), callersPanel(s, b, noSelection, lower))
 	}
 	var incident []line
-	if i := slices.IndexFunc(s.board.Incidents, func(in model.Incident) bool { return in.Bucket == b.ID }); i >= 0 {
-		in := s.board.Incidents[i]
+	if in := s.worstIncident(b.ID); in != nil {
 		p := s.panel(area{sideWidth(a.width), most}, "Incident")
 		p.note, p.legend = text(muted, interval(in.Span, s.at())), hintFor(keys.incidents, "all incidents").line()
-		story := factRows(incidentFacts(s, in), p.inner().width)
+		story := factRows(incidentFacts(s, *in), p.inner().width)
 		p.height = clamp(p.rowsFor(len(story)), lower.height, most)
 		incident, lower = p.drawCut(story), area{a.width - p.width, p.height}
 	}

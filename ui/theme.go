@@ -95,7 +95,7 @@ func (t *theme) render(rows []line) string {
 		out.WriteString(current.after)
 	}
 	if t.ascii {
-		return strings.Map(toASCII, out.String())
+		return strings.Map(toASCII, strings.ReplaceAll(out.String(), " · ", " - "))
 	}
 	return out.String()
 }
