@@ -21,14 +21,22 @@ var errUnrelated = errors.New("JSON that is not a record")
 // Members match in any letter case.
 type message struct {
 	record
-	DetailType      string `json:"detail-type"`
-	CloudTrailEvent string `json:"CloudTrailEvent"`
-	Type            string `json:"Type"`
+	CloudTrailEvent string `json:"CloudTrailEvent"` // from lookup-events
+	Type            string `json:"Type"`            // of a datagram
+
+	// An EventBridge event.
+	ID         string  `json:"id"`
+	DetailType string  `json:"detail-type"`
+	Source     string  `json:"source"`
+	Account    string  `json:"account"`
+	Time       string  `json:"time"`
+	BusRegion  string  `json:"region"`
+	Detail     *record `json:"detail"`
 }
 
 // enclosures are the paths at which services put a message inside their own.
 var enclosures = []string{
-	"message", `\@message`, "Message", "Sns.Message", "body", "Body", "CloudTrailEvent", "awslogs.data", "kinesis.data", "data", "Data",
+	"message", `\@message`, "Message", "Sns.Message", "body", "Body", "awslogs.data", "kinesis.data", "data", "Data",
 }
 
 // decode validates text and fills v from it, with strings that share text's memory.
@@ -63,7 +71,7 @@ func (c *collector) message(text string) error {
 	case m.CloudTrailEvent != "":
 		return c.enclosed(m.CloudTrailEvent)
 	case m.DetailType != "":
-		return c.event(text)
+		return c.event(m, text)
 	case m.summary():
 		return c.other(otherInsights)
 	case m.EventSource != "" && !strings.HasPrefix(m.EventSource, "aws:"):
@@ -134,32 +142,27 @@ func (c *collector) record(r *record) error {
 	return c.keep(r.call())
 }
 
-func (c *collector) event(text string) error {
-	var e event
-	if _, err := decode(text, &e); err != nil {
-		return err
-	}
-	switch {
-	case strings.HasSuffix(e.DetailType, "via CloudTrail"):
-		var call struct {
-			Detail record `json:"detail"`
+// event reads an EventBridge event, which is in both m and text.
+func (c *collector) event(m *message, text string) error {
+	switch r := m.Detail; {
+	case r != nil && r.summary():
+		return c.other(otherInsights)
+	case r != nil && strings.HasSuffix(m.DetailType, "via CloudTrail"):
+		r.EventTime, r.Region = cmp.Or(r.EventTime, m.Time), cmp.Or(r.Region, m.BusRegion)
+		r.EventID, r.RecipientAccountID = cmp.Or(r.EventID, m.ID), cmp.Or(r.RecipientAccountID, m.Account)
+		if r.EventSource == "" && m.Source == ecsEventSource {
+			r.EventSource = ecsSource
 		}
-		if _, err := decode(text, &call); err != nil {
+		return c.record(r)
+	case m.Source == ecsEventSource:
+		var e event
+		if _, err := decode(text, &e); err != nil {
 			return err
 		}
-		r := &call.Detail
-		if r.summary() {
-			return c.other(otherInsights)
-		}
-		r.EventTime, r.Region = cmp.Or(r.EventTime, e.Time), cmp.Or(r.Region, e.Region)
-		r.EventID, r.RecipientAccountID = cmp.Or(r.EventID, e.ID), cmp.Or(r.RecipientAccountID, e.Account)
-		r.EventSource = cmp.Or(r.EventSource, strings.TrimPrefix(e.Source, "aws.")+awsDomain)
-		return c.record(r)
-	case e.Source == ecsEventSource:
 		return c.keep(e.call())
 	}
-	when, _, _ := parseTime(e.Time)
-	c.count(e.Source, when)
+	when, _, _ := parseTime(m.Time)
+	c.count(m.Source, when)
 	return nil
 }
 

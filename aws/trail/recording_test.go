@@ -72,15 +72,16 @@ func (p *pieces) Write(data []byte) (int, error) {
 func TestRecordingsReadBack(t *testing.T) {
 	live := recordedRest()
 	live.Calls, live.Warnings, live.Feed.Name, live.Feed.Shows = recordedCalls(), []string{"A warning."}, "athena:db.trail", model.ShowsCalls
+	totals := model.Batch{Feed: model.Feed{Name: "cloudwatch", Shows: model.ShowsTotals}, Covered: live.Covered}
 	var written pieces
 	w := NewWriter(&written)
-	for _, b := range []model.Batch{live, {Feed: live.Feed, Warnings: live.Warnings}} {
+	for _, b := range []model.Batch{live, {Feed: live.Feed, Warnings: live.Warnings}, totals} {
 		if err := w.Write(b); err != nil {
 			t.Fatal(err)
 		}
 	}
 	if len(written) != 1 {
-		t.Fatalf("a batch and a status took %d writes", len(written))
+		t.Fatalf("a batch, a status and an idle poll of totals took %d writes", len(written))
 	}
 	for name, text := range map[string]string{"written now": written[0], "version 1": version1(t)} {
 		got := readText(t, text)

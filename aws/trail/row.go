@@ -284,8 +284,16 @@ func athenaToJSON(cell string) string {
 
 // flat reports whether a JSON object is a row of a table and not a record as CloudTrail writes it.
 func flat(object string) bool {
-	return strings.Contains(object, `"userIdentity.`) || strings.Contains(object, `"EventName"`) || strings.Contains(object, `"eventname"`) ||
-		gjson.Get(object, "userIdentity").Type == gjson.String || gjson.Get(object, "eventTime").Type == gjson.Number
+	for key, value := range gjson.Parse(object).All() {
+		switch name := key.Str; {
+		case strings.ContainsAny(name, "@."), // Logs Insights
+			name != "eventName" && strings.EqualFold(name, "eventName"), // Athena, or lookup-events without its records
+			name == "eventTime" && value.Type == gjson.Number,
+			(name == "userIdentity" || name == "requestParameters") && value.Type == gjson.String:
+			return true
+		}
+	}
+	return false
 }
 
 // flatObject reads a row that was exported as a JSON object.

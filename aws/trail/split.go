@@ -136,18 +136,22 @@ func firstKey(text string) (key, opening string) {
 
 func (s *splitter) object() error {
 	key, opening := firstKey(s.text)
-	if recordKeys[key] {
+	listed := !s.lost && len(s.lists) > 0 && s.lists[len(s.lists)-1]
+	switch {
+	case recordKeys[key]:
 		s.to.familiar = true
 		if guess := untilNext(s.text, opening); guess != "" && s.to.message(guess) == nil {
 			s.accept(guess)
 			return nil
 		}
-	} else if list, start := listStart(s.head()); start > 0 {
-		s.to.familiar = s.to.familiar || !commonListKeys[list]
-		if s.lost {
-			s.lists, s.lost = s.lists[:0], false
+	case !listed || listKeys[key]:
+		if list, start := listStart(s.head()); start > 0 {
+			s.to.familiar = s.to.familiar || !commonListKeys[list]
+			if s.lost {
+				s.lists, s.lost = s.lists[:0], false
+			}
+			return s.enter(start, true)
 		}
-		return s.enter(start, true)
 	}
 	return s.value(s.to.message)
 }

@@ -56,6 +56,9 @@ func (w *Writer) Write(b model.Batch) error {
 }
 
 func (w *Writer) noteOf(b model.Batch) note {
+	if b.Feed.Name != "" && b.Feed.Shows&(model.ShowsCalls|model.ShowsLaunches) == 0 {
+		b.Covered, b.Gaps = model.Span{}, nil // read back, they would speak of calls
+	}
 	n := noteOf(b)
 	for _, warning := range b.Warnings {
 		if !w.warned[warning] && len(w.warned) < maxCaveats {
@@ -147,10 +150,11 @@ func recordOf(c model.Call) *record {
 	case model.Failed:
 		r.ErrorCode, r.ErrorMessage = cmp.Or(lookalike.code, "UnrecordedError"), lookalike.text
 	}
-	if c.Cluster != "" || c.Launch.Known {
+	launched := c.Action == runTask && c.Launch.Known && (c.Launch.Fargate || c.Outcome != model.Failed)
+	if c.Cluster != "" || launched {
 		r.Request = &request{Cluster: c.Cluster}
 	}
-	if c.Action != runTask || !c.Launch.Known {
+	if !launched {
 		return r
 	}
 	r.Request.Count = c.Items
