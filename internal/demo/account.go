@@ -1,0 +1,175 @@
+// Package demo feeds the real engine from a simulated account.
+package demo
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/headroom/headroom/internal/sim"
+	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/quotas"
+)
+
+// Options configure an Account.
+type Options struct {
+	Seed  uint64
+	Speed float64       // simulated seconds in a real one; 1 if 0
+	Lag   time.Duration // how late the records come
+	Clock func() time.Time
+}
+
+const (
+	maxSpeed = 600
+	maxLag   = 15 * time.Minute
+)
+
+// Account is a scenario being played. It is safe for concurrent use.
+type Account struct {
+	options  Options
+	scenario Scenario
+	started  time.Time
+
+	mu        sync.Mutex
+	account   *sim.Account
+	delivered float64 // records before this have been sent
+	played    bool
+	vcpus     [2]float64 // in use: on-demand, Spot
+}
+
+// New returns the account at the moment its console opens. An empty name is the default scenario.
+func New(name string, o Options) (*Account, error) {
+	scenarios := Scenarios()
+	i := slices.IndexFunc(scenarios, func(s Scenario) bool { return s.Name == name || name == "" })
+	if i < 0 {
+		var names []string
+		for _, s := range scenarios {
+			names = append(names, s.Name)
+		}
+		return nil, fmt.Errorf("no scenario is named %q; there are %s", name, strings.Join(names, ", "))
+	}
+	o.Speed = cmp.Or(o.Speed, 1)
+	if inRange := o.Speed > 0 && o.Speed <= maxSpeed; !inRange {
+		return nil, fmt.Errorf("the speed must be above 0 and at most %d", maxSpeed)
+	}
+	if o.Lag < 0 || o.Lag > maxLag {
+		return nil, fmt.Errorf("the lag must be from 0 to %s", maxLag)
+	}
+	if o.Clock == nil {
+		o.Clock = time.Now
+	}
+	a := &Account{options: o, scenario: scenarios[i], started: o.Clock(), delivered: -history, vcpus: [2]float64{180, 60}}
+	a.account = sim.New(a.started.UTC().Truncate(time.Second), o.Seed, a.scenario.limits)
+	a.account.Add(background()...)
+	a.account.Add(a.scenario.callers()...)
+	return a, nil
+}
+
+func (a *Account) elapsed() float64 {
+	if a.played {
+		return a.scenario.seconds
+	}
+	return a.options.Clock().Sub(a.started).Seconds() * a.options.Speed
+}
+
+func (a *Account) timeAt(seconds float64) time.Time {
+	return a.account.Origin.Add(time.Duration(seconds * float64(time.Second)))
+}
+
+// Now returns the simulated time. Without lag it waits for the records, so that nothing is projected.
+func (a *Account) Now() time.Time {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.delivered == -history {
+		return a.timeAt(0)
+	}
+	return a.timeAt(a.delivered).Add(a.options.Lag.Truncate(time.Second))
+}
+
+// History returns all that has been delivered by now and not yet returned.
+func (a *Account) History() model.Batch {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.deliver()
+}
+
+// Play returns the whole scenario at once, on a fixed date so that a seed always gives the same records.
+func (a *Account) Play() model.Batch {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.played, a.account.Origin = true, time.Date(2026, time.March, 2, 14, 30, 0, 0, time.UTC)
+	b := a.deliver()
+	b.VCPUs, b.Quotas = nil, nil // a trail has neither
+	return b
+}
+
+// Run delivers records as their time comes, until ctx ends.
+func (a *Account) Run(ctx context.Context, emit func(model.Batch) error) error {
+	ticker := time.NewTicker(100 * time.Millisecond)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-ticker.C:
+		}
+		if b := a.History(); b.Covered.To.After(b.Covered.From) {
+			if err := emit(b); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (a *Account) deliver() model.Batch {
+	from, to := a.delivered, max(a.delivered, math.Floor(a.elapsed())-math.Floor(a.options.Lag.Seconds()))
+	a.delivered = to
+	b := model.Batch{
+		Feed: model.Feed{
+			Name: "simulation", Target: sim.Target, Health: model.Live, Watermark: a.timeAt(to),
+			Shows: model.ShowsCalls | model.ShowsLaunches | model.NoHistory,
+		},
+		Calls: a.account.Advance(to), Covered: model.Span{From: a.timeAt(from), To: a.timeAt(to)},
+	}
+	b.Input.Records = len(b.Calls)
+	if from == -history {
+		b.Quotas = quotas.Values{quotas.OnDemandVCPUCode: {Amount: 1000, Applied: true}, quotas.SpotVCPUCode: {Amount: 1000, Applied: true}}
+	}
+	a.countVCPUs(&b, to-from)
+	return b
+}
+
+// countVCPUs gives each task half a vCPU and a life of about ten minutes.
+func (a *Account) countVCPUs(b *model.Batch, seconds float64) {
+	const size, life = 0.5, 600
+	for i := range a.vcpus {
+		a.vcpus[i] *= math.Exp(-seconds / life)
+	}
+	for _, c := range b.Calls {
+		if c.Outcome == model.Succeeded && len(c.Launch.Tasks) > 0 {
+			alive := math.Exp(-b.Covered.To.Sub(c.Time).Seconds() / life)
+			a.vcpus[0] += size * alive * float64(c.Launch.OnDemand)
+			a.vcpus[1] += size * alive * float64(c.Launch.Spot)
+		}
+	}
+	for i, inUse := range a.vcpus {
+		b.VCPUs = append(b.VCPUs, model.VCPUUsage{Target: sim.Target, Minute: b.Covered.To.Add(-time.Second), Spot: i == 1, InUse: math.Round(inUse)})
+	}
+}
+
+// Wave fires a wave of Fargate launches.
+func (a *Account) Wave() { a.fire(wave) }
+
+// Sweep fires a sweep of task definition reads.
+func (a *Account) Sweep() { a.fire(sweep) }
+
+func (a *Account) fire(caller func(at float64) sim.Caller) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.account.Add(caller(a.elapsed()))
+}
