@@ -1,0 +1,42 @@
+package aws
+
+import (
+	"hash/maphash"
+	"time"
+
+	"github.com/headroom/headroom/model"
+)
+
+// delivered remembers what a feed has sent, for as long as it may read it again.
+// It tells a feed's own re-reads, which count as nothing, from AWS's duplicates.
+type delivered struct {
+	fresh, older map[uint64]int // hash of an ID to the pass that sent it
+	turned       time.Time
+}
+
+var idSeed = maphash.MakeSeed()
+
+// add reports whether the record is to be sent: no pass but this one has read it.
+func (d *delivered) add(id string, pass int, now time.Time) bool {
+	if now.Sub(d.turned) > lateReach+time.Minute {
+		d.fresh, d.older, d.turned = map[uint64]int{}, d.fresh, now
+	}
+	hash := maphash.String(idSeed, id)
+	first, seen := d.fresh[hash]
+	if !seen {
+		first, seen = d.older[hash]
+	}
+	if !seen {
+		d.fresh[hash] = pass
+	}
+	return !seen || first == pass
+}
+
+// merge adds what was decoded from one message to a batch.
+func merge(batch *model.Batch, message model.Batch) {
+	batch.Calls = append(batch.Calls, message.Calls...)
+	batch.Warnings = append(batch.Warnings, message.Warnings...)
+	batch.Input.Records += message.Input.Records
+	batch.Input.Duplicates += message.Input.Duplicates
+	batch.Input.Malformed += message.Input.Malformed
+}
