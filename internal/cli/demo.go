@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/headroom/headroom/aws/trail"
+	"github.com/headroom/headroom/internal/demo"
+	"github.com/headroom/headroom/internal/feed"
+	"github.com/headroom/headroom/internal/suggest"
+	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui"
+)
+
+const (
+	fastestDemo    = 1000
+	longestDemoLag = 15 * time.Minute
+)
+
+type demoOptions struct {
+	demo.Options
+	list   bool
+	export string
+}
+
+func demoFlags(set *pflag.FlagSet, o *options) {
+	set.BoolVar(&o.demo.list, "list", false, "list the scenarios")
+	set.Uint64Var(&o.demo.Seed, "seed", 1, "seed the simulation with `N`")
+	set.Float64Var(&o.demo.Speed, "speed", 1, "run `N` times as fast as the clock")
+	set.Var((*durationValue)(&o.demo.Lag), "lag", "deliver records this `DURATION` late, as CloudTrail does")
+	set.StringVar(&o.demo.export, "export", "", "only write the scenario's CloudTrail records to `FILE`, or - for standard output")
+}
+
+func scenarioNames() []string {
+	var names []string
+	for _, scenario := range demo.Scenarios() {
+		names = append(names, scenario.Name)
+	}
+	return names
+}
+
+func demoCommand() command {
+	return command{
+		name:     "demo",
+		operands: "[SCENARIO]",
+		summary:  "Show the console on a simulated account; needs no credentials",
+		about:    "When standard output is not a terminal it plays the whole scenario and prints one report.",
+		examples: []example{
+			{"headroom demo", "watch a warning come true"},
+			{"headroom demo --list", "the other scenarios"},
+			{"headroom demo --export demo.jsonl", "records to try report and replay on"},
+		},
+		flags: []flagGroup{demoFlags, horizonFlag, limitFlags, consoleFlags, generalFlags},
+		words: scenarioNames(),
+		run:   runDemo,
+	}
+}
+
+func runDemo(ctx context.Context, inv *invocation, operands []string) error {
+	if inv.demo.list {
+		table := tabwriter.NewWriter(inv.stdout, 0, 0, 2, ' ', 0)
+		for _, scenario := range demo.Scenarios() {
+			fmt.Fprintf(table, "%s\t%s\n", scenario.Name, scenario.About)
+		}
+		return table.Flush()
+	}
+	name, err := inv.demo.check(operands)
+	if err != nil {
+		return err
+	}
+	inv.demo.Clock = time.Now
+	account, err := demo.New(name, inv.demo.Options)
+	if err != nil {
+		return err
+	}
+	if inv.demo.export != "" {
+		return inv.exportDemo(account.Play())
+	}
+	inv.rules.Config = nil // those limits are of the user's real accounts
+	loop := feed.New(inv.newMirror(nil, model.Span{}), feed.Options{Clock: account.Now, Follow: inv.hasConsole()})
+	t := &traffic{Loop: loop, view: inv.exportView(model.Span{}), label: "DEMO " + name + " (simulated)"}
+	if !inv.hasConsole() {
+		if err := loop.Add(account.Play()); err != nil {
+			return err
+		}
+		return inv.printReport(t, t.snapshot())
+	}
+	if err := loop.Add(account.History()); err != nil {
+		return err
+	}
+	return follow(ctx, loop, []feed.Source{account.Run}, func(ctx context.Context) error {
+		return inv.runConsole(ctx, t, ui.Options{Actions: []ui.Action{
+			{Key: "w", Help: "launch wave", Do: account.Wave},
+			{Key: "x", Help: "sweep", Do: account.Sweep},
+		}})
+	})
+}
+
+// check returns the scenario to play.
+func (o demoOptions) check(operands []string) (string, error) {
+	names := scenarioNames()
+	switch inRange := o.Speed > 0 && o.Speed <= fastestDemo; {
+	case !inRange:
+		return "", usagef("--speed must be above 0 and at most %d", fastestDemo)
+	case o.Lag > longestDemoLag:
+		return "", usagef("--lag must be at most %.0fm", longestDemoLag.Minutes())
+	case len(operands) > 1:
+		return "", usagef("demo plays one scenario, but was given %d", len(operands))
+	case len(operands) == 0:
+		return names[0], nil
+	case !slices.Contains(names, operands[0]):
+		return "", usagef("unknown scenario %q%s; `headroom demo --list` lists them", operands[0], suggest.Hint(operands[0], names))
+	}
+	return operands[0], nil
+}
+
+func (inv *invocation) exportDemo(records model.Batch) error {
+	if inv.demo.export == "-" {
+		return trail.NewWriter(inv.stdout).Write(records)
+	}
+	file, err := os.Create(inv.demo.export)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(trail.NewWriter(file).Write(records), file.Close()); err != nil {
+		return err
+	}
+	inv.tell(fmt.Sprintf("wrote %d simulated records to %s", len(records.Calls), inv.demo.export))
+	return nil
+}

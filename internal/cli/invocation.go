@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/report"
+)
+
+// invocation is one run of a command: its streams and its settings.
+type invocation struct {
+	stdin  io.Reader
+	stdout io.Writer
+	stderr *messages
+
+	options
+	given   func(flag string) bool // whether it was on the command line
+	rules   quotas.Rules
+	aliases map[string]string
+
+	status int // to exit with when the command returns no error
+	opened []io.Closer
+}
+
+func (inv *invocation) close() {
+	for _, file := range inv.opened {
+		if err := file.Close(); err != nil {
+			inv.tell(err.Error())
+		}
+	}
+}
+
+// exportPrivacy is for anything that may be passed on; screenPrivacy for what only the user sees.
+func (inv *invocation) exportPrivacy() model.Privacy {
+	if inv.Redact {
+		return model.Redact
+	}
+	return model.MaskPeople
+}
+
+func (inv *invocation) screenPrivacy() model.Privacy {
+	if inv.Redact {
+		return model.Redact
+	}
+	return model.ShowPeople
+}
+
+// tell writes a warning or an error to standard error. It is safe for concurrent use.
+func (inv *invocation) tell(text string) {
+	for line := range strings.Lines(text) {
+		inv.stderr.line("headroom: " + inv.exportPrivacy().Text(strings.TrimSuffix(line, "\n")))
+	}
+}
+
+// page returns the options for a report on standard output.
+func (inv *invocation) page(label string) report.Options {
+	const widestReadable = 120
+	return report.Options{Label: inv.exportPrivacy().Text(label), Width: min(terminalWidth(inv.stdout), widestReadable)}
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// terminalWidth is 0 for anything but a terminal that knows its size.
+func terminalWidth(w io.Writer) int {
+	file, ok := w.(*os.File)
+	if !ok {
+		return 0
+	}
+	width, _, err := term.GetSize(int(file.Fd()))
+	if err != nil {
+		return 0
+	}
+	return width
+}

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/headroom/headroom/aws/trail"
+	"github.com/headroom/headroom/model"
+)
+
+// errRecording marks the one error that ends a long run: going on would lose what a queue delivers.
+var errRecording = errors.New("--record")
+
+// openRecording returns nil if none was asked for.
+func (inv *invocation) openRecording() (func(model.Batch) error, error) {
+	if inv.recordFile == "" {
+		return nil, nil
+	}
+	file, err := trail.OpenRecording(inv.recordFile)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", errRecording, err)
+	}
+	inv.opened = append(inv.opened, file)
+	writer := trail.NewWriter(file)
+	return func(b model.Batch) error {
+		if inv.Redact {
+			b = redacted(b)
+		}
+		if err := writer.Write(b); err != nil {
+			return fmt.Errorf("%w: %w", errRecording, err)
+		}
+		return nil
+	}, nil
+}
+
+// redacted returns a copy of the batch with stand-ins for accounts, people and addresses.
+func redacted(b model.Batch) model.Batch {
+	mask := func(texts ...*string) {
+		for _, text := range texts {
+			*text = model.Redact.Text(*text)
+		}
+	}
+	mask(&b.Feed.Name, &b.Feed.Detail, &b.Feed.Profile, &b.Feed.Target.Account)
+	b.Calls = edited(b.Calls, func(c *model.Call) {
+		mask(&c.Target.Account, &c.Session, &c.Cluster)
+		c.Caller = model.Redact.Caller(c.Caller)
+		c.Launch.Tasks = edited(c.Launch.Tasks, func(t *model.Task) { mask(&t.ARN) })
+	})
+	b.Usage = edited(b.Usage, func(u *model.Usage) { mask(&u.Target.Account) })
+	b.VCPUs = edited(b.VCPUs, func(u *model.VCPUUsage) { mask(&u.Target.Account) })
+	b.Owns = edited(b.Owns, func(t *model.Target) { mask(&t.Account) })
+	b.Warnings = edited(b.Warnings, func(warning *string) { mask(warning) })
+	return b
+}
+
+func edited[T any](values []T, edit func(*T)) []T {
+	values = slices.Clone(values)
+	for i := range values {
+		edit(&values[i])
+	}
+	return values
+}

@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/headroom/headroom/aws"
+	"github.com/headroom/headroom/aws/trail"
+	"github.com/headroom/headroom/internal/feed"
+	"github.com/headroom/headroom/model"
+)
+
+const inputHelp = `INPUT is a file, a folder (read recursively), an s3:// prefix, or - for standard input.
+Its format is detected. Local files need no credentials and no network.`
+
+func isS3(input string) bool { return strings.HasPrefix(input, "s3://") }
+
+// readSaved reads files, folders and S3 prefixes to their end.
+func (inv *invocation) readSaved(ctx context.Context, inputs []string) (*traffic, error) {
+	for _, flag := range []string{"source", "record"} {
+		if inv.given(flag) {
+			return nil, usagef("--%s is for live sources, so it cannot go with the INPUT %q", flag, inputs[0])
+		}
+	}
+	now := time.Now()
+	asked, err := inv.window(now)
+	if err != nil {
+		return nil, err
+	}
+	// A time of day waits for the data to give it a date, except on S3, which is listed by date.
+	dateLater := asked.undated() && !slices.ContainsFunc(inputs, isS3)
+	var span model.Span
+	if !dateLater {
+		if span, err = asked.within(model.Span{To: now}); err != nil {
+			return nil, err
+		}
+	}
+	// The config file's Regions say what to watch; only the flag hides part of a file.
+	if !inv.given("region") {
+		inv.Regions = nil
+	}
+	loop := feed.New(inv.newMirror(inv.Regions, span), feed.Options{})
+	if err := inv.readInputs(ctx, inputs, span, loop); err != nil {
+		return nil, err
+	}
+	if dateLater {
+		nothing := model.Span{From: now, To: now}
+		if span, err = asked.within(loop.Snapshot(model.View{Window: nothing}).Held); err != nil {
+			return nil, err
+		}
+	}
+	return &traffic{Loop: loop, view: inv.exportView(span), label: inputLabel(inputs)}, nil
+}
+
+func (inv *invocation) readInputs(ctx context.Context, inputs []string, span model.Span, loop *feed.Loop) error {
+	var done, total, records atomic.Int64
+	emit := func(b model.Batch) error {
+		records.Add(int64(b.Input.Records))
+		return loop.Add(b)
+	}
+	defer inv.stderr.showProgress(func() (float64, string) {
+		caption := fmt.Sprintf("%d records read; Ctrl+C stops", records.Load())
+		if total.Load() <= 0 {
+			return -1, caption
+		}
+		return float64(done.Load()) / float64(total.Load()), caption
+	})()
+
+	if paths := slices.DeleteFunc(slices.Clone(inputs), isS3); len(paths) > 0 {
+		progress := func(d, t int64) { done.Store(d); total.Store(t) }
+		if err := trail.ReadFiles(ctx, paths, trail.Options{Stdin: inv.stdin, Progress: progress}, emit); err != nil {
+			return err
+		}
+	}
+	total.Store(0)
+	for _, url := range slices.DeleteFunc(slices.Clone(inputs), func(input string) bool { return !isS3(input) }) {
+		config, err := inv.awsConfig()
+		if err != nil {
+			return err
+		}
+		config.Window = span
+		if err := aws.ReadS3(ctx, config, url, emit); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+func inputLabel(inputs []string) string {
+	label := inputs[0]
+	if label == "-" {
+		label = "standard input"
+	}
+	if len(inputs) > 1 {
+		label += fmt.Sprintf(" and %d more", len(inputs)-1)
+	}
+	return label
+}
+
+// missedData says so if the window lies wholly outside the data.
+func missedData(view model.View, held model.Span) string {
+	after := !view.Window.From.IsZero() && !view.Window.From.Before(held.To)
+	before := !view.Window.To.IsZero() && !view.Window.To.After(held.From)
+	if held.To.IsZero() || (!after && !before) {
+		return ""
+	}
+	return fmt.Sprintf("The window holds nothing: the data runs from %s to %s. Change --since or --until.", stamp(held.From), stamp(held.To))
+}

@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/spf13/pflag"
+
+	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/report"
+)
+
+const loopback = "127.0.0.1"
+
+func serveCommand() command {
+	listenFlag := func(set *pflag.FlagSet, o *options) {
+		set.StringVar(&o.listen, "listen", loopback+":9747", "serve on `ADDRESS`: HOST:PORT, or PORT for loopback")
+	}
+	return command{
+		name:    "serve",
+		summary: "Serve Prometheus metrics, with no console",
+		about:   "Serves /metrics and /healthz until SIGTERM or Ctrl+C. There is no authentication.",
+		examples: []example{
+			{"headroom serve", "on loopback"},
+			{"headroom serve --listen 0.0.0.0:9747 --source logs:my-trail --source cloudwatch", "in a container"},
+		},
+		flags: []flagGroup{listenFlag, targetFlags, sourceFlags, sinceFlag, horizonFlag, recordFlag, limitFlags, generalFlags},
+		run:   runServe,
+	}
+}
+
+func runServe(ctx context.Context, inv *invocation, _ []string) error {
+	address := inv.listen
+	if !strings.Contains(address, ":") {
+		address = net.JoinHostPort(loopback, address)
+	}
+	if _, port, err := net.SplitHostPort(address); err != nil || port == "" || strings.Trim(port, "0123456789") != "" {
+		return usagef("--listen %q is neither HOST:PORT nor PORT", inv.listen)
+	}
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	run, err := inv.connect(ctx, true)
+	if ctx.Err() != nil {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	inv.stderr.line(fmt.Sprintf("headroom: serving http://%s/metrics", listener.Addr()))
+	return follow(ctx, run.Loop, run.feeds, func(ctx context.Context) error {
+		return serveUntilDone(ctx, listener, metricsHandler(&run.traffic))
+	})
+}
+
+func metricsHandler(t *traffic) http.Handler {
+	// The window is twice CloudTrail's worst delay, so a late record or a spike between scrapes still shows.
+	trailing := func() *model.Snapshot {
+		view := t.view
+		view.History = time.Second // a console's view, which spares the callers and fixes that no metric has
+		if from := time.Now().Add(-liveWindow); from.After(view.Window.From) {
+			view.Window.From = from
+		}
+		return t.Snapshot(view)
+	}
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(report.NewCollector(trailing), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
+	// A restart mends no feed, so this says only that the process runs; headroom_source_up has the rest.
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	mux.Handle("GET /{$}", http.RedirectHandler("/metrics", http.StatusFound))
+	return mux
+}
+
+func serveUntilDone(ctx context.Context, listener net.Listener, handler http.Handler) error {
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, WriteTimeout: time.Minute, IdleTimeout: 5 * time.Minute}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+	defer cancel()
+	if err := server.Shutdown(grace); !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return server.Close()
+}
