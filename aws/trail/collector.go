@@ -48,6 +48,7 @@ func (c *collector) stream(r io.Reader) {
 		c.outer = w
 	}
 	w.fill(lookahead)
+	w.mendLineEnds()
 	if kind := unreadableKind(w); kind != "" && c.depth == 0 {
 		c.unreadable = kind
 	} else if !c.table(w) {

@@ -40,6 +40,7 @@ func formats(all []fixture) map[string]string {
 		"sorted keys":           sortedKeys(deliveryFile(all)),
 		"array":                 "[" + joined(all, ", ", fixture.json) + "]",
 		"lines":                 jsonLines(all),
+		"pasted from a ticket":  "```json\n// from prod\n" + jsonLines(all) + "```\n",
 		"jq":                    joined(all, "\n", func(f fixture) string { return pretty(f.json()) }),
 		"records among events": "[" + joined(all, ",", func(f fixture) string {
 			if f.number%2 == 1 {
@@ -93,6 +94,7 @@ func TestEveryFormatGivesTheSameCalls(t *testing.T) {
 		"plain":     func(s string) string { return s },
 		"gzip":      zipped,
 		"BOM, CRLF": func(s string) string { return "\ufeff" + strings.ReplaceAll(s, "\n", "\r\n") },
+		"CR":        func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
 		"UTF-16LE":  utf16(unicode.LittleEndian),
 		"UTF-16BE":  func(s string) string { return zipped(utf16(unicode.BigEndian)(s)) },
 	}
@@ -100,7 +102,8 @@ func TestEveryFormatGivesTheSameCalls(t *testing.T) {
 		all := fixtures(size)
 		for format, text := range formats(all) {
 			for encoding, encode := range encodings {
-				if encoding != "gzip" && (size > 6 || format == "subscription zipped") {
+				large := encoding == "gzip" || encoding == "CR" && format == "console CSV"
+				if !large && (size > 6 || format == "subscription zipped") {
 					continue
 				}
 				t.Run(fmt.Sprint(format, "/", encoding, "/", size), func(t *testing.T) {

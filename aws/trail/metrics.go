@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -98,15 +99,16 @@ func (c *collector) series(text string) error {
 	action = c.intern(action)
 	for i, value := range values {
 		when, _, err := parseTime(times[i].String())
+		calls, notNumber := strconv.ParseFloat(value.String(), 64)
 		switch {
 		case err != nil:
 			return err
 		case !value.Exists():
 			return errors.New("the series has no Sum; ask for --statistics Sum --period 60")
-		case value.Type != gjson.Number || value.Num < 0 || value.Num > maxCount:
-			return fmt.Errorf("%s is not a count of calls", quote(value.Raw))
+		case notNumber != nil || math.IsNaN(calls) || calls < 0 || calls > maxCount:
+			return fmt.Errorf("%s is not a count of calls", quote(value.String()))
 		}
-		usage[i] = model.Usage{Target: target, Minute: when.Truncate(time.Minute), Action: action, Calls: int(math.Round(value.Num))}
+		usage[i] = model.Usage{Target: target, Minute: when.Truncate(time.Minute), Action: action, Calls: int(math.Round(calls))}
 	}
 	if status := object.Get("StatusCode").Str; status != "" && status != "Complete" {
 		c.caveat(fmt.Sprintf("CloudWatch marked the counts of %s as %s, so some minutes may be missing.", action, quote(status)))

@@ -6,113 +6,11 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/headroom/headroom/model"
 )
-
-// column is a part of a record that a table can hold.
-type column int
-
-const (
-	colMessage column = iota // a whole record or event
-	colTime
-	colLogTime
-	colSource
-	colName
-	colRegion
-	colAccount
-	colErrorCode
-	colErrorMessage
-	colRequest
-	colResponse
-	colRequestID
-	colEventID
-	colEventType
-	colCategory
-	colAddendum
-	colUserAgent
-	colFromConsole
-	colIdentity
-	colIdentityType
-	colIdentityAccount
-	colARN
-	colPrincipalID
-	colUserName
-	colIssuer
-	colInvokedBy
-	colCluster
-	colCount
-	colLaunchType
-	columnCount
-)
-
-// columnNames has the headings of the console, Athena and Logs Insights, in lower case and letters only.
-var columnNames = map[string]column{
-	"message": colMessage, "cloudtrailevent": colMessage,
-	"eventtime": colTime, "eventtimeutc": colTime, "time": colLogTime, "timestamp": colLogTime,
-	"eventsource": colSource, "source": colSource, "eventname": colName,
-	"awsregion": colRegion, "region": colRegion,
-	"recipientaccountid": colAccount, "account": colAccount,
-	"errorcode": colErrorCode, "errormessage": colErrorMessage,
-	"requestparameters": colRequest, "responseelements": colResponse,
-	"requestid": colRequestID, "eventid": colEventID, "eventtype": colEventType, "eventcategory": colCategory,
-	"addendum": colAddendum, "useragent": colUserAgent, "sessioncredentialfromconsole": colFromConsole,
-	"useridentity": colIdentity, "useridentitytype": colIdentityType, "type": colIdentityType,
-	"useridentityaccountid": colIdentityAccount, "accountid": colIdentityAccount,
-	"useridentityarn": colARN, "arn": colARN, "userarn": colARN,
-	"useridentityprincipalid": colPrincipalID, "principalid": colPrincipalID,
-	"useridentityusername": colUserName, "username": colUserName,
-	"useridentitysessioncontextsessionissuerusername": colIssuer, "useridentitysessioncontextsessionissuerarn": colIssuer,
-	"useridentityinvokedby": colInvokedBy, "invokedby": colInvokedBy,
-	"requestparameterscluster": colCluster, "requestparameterscount": colCount, "requestparameterslaunchtype": colLaunchType,
-}
-
-// layout says where a table has each column.
-type layout struct {
-	position [columnCount]int // from 1; 0 if absent
-	width    int              // cells that a row needs
-}
-
-func layoutOf(header []string) (l layout) {
-	for i, heading := range header {
-		name := strings.Map(func(r rune) rune {
-			if unicode.IsLetter(r) {
-				return unicode.ToLower(r)
-			}
-			return -1
-		}, heading)
-		// CloudTrail's own names are the longer ones, and win over a partition column such as "region".
-		if col, ok := columnNames[name]; ok && (!l.has(col) || len(heading) > len(header[l.position[col]-1])) {
-			l.position[col], l.width = i+1, i+1
-		}
-	}
-	return l
-}
-
-func (l *layout) has(col column) bool { return l.position[col] > 0 }
-
-// plausible reports whether the header is an export's, if perhaps one with too few columns.
-func (l *layout) plausible() bool {
-	timed := l.has(colTime) || l.has(colLogTime)
-	return l.has(colMessage) || l.has(colName) && (timed || l.has(colSource)) || l.has(colTime) && l.has(colSource)
-}
-
-// missing says which necessary column is absent, if any.
-func (l *layout) missing() string {
-	switch {
-	case l.has(colMessage):
-	case !l.has(colSource):
-		return "it has no event source column, so ECS's calls cannot be told from other services'; export it again with that column, or as JSON"
-	case !l.has(colName):
-		return "it has no event name column; export it again with that column"
-	case !l.has(colTime) && !l.has(colLogTime):
-		return "it has no event time column; export it again with that column"
-	}
-	return ""
-}
 
 // row is a record or a message in the cells of a table.
 type row struct {
@@ -121,7 +19,7 @@ type row struct {
 }
 
 func (r row) cell(col column) string {
-	if !r.has(col) {
+	if !r.has(col) || r.position[col] > len(r.cells) {
 		return ""
 	}
 	switch text := strings.TrimSpace(r.cells[r.position[col]-1]); text {
@@ -167,7 +65,7 @@ func (c *collector) row(r row, order dayOrder) error {
 func (c *collector) noteLimits(r row, call *model.Call) {
 	if !r.has(colErrorCode) {
 		call.Outcome = model.OutcomeUnknown
-		c.caveat("The export has no error code column, so which calls were throttled cannot be known; only modelled throttles are shown.")
+		c.caveat("Where the export has no error code column, whether AWS throttled a call cannot be known, and can only be modelled.")
 	}
 	if call.Action == runTask && !r.has(colRequest) && !r.has(colResponse) && !r.has(colLaunchType) {
 		call.Launch = model.Launch{}
@@ -192,6 +90,7 @@ func (c *collector) noteLimits(r row, call *model.Call) {
 
 func (r row) fill(rec *record) {
 	rec.EventName, rec.Region = r.cell(colName), strings.ToLower(r.cell(colRegion))
+	rec.EventName = cmp.Or(actionsByLowerName()[strings.ToLower(rec.EventName)], rec.EventName)
 	rec.ErrorCode, rec.ErrorMessage = r.cell(colErrorCode), r.cell(colErrorMessage)
 	rec.RequestID, rec.EventID = r.cell(colRequestID), r.cell(colEventID)
 	rec.RecipientAccountID, rec.UserAgent = accountID(r.cell(colAccount)), r.cell(colUserAgent)
@@ -234,52 +133,6 @@ func accountID(cell string) string {
 		return strings.Repeat("0", 12-len(digits[1])) + digits[1]
 	}
 	return cell
-}
-
-// decodeCell fills v from a cell of JSON or of Athena's {key=value} form. A cell that
-// cannot be read leaves its part of the record unknown; the call itself still counts.
-func decodeCell[T any](cell string, v *T) {
-	if !strings.HasPrefix(cell, "{") {
-		return
-	}
-	if athenaKey.MatchString(cell[:min(len(cell), 64)]) && !strings.HasPrefix(cell, `{"`) {
-		cell = athenaToJSON(cell)
-	}
-	var decoded T
-	if _, err := decode(cell, &decoded); err == nil {
-		*v = decoded
-	}
-}
-
-// athenaKey finds the keys of a printed struct. Its values are not quoted, but
-// the names and ARNs in an identity cannot hold a brace or a space.
-var athenaKey = regexp.MustCompile(`(\{|, )([A-Za-z_]+)=`)
-
-// athenaToJSON rewrites {a=b, c={d=null}} as JSON whose values are strings, objects and null.
-func athenaToJSON(cell string) string {
-	var out []byte
-	keys := athenaKey.FindAllStringSubmatchIndex(cell, -1)
-	for i, key := range keys {
-		end := len(cell)
-		if i+1 < len(keys) {
-			end = keys[i+1][0]
-		}
-		out = append(gjson.AppendJSONString(append(out, cell[key[2]]), cell[key[4]:key[5]]), ':')
-		text := cell[key[1]:end]
-		value := strings.TrimRight(text, "}")
-		closing := text[len(value):]
-		switch {
-		case text == "" && end < len(cell) && cell[end] == '{': // the next key opens this value
-		case value == "null":
-			out = append(out, value...)
-		case value == "{":
-			out = append(out, '{')
-		default:
-			out = gjson.AppendJSONString(out, value)
-		}
-		out = append(out, closing...)
-	}
-	return string(out)
 }
 
 // flat reports whether a JSON object is a row of a table and not a record as CloudTrail writes it.

@@ -56,7 +56,7 @@ func parseLoosely(text string) (time.Time, error) {
 	}
 	parts := timeParts.FindStringSubmatch(strings.ToUpper(strings.Join(strings.Fields(text), " ")))
 	if parts == nil {
-		return time.Time{}, fmt.Errorf("%s is not a date and time, such as 2026-01-31T14:05:09Z", quote(text))
+		return time.Time{}, errNotATime(text)
 	}
 	date, minute, second, half, zone := parts[1], parts[2], parts[3], parts[4], parts[5]
 	if second == "" {
@@ -75,7 +75,11 @@ func parseLoosely(text string) (time.Time, error) {
 			return t, nil
 		}
 	}
-	return time.Time{}, fmt.Errorf("%s is not a date and time, such as 2026-01-31T14:05:09Z", quote(text))
+	return time.Time{}, errNotATime(text)
+}
+
+func errNotATime(text string) error {
+	return fmt.Errorf("%s is not a date and time, such as 2026-01-31T14:05:09Z", quote(text))
 }
 
 func errNoSeconds(text string) error {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 )
 
@@ -100,6 +101,23 @@ func (w *window) fill(size int) {
 	}
 	w.text = unsafe.String(unsafe.SliceData(w.buffer), n)
 	w.passed = w.text
+}
+
+// mendLineEnds turns carriage returns into line feeds in a stream that has none, as Excel for Mac saves CSV.
+func (w *window) mendLineEnds() {
+	if strings.Contains(w.text, "\n") || !strings.Contains(strings.TrimSuffix(w.text, "\r"), "\r") {
+		return
+	}
+	w.text = strings.ReplaceAll(w.text, "\r", "\n")
+	w.passed = w.text
+	if !w.ended() {
+		w.source = transform.NewReader(w.source, runes.Map(func(r rune) rune {
+			if r == '\r' {
+				return '\n'
+			}
+			return r
+		}))
+	}
 }
 
 // widen brings more of one long record into view. It reports false at the end of the stream or at maxRecord.
