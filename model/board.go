@@ -161,7 +161,7 @@ func (m *boardMaker) outlookOf(s *series, calls sight) *outlook {
 	if !calls.fresh || len(s.blocks) == 0 {
 		return nil
 	}
-	history := interval{max(calls.watermark-learnFrom, m.secondsFrom, m.held.from, m.keep.from), calls.watermark}
+	history := interval{max(calls.watermark-learnFrom, m.secondsFrom, m.held.from), calls.watermark}
 	for _, iv := range calls.covered {
 		if iv.holds(history.to - 1) {
 			history = history.clip(iv) // a gap would look like callers stopping

@@ -20,7 +20,12 @@ func (w who) name(p Privacy) string {
 	if w.pooled {
 		return "many small callers"
 	}
-	return p.Caller(w.caller).Name()
+	// The principal alone reads better in a sentence; lists of callers give the whole name.
+	c := p.Caller(w.caller)
+	if c.Principal != "" {
+		c.Service, c.Tool = "", ""
+	}
+	return c.Name()
 }
 
 // calls returns a phrase such as "airflow's DescribeTasks".
@@ -201,11 +206,11 @@ func (r *routine) pattern(lane int, unit string) (words string, period float64) 
 		words = fmt.Sprintf("%s/s, growing by %s/s each minute", number(rate), number(perMinute))
 	case rate >= 0.05 && perMinute <= -0.01:
 		words = number(rate) + "/s, falling"
-	case rate >= 0.05:
+	case rate >= 0.1:
 		words = "steady " + number(rate) + "/s"
-	case len(r.bursts) > 0:
+	case len(r.bursts) > 0 && r.activeSeconds() <= 60*len(r.bursts):
 		words = "one-off burst"
-	case sum(r.calls) >= 0.1*float64(len(r.calls)):
+	case r.activeSeconds() >= min(60, len(r.calls)/4) && sum(r.calls[len(r.calls)-leastHistory:]) == 0:
 		words = "stopped"
 	default:
 		words = "occasional"
@@ -214,4 +219,13 @@ func (r *routine) pattern(lane int, unit string) (words string, period float64) 
 		words += ", plus retries"
 	}
 	return words, 0
+}
+
+func (r *routine) activeSeconds() (seconds int) {
+	for _, calls := range r.calls {
+		if calls > 0 {
+			seconds++
+		}
+	}
+	return seconds
 }

@@ -26,7 +26,21 @@ func (h *rehearsal) fixes(pattern Pattern) []fix {
 			tried[1] = h.slowDown("")
 		}
 	}
-	return slices.DeleteFunc(tried, func(f fix) bool { return f == nil })
+	tried = slices.DeleteFunc(tried, func(f fix) bool { return f == nil })
+	// The caller that takes most tokens may be steady, and another's burst the last straw.
+	const othersTried = 3
+	for _, r := range h.others[:min(len(h.others), othersTried)] {
+		if len(tried) > 0 && pattern != SteadyOverload {
+			break
+		}
+		if r.pooled || r.cost[h.lane] == 0 {
+			continue
+		}
+		if f := h.blaming(r).spread(); f != nil {
+			return append([]fix{f}, tried...)
+		}
+	}
+	return tried
 }
 
 // main returns the culprit's busiest routine in the lane.
@@ -187,11 +201,11 @@ func (h *rehearsal) slowDown(batchClause string) fix {
 	}
 	if present <= rate {
 		return func(p Privacy) string {
-			return fmt.Sprintf("Pacing %s evenly, at no more than %s calls a second, stops it%s.", w.name(p), number(rate), batchClause)
+			return fmt.Sprintf("Pacing %s evenly, at no more than %s a second, stops it%s.", w.name(p), someCalls(rate), batchClause)
 		}
 	}
 	return func(p Privacy) string {
-		return fmt.Sprintf("Slowing %s from %s calls a second%s to %s%s stops it%s.", w.name(p), number(present), over, number(rate), each, batchClause)
+		return fmt.Sprintf("Slowing %s from %s a second%s to %s%s stops it%s.", w.name(p), someCalls(present), over, number(rate), each, batchClause)
 	}
 }
 
@@ -250,7 +264,7 @@ func (h *rehearsal) backOff() fix {
 	}
 	w, rest := main.who(), ""
 	if rate, ok := h.safeRate(); ok && after > 0 {
-		rest = fmt.Sprintf(", and holding it to %s calls a second stops them", number(rate))
+		rest = fmt.Sprintf(", and holding it to %s a second stops them", someCalls(rate))
 	}
 	return func(p Privacy) string {
 		return fmt.Sprintf("Exponential backoff with jitter in %s (from %d s, doubling to %d s, %d attempts) cuts its throttles from %d to about %d%s.",

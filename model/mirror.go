@@ -45,6 +45,9 @@ type Mirror struct {
 	idsFrom, secondsFrom, minutesFrom int64
 }
 
+// leadIn is the seconds kept before Options.Window.
+const leadIn = 60
+
 // New returns an empty Mirror.
 func New(o Options) *Mirror {
 	m := &Mirror{
@@ -55,7 +58,7 @@ func New(o Options) *Mirror {
 		traits:   map[profile]*trait{}, samples: requestSamples{}, savedGaps: map[Target]intervals{},
 	}
 	if !o.Window.From.IsZero() {
-		m.keep.from = o.Window.From.Unix() - 60
+		m.keep.from = o.Window.From.Unix() - leadIn
 	}
 	if !o.Window.To.IsZero() {
 		m.keep.to = o.Window.To.Unix()

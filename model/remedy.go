@@ -28,6 +28,7 @@ type rehearsal struct {
 	lane     int
 	limits   []quotas.Limit
 	during   [2]int // the throttles
+	refusals []float64
 	culprit  []*routine
 	others   []*routine
 	sessions int
@@ -55,6 +56,7 @@ func (s *series) remedy(d *diagnosis, key incidentKey, stretch interval, fit Fit
 			h.others = append(h.others, routine)
 		}
 	}
+	h.refusals = h.refusedSeconds()
 	demand := h.tokens(routines)
 	r.peak, r.sustained = math.Round(slices.Max(demand)), math.Round(10*busiestMean(demand, 60))/10
 	r.wanted = h.wantedLimit(r.sustained)
@@ -152,21 +154,43 @@ func (h *rehearsal) wantedLimit(sustained float64) quotas.Limit {
 	return wanted
 }
 
-// worstBurst returns the culprit's largest burst that led to the throttles, and its sweep if it has one.
-// It reports false if the throttles mostly came outside bursts.
+// refusedSeconds returns the calls that the lane refuses in each second of the incident, with nothing changed.
+func (h *rehearsal) refusedSeconds() []float64 {
+	var flows []flow
+	refusals := make([]float64, h.seconds())
+	for _, r := range slices.Concat(h.culprit, h.others) {
+		flows = addFlow(flows, len(refusals), r.cost, r.calls, 0, 1)
+		for i := h.during[0]; i < h.during[1] && r.cost[h.lane] > 0; i++ {
+			refusals[i] += r.throttled[i]
+		}
+	}
+	if sum(refusals) == 0 { // the data has no error codes
+		newGate(h.limits).play(flows, func(second int, refused [maxLanes]int) bool {
+			refusals[second] = float64(refused[h.lane])
+			return true
+		})
+	}
+	return refusals
+}
+
+// worstBurst returns the culprit's largest burst that led to throttles, and its sweep if it has one.
+// It reports false if most throttles came outside the culprit's bursts.
 func (h *rehearsal) worstBurst() (r *routine, worst burst, of *sweep, ok bool) {
-	const longest = 120 // seconds; anything longer is an overload
-	limit := h.limits[h.lane]
+	const longest, wake = 120, 5 // seconds: anything longer is an overload, and its effect outlasts it a little
+	unexplained := slices.Clone(h.refusals)
 	for _, candidate := range h.culprit {
 		for _, b := range candidate.episodes() {
-			tokens := b.size * float64(candidate.cost[h.lane])
-			near := b.start < h.during[1] && float64(h.during[0]-b.end())*limit.Refill <= min(tokens, limit.Capacity)
-			if near && len(b.calls) <= longest && (r == nil || tokens > worst.size*float64(r.cost[h.lane])) {
+			end := min(len(unexplained), b.end()+wake)
+			if len(b.calls) > longest || sum(h.refusals[b.start:end]) == 0 {
+				continue
+			}
+			clear(unexplained[b.start:end])
+			if r == nil || b.size*float64(candidate.cost[h.lane]) > worst.size*float64(r.cost[h.lane]) {
 				r, worst = candidate, b
 			}
 		}
 	}
-	if r == nil || !h.holds(func(r *routine) flow { return flow{r.cost, without(r.calls, r.episodes())} }, unchanged) && !h.othersBurst() {
+	if r == nil || sum(unexplained) > sum(h.refusals)/2 {
 		return nil, burst{}, nil, false
 	}
 	for i, s := range r.sweeps {
@@ -177,10 +201,12 @@ func (h *rehearsal) worstBurst() (r *routine, worst burst, of *sweep, ok bool) {
 	return r, worst, of, true
 }
 
-// othersBurst reports whether the throttles would go if nobody had bursts.
-func (h *rehearsal) othersBurst() bool {
-	flatten := func(r *routine) flow { return flow{r.cost, without(r.calls, r.episodes())} }
-	return h.holds(flatten, flatten)
+// blaming returns the rehearsal with another routine as the one to change.
+func (h *rehearsal) blaming(r *routine) *rehearsal {
+	other := *h
+	other.culprit, other.sessions = []*routine{r}, 0
+	other.others = slices.DeleteFunc(slices.Concat(h.culprit, h.others), func(o *routine) bool { return o == r })
+	return &other
 }
 
 // episodes returns a routine's bursts. Traffic that is all of a short record has no usual rate

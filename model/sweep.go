@@ -188,6 +188,9 @@ func (s *sweep) measure(seconds int) {
 	s.size = expected(s.anchor)
 	const mostSamples = 10
 	s.samples = whole[max(first, len(whole)-mostSamples):]
+	for len(s.samples) > 1 && math.Abs(expected(float64(s.samples[0].start))/s.size-1) > 0.3 {
+		s.samples = s.samples[1:] // it has changed too much since to have the same shape
+	}
 	for _, b := range s.samples {
 		s.sampleScale = append(s.sampleScale, 1/max(1, expected(float64(b.start))))
 	}

@@ -111,8 +111,8 @@ func (v *viewer) overall(s *Snapshot) (State, string) {
 	case len(s.Boards) > 0:
 	case !v.Now.IsZero():
 		return StateUnknown, "No feed has answered yet."
-	case !v.held.empty() && v.window.clip(v.held).empty():
-		return StateUnknown, fmt.Sprintf("The window holds no data: the input runs from %s to %s.", stampText(v.held.from), stampText(v.held.to))
+	case !v.records.empty() && v.window.clip(v.held).empty():
+		return StateUnknown, fmt.Sprintf("The window holds no data: the input runs from %s to %s.", stampText(v.records.from), stampText(v.records.to))
 	default:
 		return StateUnknown, "The input holds no ECS calls, so it says nothing of throttling."
 	}

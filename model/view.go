@@ -31,7 +31,7 @@ func (m *Mirror) viewer(view View) *viewer {
 	if !view.Window.From.IsZero() {
 		v.window.from = view.Window.From.Unix()
 	}
-	if v.held.empty() && (view.Window.From.IsZero() || v.window.to == 0) {
+	if v.held.empty() && m.records.empty() && (view.Window.From.IsZero() || v.window.to == 0) {
 		v.window.from = v.window.to
 	}
 	if !view.Now.IsZero() {
@@ -64,7 +64,8 @@ func (m *Mirror) held(now time.Time) interval {
 		}
 		held = interval{min(cmp.Or(held.from, end), end), end}
 	}
-	held.from = min(held.to, max(held.from, m.minutesFrom))
+	held.to = min(held.to, m.keep.to)
+	held.from = min(held.to, max(held.from, m.minutesFrom, m.keep.from+leadIn))
 	return held
 }
 

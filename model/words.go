@@ -52,3 +52,11 @@ func duration(d time.Duration) string {
 	}
 	return count(int(d/time.Minute), "minute")
 }
+
+// someCalls is count for a number of calls that need not be whole.
+func someCalls(n float64) string {
+	if n >= 10 || number(n) == "1" {
+		return count(int(math.Round(n)), "call")
+	}
+	return number(n) + " calls"
+}

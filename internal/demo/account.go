@@ -25,8 +25,9 @@ type Options struct {
 }
 
 const (
-	maxSpeed = 600
-	maxLag   = 15 * time.Minute
+	callsPerSecond = 16 // room for the default scenario's history, which delays the first frame
+	maxSpeed       = 600
+	maxLag         = 15 * time.Minute
 )
 
 // Account is a scenario being played. It is safe for concurrent use.
@@ -134,7 +135,7 @@ func (a *Account) deliver() model.Batch {
 			Name: "simulation", Target: sim.Target, Health: model.Live, Watermark: a.timeAt(to),
 			Shows: model.ShowsCalls | model.ShowsLaunches | model.NoHistory,
 		},
-		Calls: a.account.Advance(to), Covered: model.Span{From: a.timeAt(from), To: a.timeAt(to)},
+		Calls: a.account.AppendUntil(make([]model.Call, 0, int(to-from)*callsPerSecond), to), Covered: model.Span{From: a.timeAt(from), To: a.timeAt(to)},
 	}
 	b.Input.Records = len(b.Calls)
 	if from == -history {

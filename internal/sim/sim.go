@@ -31,7 +31,8 @@ type Caller struct {
 	Other      model.OtherLimit
 	OtherShare float64
 
-	calls int
+	calls    int
+	sessions []string
 }
 
 // Retry says how a throttled call is tried again. The zero value never does.
@@ -91,13 +92,16 @@ func New(origin time.Time, seed uint64, limits map[quotas.ID]quotas.Limit) *Acco
 // Add starts callers.
 func (a *Account) Add(callers ...Caller) {
 	for _, c := range callers {
+		for range max(1, c.Sessions) {
+			c.sessions = append(c.sessions, a.taskID())
+		}
 		a.schedule(&c)
 	}
 }
 
 func (a *Account) schedule(c *Caller) {
 	if at := c.When(a.chance); !math.IsInf(at, 1) {
-		heap.Push(&a.due, attempt{at: at, caller: c, session: c.calls % max(1, c.Sessions)})
+		heap.Push(&a.due, attempt{at: at, caller: c, session: c.calls % len(c.sessions)})
 		c.calls++
 	}
 }
@@ -106,7 +110,10 @@ func (a *Account) schedule(c *Caller) {
 func (a *Account) Tokens(id quotas.ID) float64 { return a.buckets[id].level(a.now) }
 
 // Advance runs up to a time, and returns the calls as CloudTrail would show them: with whole seconds.
-func (a *Account) Advance(to float64) (calls []model.Call) {
+func (a *Account) Advance(to float64) []model.Call { return a.AppendUntil(nil, to) }
+
+// AppendUntil is Advance, appending to calls.
+func (a *Account) AppendUntil(calls []model.Call, to float64) []model.Call {
 	for len(a.due) > 0 && a.due[0].at < to {
 		next := heap.Pop(&a.due).(attempt)
 		c := next.caller
@@ -163,7 +170,7 @@ func (a *Account) record(try attempt, admitted bool) model.Call {
 	call := model.Call{
 		Time: a.Origin.Add(time.Duration(math.Floor(try.at)) * time.Second), Target: Target,
 		Action: c.Action, Caller: c.Who, Outcome: model.Throttled, EventID: a.uuid(), RequestID: a.uuid(),
-		Session: fmt.Sprintf("%032x", uint64(try.session+len(c.Who.Principal)<<20)*0x9e3779b97f4a7c15),
+		Session: c.sessions[try.session],
 	}
 	if !admitted {
 		return call // a throttled record has no parameters
@@ -177,7 +184,7 @@ func (a *Account) record(try attempt, admitted bool) model.Call {
 		return call
 	}
 	for range c.Tasks {
-		arn := fmt.Sprintf("arn:aws:ecs:%s:%s:task/%s/%016x%016x", Target.Region, Target.Account, c.Cluster, a.chance.Uint64(), a.chance.Uint64())
+		arn := fmt.Sprintf("arn:aws:ecs:%s:%s:task/%s/%s", Target.Region, Target.Account, c.Cluster, a.taskID())
 		call.Launch.Tasks = append(call.Launch.Tasks, model.Task{ARN: arn, Spot: c.Spot})
 	}
 	if c.Spot {
@@ -190,6 +197,10 @@ func (a *Account) record(try attempt, admitted bool) model.Call {
 		call.Created = call.Time.Add(time.Duration((try.at-math.Floor(try.at))*1000) * time.Millisecond)
 	}
 	return call
+}
+
+func (a *Account) taskID() string {
+	return fmt.Sprintf("%016x%016x", a.chance.Uint64(), a.chance.Uint64())
 }
 
 func (a *Account) uuid() string {
