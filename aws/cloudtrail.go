@@ -100,6 +100,12 @@ func (h *history) newScan(span model.Span) *scan {
 	return &scan{asked: span, left: span, pass: h.passes, began: time.Now()}
 }
 
+// restart makes a scan ask afresh for what it has left.
+func (h *history) restart(s *scan) {
+	h.passes++
+	s.asked, s.token, s.pass = s.left, nil, h.passes
+}
+
 // lookup asks for a page of ECS records. EndTime is inclusive, so neighbouring spans overlap a little.
 func lookup(ctx context.Context, client *cloudtrail.Client, b *budget, span model.Span, token *string) (*cloudtrail.LookupEventsOutput, error) {
 	out, err := client.LookupEvents(ctx, &cloudtrail.LookupEventsInput{
@@ -121,8 +127,7 @@ func (h *history) page(ctx context.Context, s *scan, gap time.Duration) (batch m
 		send: func(ctx context.Context) (err error) {
 			out, err = lookup(ctx, h.client, h.session.lookups, s.asked, s.token)
 			if s.token != nil && errors.As(err, new(*types.InvalidNextTokenException)) {
-				h.passes++
-				s.asked, s.token, s.pass = s.left, nil, h.passes
+				h.restart(s)
 				return &fault{kind: outage, text: "CloudTrail keeps rejecting its own page token"}
 			}
 			return err

@@ -13,6 +13,8 @@ const (
 	settleEvery = 10 * time.Second
 	// sweepEvery, with the 19 pages that a call a second makes, finds a late record within 30 s.
 	sweepEvery = 22 * time.Second
+	// tokenPages is how far a sweep follows page tokens, which may not show what came after the first page.
+	tokenPages = 4
 	// slowSweep is how long a sweep may take before recent minutes get a re-read of their own.
 	slowSweep = 30 * time.Second
 )
@@ -142,6 +144,10 @@ func (t *tail) serve(ctx context.Context, l *lane) error {
 		}
 		if finished {
 			t.settled = t.settling
+		}
+	case &t.sweep:
+		if s.pages%tokenPages == 0 && length(read) > 0 {
+			t.restart(s)
 		}
 	case &t.head:
 		finished = finished || s.caughtUp || s.pages >= slowPages

@@ -1,0 +1,301 @@
+package aws
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/headroom/headroom/internal/awstest"
+	"github.com/headroom/headroom/model"
+)
+
+// callFeeds are the sources that fetch records one by one, each with its main operation and a way to deliver.
+var callFeeds = []struct {
+	source, operation, action string
+	deliver                   func(*world, []awstest.Record)
+}{
+	{"cloudtrail", "LookupEvents", "cloudtrail:LookupEvents", func(w *world, records []awstest.Record) { w.Log(records...) }},
+	{"logs:" + awstest.LogGroup, "FilterLogEvents", "logs:FilterLogEvents", func(w *world, records []awstest.Record) {
+		for _, r := range records {
+			w.PutLog(r.JSON(), r.Time, time.Now())
+		}
+	}},
+	{"sqs:" + awstest.QueueURL, "ReceiveMessage", "sqs:ReceiveMessage", func(w *world, records []awstest.Record) {
+		for _, r := range records {
+			w.Send(r.Event())
+		}
+	}},
+	{"s3://" + awstest.Bucket, "GetObject", "s3:GetObject", func(w *world, records []awstest.Record) {
+		for file := range slices.Chunk(records, 100) {
+			w.Deliver("AWSLogs/", time.Now(), file...)
+		}
+	}},
+}
+
+func TestOneOffReadIsExactThroughPassingFaults(t *testing.T) {
+	for _, f := range callFeeds {
+		t.Run(f.operation, func(t *testing.T) {
+			simulate(t, func(t *testing.T, w *world) {
+				start := time.Now()
+				f.deliver(w, calls(450, 30*time.Minute, 4*time.Second))
+				w.EmptyPages()
+				for _, fault := range []awstest.Fault{awstest.Throttle, awstest.Unavailable, awstest.Hang, awstest.Unavailable} {
+					w.Fail(f.operation, 1, fault)
+				}
+				w.mustRead(w.config(f.source))
+				got := w.feed(f.source)
+				got.wantCalls(t, 450)
+				got.wantStatus(t, model.Done, "")
+				if got.healths[0] != model.Loading || !got.covers(start.Add(-30*time.Minute), start) {
+					t.Errorf("went through %q and covered %v", got.healths, got.covered)
+				}
+				w.wantLookupsWithinLimit()
+			})
+		})
+	}
+}
+
+func TestDenialEndsOneOffReadAtOnceAndNamesTheAction(t *testing.T) {
+	for _, f := range callFeeds {
+		t.Run(f.operation, func(t *testing.T) {
+			simulate(t, func(t *testing.T, w *world) {
+				start := time.Now()
+				f.deliver(w, calls(5, time.Minute, time.Second))
+				w.Fail(f.operation, awstest.Always, awstest.Denial)
+				wantError(t, w.once(w.config(f.source, "cloudwatch")), f.action)
+				w.feed(f.source).wantStatus(t, model.Denied, f.action)
+				w.feed("cloudwatch").wantStatus(t, model.Done, "")
+				if time.Since(start) > time.Second || w.feed(f.source).covers(ago(time.Minute), ago(50*time.Second)) {
+					t.Errorf("took %v and covered %v", time.Since(start), w.feed(f.source).covered)
+				}
+			})
+		})
+	}
+}
+
+func TestTailRecoversWithExactTotals(t *testing.T) {
+	troubles := map[string]struct {
+		fault  awstest.Fault
+		health model.Health
+	}{
+		"outage": {awstest.Unavailable, model.Stale}, "hang": {awstest.Hang, model.Stale},
+		"expiry": {awstest.Expired, model.Stale}, "denial": {awstest.Denial, model.Denied},
+	}
+	for _, f := range callFeeds {
+		for name, trouble := range troubles {
+			t.Run(f.operation+"/"+name, func(t *testing.T) {
+				simulate(t, func(t *testing.T, w *world) {
+					start := time.Now()
+					f.deliver(w, calls(60, 10*time.Minute, 10*time.Second))
+					w.follow(w.config(f.source))
+					time.Sleep(30 * time.Second)
+					w.feed(f.source).wantStatus(t, model.Live, "")
+
+					w.Fail("*", awstest.Always, trouble.fault)
+					time.Sleep(20 * time.Minute)
+					w.feed(f.source).wantStatus(t, trouble.health, "")
+					if w.feed(f.source).covers(start, start.Add(time.Minute)) {
+						t.Error("the feed vouches for the time of its failure")
+					}
+					f.deliver(w, calls(110, 19*time.Minute, 10*time.Second))
+
+					w.Heal()
+					time.Sleep(2 * time.Minute)
+					got := w.feed(f.source)
+					got.wantCalls(t, 170)
+					got.wantStatus(t, model.Live, "")
+					if !got.covers(start.Add(-10*time.Minute), got.Feed.Watermark) || got.Feed.Watermark.Before(ago(16*time.Minute)) {
+						t.Errorf("the watermark is %v; covered %v", got.Feed.Watermark, slices.Compact(got.covered))
+					}
+					w.wantLookupsWithinLimit()
+				})
+			})
+		}
+	}
+}
+
+func TestTailFindsLateRecordsOnce(t *testing.T) {
+	for _, f := range callFeeds {
+		t.Run(f.operation, func(t *testing.T) {
+			simulate(t, func(t *testing.T, w *world) {
+				f.deliver(w, calls(20, 20*time.Minute, time.Minute))
+				w.follow(w.config(f.source))
+				for i, late := range []time.Duration{time.Second, 4 * time.Minute, 15 * time.Minute} {
+					time.Sleep(37 * time.Second)
+					f.deliver(w, calls(1, late, 0))
+					time.Sleep(30 * time.Second)
+					w.feed(f.source).wantCalls(t, 21+i)
+				}
+			})
+		})
+	}
+}
+
+func TestFailedEmitEndsATail(t *testing.T) {
+	for _, f := range callFeeds {
+		simulate(t, func(t *testing.T, w *world) {
+			f.deliver(w, calls(5, time.Minute, time.Second))
+			c := w.config(f.source)
+			c.Follow = true
+			feeds, err := Feeds(t.Context(), c)
+			if err != nil {
+				t.Fatal(err)
+			}
+			full := errors.New("the disk is full")
+			err = feeds[0](t.Context(), func(b model.Batch) error {
+				if len(b.Calls) > 0 {
+					return full
+				}
+				return nil
+			})
+			if !errors.Is(err, full) || len(w.Requests("DeleteMessageBatch")) > 0 {
+				t.Errorf("%s: got %v after %d deletions", f.source, err, len(w.Requests("DeleteMessageBatch")))
+			}
+		})
+	}
+}
+
+// useProfiles replaces the environment's credentials with a shared file of these profiles and access keys.
+func useProfiles(t *testing.T, path string, keys map[string]string) {
+	t.Helper()
+	var text strings.Builder
+	for profile, key := range keys {
+		fmt.Fprintf(&text, "[%s]\naws_access_key_id = %s\naws_secret_access_key = secret\n", profile, key)
+	}
+	if err := os.WriteFile(path, []byte(text.String()), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("AWS_SHARED_CREDENTIALS_FILE", path)
+	t.Setenv("AWS_ACCESS_KEY_ID", "")
+	t.Setenv("AWS_SECRET_ACCESS_KEY", "")
+}
+
+func TestRewrittenCredentialsAreTakenUp(t *testing.T) {
+	simulate(t, func(t *testing.T, w *world) {
+		path := filepath.Join(t.TempDir(), "credentials")
+		useProfiles(t, path, map[string]string{"default": "EXPIRED"})
+		w.Log(calls(3, time.Minute, time.Second)...)
+		w.follow(w.config())
+		time.Sleep(time.Minute)
+		w.feed("cloudtrail").wantStatus(t, model.Stale, "expired")
+
+		useProfiles(t, path, map[string]string{"default": awstest.AccessKey})
+		time.Sleep(20 * time.Second)
+		w.feed("cloudtrail").wantCalls(t, 3)
+		if got := w.feed("cloudwatch").Feed; got.Health != model.Live || got.Target != home {
+			t.Errorf("cloudwatch is %+v", got)
+		}
+
+		w.SetKey(awstest.AccessKey, "")
+		w.SetKey("OTHER", "444455556666")
+		useProfiles(t, path, map[string]string{"default": "OTHER"})
+		time.Sleep(time.Minute)
+		w.feed("cloudtrail").wantStatus(t, model.Stale, "444455556666")
+	})
+}
+
+func TestManyTargets(t *testing.T) {
+	simulate(t, func(t *testing.T, w *world) {
+		const other = "444455556666"
+		w.SetKey("OTHER", other)
+		useProfiles(t, filepath.Join(t.TempDir(), "credentials"),
+			map[string]string{"prod": awstest.AccessKey, "admin": awstest.AccessKey, "other": "OTHER", "broken": "EXPIRED"})
+		w.Log(calls(120, time.Minute, 0)...)
+		w.Log(awstest.Record{Time: ago(time.Minute), Action: "ListTasks", Account: other, Region: "eu-west-1"})
+		c := w.config("cloudtrail")
+		c.Profiles, c.Regions = []string{"prod", "broken", "admin", "other"}, []string{"us-east-1", "eu-west-1"}
+		wantError(t, w.once(c), "profile broken", "expired")
+		w.feed("cloudtrail").wantCalls(t, 121)
+		for _, b := range w.batches {
+			if b.Feed.Profile == "admin" {
+				t.Fatalf("a second profile of one account has the feed %+v", b.Feed)
+			}
+		}
+	})
+}
+
+func TestAccountComesFromARecordWhenSTSFails(t *testing.T) {
+	simulate(t, func(t *testing.T, w *world) {
+		w.Fail("GetCallerIdentity", awstest.Always, awstest.Unsupported)
+		w.Log(calls(120, time.Minute, 0)...)
+		w.SetCallCount("DescribeTasks", ago(5*time.Minute), 7)
+		w.mustRead(w.config())
+		if got := w.feed("cloudwatch"); got.Feed.Target != home || got.Usage[0].Target != home {
+			t.Errorf("cloudwatch speaks for %v", got.Feed.Target)
+		}
+		w.wantLookupsWithinLimit()
+	})
+}
+
+func TestStartUpErrorsSayWhatToSet(t *testing.T) {
+	for name, test := range map[string]struct {
+		unset, profile string
+		want           []string
+	}{
+		"credentials": {unset: "AWS_ACCESS_KEY_ID", want: []string{"no AWS credentials", "AWS_PROFILE", "headroom demo"}},
+		"region":      {unset: "AWS_REGION", want: []string{"--region", "headroom demo"}},
+		"profile":     {profile: "nope", want: []string{`no AWS profile "nope"`}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			simulate(t, func(t *testing.T, w *world) {
+				if test.unset != "" {
+					t.Setenv(test.unset, "")
+				}
+				c := w.config()
+				c.Profiles = []string{test.profile}
+				_, err := Feeds(t.Context(), c)
+				wantError(t, err, test.want...)
+			})
+		})
+	}
+}
+
+func TestDefaultRegion(t *testing.T) {
+	awstest.Setenv(t, "http://127.0.0.1:1")
+	path := filepath.Join(t.TempDir(), "config")
+	if err := os.WriteFile(path, []byte("[default]\nregion = eu-west-1\n[profile far]\nregion = ap-south-1\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("AWS_CONFIG_FILE", path)
+	for _, test := range []struct{ env, profile, want string }{
+		{"us-west-2", "far", "us-west-2"}, {"", "far", "ap-south-1"}, {"", "", "eu-west-1"}, {"", "nope", ""},
+	} {
+		t.Setenv("AWS_REGION", test.env)
+		if got := DefaultRegion(context.Background(), test.profile); got != test.want {
+			t.Errorf("%+v: got %q", test, got)
+		}
+	}
+}
+
+func TestDebugLogAndStatusHoldNoSecrets(t *testing.T) {
+	const token = "session-token-value"
+	fake := awstest.Start(t) // over a real socket
+	t.Setenv("AWS_SESSION_TOKEN", token)
+	fake.Fail("LookupEvents", 1, awstest.Fault{Status: 403, Code: "InvalidSignatureException", Message: "x-amz-security-token:" + token})
+	log, err := os.Create(filepath.Join(t.TempDir(), "debug.log"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer log.Close()
+	w := &world{Server: fake, t: t}
+	w.mustRead(Config{Debug: log})
+	written, err := os.ReadFile(log.Name())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"operation=LookupEvents", "status=403", "error=InvalidSignatureException", "status=200", "request_id="} {
+		wantText(t, []string{string(written)}, want)
+	}
+	for _, secret := range []string{token, awstest.AccessKey, awstest.SecretKey} {
+		if bytes.Contains(fmt.Append(written, w.batches), []byte(secret)) {
+			t.Errorf("%s is in the log or a status", secret)
+		}
+	}
+}

@@ -1,0 +1,53 @@
+package aws
+
+import (
+	"maps"
+	"testing"
+	"time"
+
+	"github.com/headroom/headroom/internal/awstest"
+	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/quotas"
+)
+
+func TestAppliedQuotasOverlayDefaultsAndAreRefreshed(t *testing.T) {
+	simulate(t, func(t *testing.T, w *world) {
+		for _, code := range []string{"L-1", "L-2", "L-3"} {
+			w.SetQuota("ecs", code, 20, false)
+		}
+		w.SetQuota("ecs", "L-3", 40, true)
+		w.SetQuota("fargate", quotas.OnDemandVCPUCode, 64, true)
+		w.Fail("ListServiceQuotas", 1, awstest.Throttle)
+		want := quotas.Values{
+			"L-1": {Amount: 20}, "L-2": {Amount: 20}, "L-3": {Amount: 40, Applied: true},
+			quotas.OnDemandVCPUCode: {Amount: 64, Applied: true},
+		}
+		if target, got, err := Quotas(t.Context(), w.config()); err != nil || target != home || !maps.Equal(got, want) {
+			t.Errorf("got %v for %v: %v", got, target, err)
+		}
+		w.follow(w.config("cloudwatch"))
+		time.Sleep(time.Minute)
+		w.SetQuota("fargate", quotas.OnDemandVCPUCode, 128, true)
+		time.Sleep(quotasEvery)
+		if got := w.feed("quotas").Quotas; got[quotas.OnDemandVCPUCode].Amount != 128 || len(got) != len(want) {
+			t.Errorf("after a refresh got %v", got)
+		}
+	})
+}
+
+func TestFailingQuotasAreOnlyADetail(t *testing.T) {
+	for _, fault := range []awstest.Fault{awstest.Denial, awstest.Unavailable, awstest.Hang} {
+		simulate(t, func(t *testing.T, w *world) {
+			start := time.Now()
+			w.Fail("ListServiceQuotas", awstest.Always, fault)
+			w.Fail("ListAWSDefaultServiceQuotas", awstest.Always, fault)
+			w.mustRead(w.config())
+			w.feed("quotas").wantStatus(t, model.Done, "using the catalogue")
+			if time.Since(start) > 8*time.Second {
+				t.Errorf("%v took %v", fault, time.Since(start))
+			}
+			_, _, err := Quotas(t.Context(), w.config())
+			wantError(t, err, "servicequotas:ListServiceQuotas")
+		})
+	}
+}
