@@ -42,9 +42,9 @@ func (m *accountsScreen) draw(s scene, a area) []line {
 	selected := boards[m.index(s)]
 	below := s.panel(a, "")
 	below.title = place(selected.board.Target)
-	story := verdict(selected, selected.board, below.inner().width)
+	story := drawVerdict(selected, below.inner().width)
 	for _, f := range s.Feeds {
-		if inTrouble(f) && (speaksFor(f, selected.board.Target) || !s.hasBoard(f)) {
+		if inTrouble(f) && (speaksFor(f, selected.board) || !s.hasBoard(f)) {
 			story = append(story, feedRows(f, s.Now, below.inner().width)...)
 		}
 	}

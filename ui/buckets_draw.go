@@ -11,7 +11,7 @@ const (
 	// minGaugeRows holds a heading, the three Fargate gauges, two others and a foot.
 	minGaugeRows = 7
 	// minSelectionRows holds a title, a small chart and two callers.
-	minSelectionRows = 8
+	minSelectionRows = 9
 )
 
 func (m *bucketsScreen) draw(s scene, a area) []line {
@@ -39,7 +39,7 @@ func (m *bucketsScreen) draw(s scene, a area) []line {
 func drawSummary(s scene, a area) []line {
 	width := a.width - 2
 	room := max(a.height-minGaugeRows, 1)
-	rows := atMost(min(room, 5), width, verdict(s, s.board, width))
+	rows := atMost(min(room, 5), width, drawVerdict(s, width))
 	if len(s.Boards) > 1 && len(rows) < room {
 		rows = append(rows, otherBoards(s, width))
 	}
@@ -172,14 +172,12 @@ func gaugeColumns(s scene, width int) []column[*model.Bucket] {
 		{title: tokens, right: true, least: 8, text: tokensOfCapacity},
 		{title: "LOW", right: true, from: 56, text: lowest},
 		{title: rate + "/REFILL", short: rate + "/s", right: true, from: 72, text: peakAgainstRefill},
-		{title: "CALLS, LAST " + duration(s.zoom), short: "CALLS", from: max(77, analysed), least: 7, most: 45, graphic: func(b bucket, w int) line {
-			return sparkline(b, s.at(), s.zoom, w)
-		}},
+		{title: "CALLS, LAST " + duration(s.zoom), short: "CALLS", from: max(77, analysed), least: 7, most: 45, graphic: s.sparkline},
 		{title: "HEADROOM", right: true, from: max(130, analysed), text: headroom},
 		{title: "THROTTLED", short: "LOST", right: true, text: func(b bucket) line { return lost(throttles(b)) }},
 	}
 	if width < 140 {
-		return append(columns, column[bucket]{title: "WHEN", least: 7, text: func(b bucket) line { return when(s, b) }})
+		return append(columns, column[bucket]{title: "WHEN", least: min(width/8, 9), text: func(b bucket) line { return when(s, b) }})
 	}
 	return append(columns,
 		column[bucket]{title: "NEXT", least: 9, text: s.nextThrottle},
@@ -234,11 +232,12 @@ func headroom(b *model.Bucket) line {
 
 // when is the nearest throttle, past or to come, for a table with room for only one.
 func when(s scene, b *model.Bucket) line {
-	switch {
-	case throttlingNow(s.board, b) && b.Now.Basis != model.Unknown:
+	switch since := s.at().Sub(b.LastThrottle); {
+	case b.LastThrottle.IsZero():
+	case since <= stillThrottling:
 		return text(bad|bold, "now")
-	case !expectsThrottle(b) && !b.LastThrottle.IsZero() && b.State == model.StateThrottled:
-		return text(muted, roughly(s.at().Sub(b.LastThrottle))+" ago")
+	case !expectsThrottle(b):
+		return text(s.bucketStatus(b).ink, roughly(since)+" ago")
 	}
 	return s.nextThrottle(b)
 }

@@ -19,9 +19,8 @@ var brailleDots = [4][2]uint8{{0x01, 0x08}, {0x02, 0x10}, {0x04, 0x20}, {0x40, 0
 
 // chart is one bucket's tokens above its calls, on one time axis that runs on into the forecast.
 type chart struct {
-	bucket  *model.Bucket
-	at      time.Time
-	atLabel string
+	scene
+	subject *model.Bucket
 	scale   timeScale // a slot for each cell
 	samples []sample
 	divider int // the cell in which observation ends; -1 if nothing is projected
@@ -39,11 +38,8 @@ func drawChart(s scene, b *model.Bucket, a area) []line {
 		return centred(a, text(muted, why))
 	}
 	ahead := min(time.Duration(len(b.Ahead))*time.Second, s.zoom/3)
-	c := chart{bucket: b, at: s.at(), scale: timeScale{s.at().Add(ahead), s.zoom + ahead, a.width - chartGutter}}
-	if c.atLabel = "now"; s.rewound {
-		c.atLabel = clock(c.at)
-	}
-	c.samples = resample(b, c.at, c.scale)
+	c := chart{scene: s, subject: b, scale: timeScale{s.at().Add(ahead), s.zoom + ahead, a.width - chartGutter}}
+	c.samples = s.resample(b, c.scale)
 	c.divider = slices.IndexFunc(c.samples, func(s sample) bool { return s.level.Basis == model.Projected })
 
 	axis := c.axis(a.height > 7)
@@ -104,8 +100,8 @@ func (c canvas) set(x, y int) {
 
 // tokens draws the level as a line, dotted where it is projected, over its band.
 func (c chart) tokens(height int) []line {
-	a, capacity := area{c.scale.slots, height}, c.bucket.Limit.Capacity
-	fine := resample(c.bucket, c.at, timeScale{c.scale.end, c.scale.span, 2 * a.width})
+	a, capacity := area{c.scale.slots, height}, c.subject.Limit.Capacity
+	fine := c.resample(c.subject, timeScale{c.scale.end, c.scale.span, 2 * a.width})
 	dot := func(tokens float64) int { return int(math.Round(clamp(tokens/capacity, 0, 1) * float64(4*height-1))) }
 	curve, band := newCanvas(a), newCanvas(a)
 	for x, s := range fine {
@@ -163,7 +159,7 @@ func curveInk(halves []sample, capacity, floor float64) ink {
 func (c chart) tokensLabel(y, height int) line {
 	switch y {
 	case 0:
-		return gutter(number(c.bucket.Limit.Capacity), true)
+		return gutter(number(c.subject.Limit.Capacity), true)
 	case height / 2:
 		return gutter("tokens", false)
 	case height - 1:
@@ -174,11 +170,11 @@ func (c chart) tokensLabel(y, height int) line {
 
 // calls draws each cell's busiest second as a bar, against a dashed line at the refill.
 func (c chart) calls(height int) []line {
-	refill := c.bucket.Limit.Refill
+	refill := c.subject.Limit.Refill
 	top := max(peakDemand(c.samples), refill)
 	refillRow := clamp(height-int(math.Ceil(refill/top*float64(height))), 0, height-1)
 	labels := make([]string, height)
-	labels[height/2] = unit(c.bucket.ID) + "s"
+	labels[height/2] = unit(c.subject.ID) + "s"
 	labels[refillRow] = number(refill) + "/s"
 	labels[0] = number(top) + "/s"
 	rows := make([]line, height)
@@ -189,7 +185,7 @@ func (c chart) calls(height int) []line {
 			fill := s.demand/top*float64(height) - floor
 			// Minute totals have no bar, only its top.
 			if fill > 0 && (s.basis != model.Estimated || fill <= 1) {
-				return barGlyph(s.basis, fill), demandInk(s, refill)
+				return barGlyph(s.basis, fill), demandInk(s, c.subject.Limit)
 			}
 			if glyph, i := c.backdrop(x); glyph != ' ' || y != refillRow {
 				return glyph, i
@@ -244,7 +240,11 @@ func (c chart) writeTimes(row []rune, inks []ink, filler rune) {
 			row[from+x], inks[from+x] = r, i
 		}
 	}
-	write(c.at.Unix(), c.atLabel, bold)
+	if c.rewound {
+		write(c.at().Unix(), clock(c.at()), bold)
+	} else {
+		write(c.at().Unix(), "now", bold)
+	}
 	const cellsPerLabel = 14
 	span, end := int64(c.scale.span/time.Second), c.scale.end.Unix()
 	i, _ := slices.BinarySearch(tickSteps, span*cellsPerLabel/int64(len(row)))
@@ -261,6 +261,6 @@ func (c chart) writeTimes(row []rune, inks []ink, filler rune) {
 func chartLegend() line {
 	key := func(i ink, glyph, meaning string) line { return text(i, glyph).add(muted, " "+meaning) }
 	return joined("  ",
-		key(accent, "▅", "observed"), key(projected, "⣶", "projected"), key(faint, "╌", "refill"),
+		key(calmAccent, "▅", "observed"), key(projected, "⣶", "projected"), key(faint, "╌", "refill"),
 		key(bad|bold, "×", "throttled"), key(projected, "▲", "expected"), key(muted, "?", "no data"))
 }

@@ -17,8 +17,10 @@ var (
 )
 
 const (
-	defaultZoom = 15 * time.Minute
-	liveWindow  = 30 * time.Minute
+	// The chart opens wide enough to reach past CloudTrail's lag, and closes in when the data is fresh.
+	wideZoom, closeZoom = 15 * time.Minute, 5 * time.Minute
+	freshLag            = 30 * time.Second
+	liveWindow          = 30 * time.Minute
 )
 
 // neighbour returns the step that lies some places from the present one, stopping at the ends.
@@ -38,10 +40,11 @@ type cursor struct {
 	rewound bool // it was moved, so playing goes on from there instead of returning to now
 	speed   int
 	zoom    time.Duration
+	zoomed  bool // the zoom has been chosen, by the user or to suit the data
 }
 
 func newCursor(opts Options) cursor {
-	return cursor{replay: opts.Replay, asked: opts.View.Window, speed: 1, zoom: cmp.Or(opts.View.History, defaultZoom)}
+	return cursor{replay: opts.Replay, asked: opts.View.Window, speed: 1, zoom: cmp.Or(opts.View.History, wideZoom), zoomed: opts.View.History > 0}
 }
 
 func (c *cursor) following() bool { return c.at.IsZero() }
@@ -60,10 +63,29 @@ func (c *cursor) learn(s *model.Snapshot) {
 	}
 	if c.replay && c.following() && !s.Held.To.IsZero() {
 		c.seek(cmp.Or(s.Worst, c.reach.To))
-		// A short file fills the chart instead of huddling at its edge.
-		c.zoom = min(c.zoom, neighbour(zooms, c.at.Sub(c.reach.From), 0))
+	}
+	if !c.zoomed {
+		c.suitZoom(s)
 	}
 }
+
+// suitZoom frames a replay's worst incident, and lets a short file fill the chart.
+func (c *cursor) suitZoom(s *model.Snapshot) {
+	switch {
+	case c.replay && !c.following():
+		span := closeZoom
+		for _, in := range s.Timeline {
+			if in.Span.To.Equal(c.at) {
+				span = clamp(in.Span.To.Sub(in.Span.From)+time.Minute, span, time.Hour)
+			}
+		}
+		c.zoom, c.zoomed = neighbour(zooms, min(span, c.at.Sub(c.reach.From)), 0), true
+	case !c.replay && len(s.Boards) > 0 && s.Now.Sub(s.Boards[s.Focus].Watermark) < freshLag:
+		c.zoom, c.zoomed = closeZoom, true
+	}
+}
+
+func (c *cursor) zoomOut(steps int) { c.zoom, c.zoomed = neighbour(zooms, c.zoom, steps), true }
 
 // moment is the end of the window to show.
 func (c *cursor) moment() time.Time { return cmp.Or(c.at, c.reach.To).Truncate(time.Second) }

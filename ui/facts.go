@@ -128,7 +128,7 @@ func fit(b *model.Bucket) line {
 	case b.State == model.StateIdle:
 		return nil
 	}
-	return text(plain, "untested").add(muted, ": no throttle to check the limit by")
+	return text(plain, "untested").add(muted, ": no throttle to check by")
 }
 
 func vCPUOf(board *model.Board, id quotas.ID) model.VCPU {

@@ -124,7 +124,7 @@ func TestMissingDataIsNeverGreen(t *testing.T) {
 		d := open(t, w, Options{}, 200, 60).lacks("LIVE")
 		for _, row := range d.draw() {
 			for _, s := range row {
-				if s.ink&colourBits == good {
+				if colour := s.ink & colourBits; colour == good || colour == calmGood {
 					t.Errorf("%s shows %q in green", name, s.text)
 				}
 			}

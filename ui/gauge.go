@@ -2,9 +2,9 @@ package ui
 
 import (
 	"math"
-	"time"
 
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/quotas"
 )
 
 // levelInk colours a share of capacity.
@@ -19,7 +19,7 @@ func levelInk(share float64) ink {
 }
 
 // meterCell fills in eighths. It stops short of full height, so that bars in adjacent rows stay apart.
-var meterCell = []rune("·▁▂▃▄▅▆▆▇")
+var meterCell = []rune("·▁▂▂▃▄▄▅▆")
 
 // meter is a bar from 0 to 1 on a visible track.
 func meter(share float64, bar, track ink, width int) line {
@@ -33,13 +33,18 @@ func meter(share float64, bar, track ink, width int) line {
 }
 
 // gauge shows a bucket's tokens: solid when observed, in pieces when projected, and no bar when unknown.
+// It is green only if the bucket is ok: one that throttles every minute is full most of the time.
 func gauge(b *model.Bucket, width int) line {
 	share := b.Now.Tokens / b.Limit.Capacity
 	i, track := levelInk(share), muted
 	switch {
 	case i == bad:
 		track = bad // an empty gauge has no bar to carry the colour
-	case b.State == model.StateIdle || (b.State == model.StateUnknown && i == good):
+	case i == warning || b.State == model.StateAtRisk || b.State == model.StateThrottled:
+		i = warning
+	case b.State == model.StateOK:
+		i = calmGood
+	default:
 		i = faint
 	}
 	switch b.Now.Basis {
@@ -66,7 +71,7 @@ func barGlyph(basis model.Basis, fill float64) rune {
 }
 
 // demandInk colours a bar of calls by how it is known and what it did to the bucket.
-func demandInk(s sample, refill float64) ink {
+func demandInk(s sample, limit quotas.Limit) ink {
 	switch {
 	case s.basis == model.Projected:
 		return projected
@@ -74,17 +79,17 @@ func demandInk(s sample, refill float64) ink {
 		return estimated
 	case s.throttled:
 		return bad
-	case s.demand > refill:
+	case s.demand > limit.Refill && levelInk(s.level.Tokens/limit.Capacity) != good:
 		return warning
 	case s.demand == 0:
 		return faint
 	}
-	return accent
+	return calmAccent
 }
 
 // sparkline shows the busiest second of each slice of the zoom. It is scaled to the refill, or the peak if higher.
-func sparkline(b *model.Bucket, end time.Time, zoom time.Duration, width int) line {
-	samples := resample(b, end, timeScale{end, zoom, width})
+func (s scene) sparkline(b *model.Bucket, width int) line {
+	samples := s.resample(b, timeScale{s.at(), s.zoom, width})
 	top := max(peakDemand(samples), b.Limit.Refill) * 4 / 3 // a gap keeps the rows apart
 	return cells(width, func(x int) (rune, ink) {
 		switch s := samples[x]; {
@@ -93,7 +98,7 @@ func sparkline(b *model.Bucket, end time.Time, zoom time.Duration, width int) li
 		case s.throttled && s.basis == model.Observed:
 			return '×', bad | bold
 		case s.basis != model.Unknown:
-			return barGlyph(s.basis, s.demand/top), demandInk(s, b.Limit.Refill)
+			return barGlyph(s.basis, s.demand/top), demandInk(s, b.Limit)
 		case s.gap:
 			return '?', faint
 		}

@@ -62,7 +62,11 @@ func (h header) identity(width int) line {
 	full := joined("  ", name, label(h.label, width/3), joined(" · ", profile, where), others)
 
 	var when line
-	if at := h.at(); !at.IsZero() {
+	at := h.at()
+	if !h.Now.IsZero() && h.Now.Before(at) {
+		at = h.Now // the window takes in the second under way
+	}
+	if !at.IsZero() {
 		when = text(bold, clock(at)).add(muted, " UTC")
 		dated := concat(text(muted, strings.TrimSuffix(stamp(at, h.Now), clock(at))), when)
 		if full.width()+h.mode().width()+dated.width()+4 <= width {

@@ -96,7 +96,7 @@ func legend(width int) []section {
 			term("NEXT, WHEN", "time to the next throttle, or since the last"))},
 		{"Charts", slices.Concat(
 			explain(text(good, "⠉⠉⠑⢄⡠⠊⠉").add(projected, "⠁⠂⠂⠁"), "tokens at their lowest, dotted where projected; faint dots are the band that holds the true level"),
-			explain(text(accent, "▂▃").add(warning, "█").add(accent, "▂").add(faint, "╌╌╌").add(projected, "⣀⣤⣿⣀"), "calls in the busiest second, against the dashed refill"),
+			explain(text(calmAccent, "▂▃").add(warning, "▆").add(calmAccent, "▂").add(faint, "╌╌╌").add(projected, "⣀⣤⣿⣀"), "calls in the busiest second, against the dashed refill; amber where they left under 40%"),
 			explain(text(bad|bold, "×").add(plain, " ").add(projected, "▲").add(muted, " ?").add(faint, " ┊"), "throttled, throttle expected, no data, end of complete data"))},
 	}
 }

@@ -107,9 +107,9 @@ func (a *App) travel(msg tea.KeyPressMsg) (used bool) {
 	case key.Matches(msg, keys.latest):
 		c.toLatest()
 	case key.Matches(msg, keys.zoomIn):
-		c.zoom = neighbour(zooms, c.zoom, -1)
+		c.zoomOut(-1)
 	case key.Matches(msg, keys.zoomOut):
-		c.zoom = neighbour(zooms, c.zoom, 1)
+		c.zoomOut(1)
 	default:
 		return false
 	}

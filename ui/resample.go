@@ -55,13 +55,19 @@ func (s *sample) add(p model.Point) {
 	}
 }
 
-// resample fits to a scale a bucket's history up to a moment, and its forecast if the scale runs past that.
-func resample(b *model.Bucket, at time.Time, scale timeScale) []sample {
+// resample fits a bucket's history to a scale, and its forecast if the scale runs past the moment on show.
+func (s scene) resample(b *model.Bucket, scale timeScale) []sample {
 	samples := make([]sample, max(scale.slots, 0))
-	step := max(int64(b.Step/time.Second), 1)
-	spreadPoints(samples, scale, b.Points, at.Unix()-step*int64(len(b.Points)), step)
-	ahead := clamp(int(scale.end.Sub(at)/time.Second), 0, len(b.Ahead))
-	spreadPoints(samples, scale, b.Ahead[:ahead], at.Unix(), 1)
+	at, step := s.at().Unix(), max(int64(b.Step/time.Second), 1)
+	first := (at+step-1)/step*step - step*int64(len(b.Points))
+	// Time before the data begins is not a gap in it.
+	begins := s.Held.From
+	if !s.Now.IsZero() && s.Window.From.Before(begins) {
+		begins = s.Window.From
+	}
+	skip := clamp((begins.Unix()-first)/step, 0, int64(len(b.Points)))
+	spreadPoints(samples, scale, b.Points[skip:], first+skip*step, step)
+	spreadPoints(samples, scale, b.Ahead[:clamp(scale.end.Unix()-at, 0, int64(len(b.Ahead)))], at, 1)
 	return samples
 }
 

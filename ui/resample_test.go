@@ -8,6 +8,8 @@ import (
 	"github.com/headroom/headroom/model"
 )
 
+var atNoon = newScene(&model.Snapshot{Window: model.Span{To: noon}}, 2*time.Second)
+
 func TestNoSpikeIsLostAtAnyWidth(t *testing.T) {
 	const seconds = 120
 	calm := model.Point{Level: model.Level{Tokens: 100, Min: 100, Max: 100, Basis: model.Observed}, Demand: 1}
@@ -17,7 +19,7 @@ func TestNoSpikeIsLostAtAnyWidth(t *testing.T) {
 		for second := seconds/slots + 1; second < seconds; second++ {
 			b := &model.Bucket{Step: time.Second, Points: slices.Repeat([]model.Point{calm}, seconds)}
 			b.Points[second] = spike
-			samples := resample(b, noon, timeScale{noon, seconds * time.Second, slots})
+			samples := atNoon.resample(b, timeScale{noon, seconds * time.Second, slots})
 			if !slices.ContainsFunc(samples, func(s sample) bool { return s.demand == 500 && s.level.Tokens == 0 && s.throttled }) {
 				t.Fatalf("second %d is lost in %d slots", second, slots)
 			}
@@ -31,7 +33,7 @@ func TestNoSpikeIsLostAtAnyWidth(t *testing.T) {
 func TestMissingSecondsAreNotZero(t *testing.T) {
 	b := &model.Bucket{Step: time.Second, State: model.StateOK, Points: []model.Point{{}, {Level: model.Level{Basis: model.Observed}}}}
 	b.Limit.Refill = 20
-	if got := plainText(sparkline(b, noon, 2*time.Second, 2)); got != "?▁" {
+	if got := plainText(atNoon.sparkline(b, 2)); got != "?▁" {
 		t.Errorf("a missing second and a silent one are drawn as %q", got)
 	}
 }

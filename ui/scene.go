@@ -28,6 +28,14 @@ func newScene(s *model.Snapshot, zoom time.Duration) scene {
 // at is the moment on show.
 func (s scene) at() time.Time { return s.Window.To }
 
+// verdict is the board's. The snapshot's own speaks for the worst board, and allows for damaged input.
+func (s scene) verdict() (model.State, string) {
+	if len(s.Boards) == 0 || s.board == &s.Boards[0] {
+		return s.State, s.Verdict
+	}
+	return s.board.State, s.board.Verdict
+}
+
 func (s scene) panel(a area, title string) panel {
 	return panel{area: a, boxed: s.boxed, title: text(bold, title)}
 }
@@ -77,7 +85,7 @@ func (st status) mark() line  { return text(st.ink|bold, st.glyph+" ") }
 func (st status) label() line { return st.mark().add(st.ink, st.word) }
 
 // stillThrottling is how near to the end of the data a throttle counts as going on.
-const stillThrottling = 10 * time.Second
+const stillThrottling = 5 * time.Second
 
 // throttlingNow measures from the watermark: with late data, the silence since then proves nothing.
 func throttlingNow(board *model.Board, b *model.Bucket) bool {
@@ -96,6 +104,8 @@ func (s scene) bucketStatus(b *model.Bucket) status {
 	switch {
 	case b.Now.Basis == model.Unknown:
 		st.word = "throttled " + ago
+	case throttlingNow(s.board, b) && s.at().Sub(b.LastThrottle) > stillThrottling:
+		st.word = "throttling as of " + ago
 	case throttlingNow(s.board, b):
 		st.word = "throttling now"
 	case expectsThrottle(b) || !b.Forecast.Known:

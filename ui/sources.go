@@ -10,8 +10,12 @@ import (
 	"github.com/headroom/headroom/model"
 )
 
-func speaksFor(f model.Feed, t model.Target) bool {
-	return cmp.Or(f.Target.Account, t.Account) == t.Account && cmp.Or(f.Target.Region, t.Region) == t.Region
+// speaksFor reports whether a feed is one of a board's. A profile that could not tell its account has only its name.
+func speaksFor(f model.Feed, b *model.Board) bool {
+	if f.Target.Account == "" && f.Profile != "" && f.Profile != b.Profile {
+		return false
+	}
+	return cmp.Or(f.Target.Account, b.Target.Account) == b.Target.Account && cmp.Or(f.Target.Region, b.Target.Region) == b.Target.Region
 }
 
 func inTrouble(f model.Feed) bool {
@@ -19,7 +23,7 @@ func inTrouble(f model.Feed) bool {
 }
 
 func (s scene) hasBoard(f model.Feed) bool {
-	return slices.ContainsFunc(s.Boards, func(b model.Board) bool { return speaksFor(f, b.Target) })
+	return slices.ContainsFunc(s.Boards, func(b model.Board) bool { return speaksFor(f, &b) })
 }
 
 // feedsOf returns a board's feeds, those in trouble first; all of them until there is a board.
@@ -27,7 +31,7 @@ func (s scene) feedsOf(board *model.Board) []model.Feed {
 	var troubled, others []model.Feed
 	for _, f := range s.Feeds {
 		switch {
-		case len(s.Boards) > 0 && !speaksFor(f, board.Target):
+		case len(s.Boards) > 0 && !speaksFor(f, board):
 		case inTrouble(f):
 			troubled = append(troubled, f)
 		default:
@@ -101,20 +105,20 @@ func feedRows(f model.Feed, now time.Time, width int) []line {
 // drawWaiting stands in for a screen while there is no board: it says why, feed by feed.
 func drawWaiting(s scene, a area) []line {
 	width := min(a.width-4, 90)
-	rows := verdict(s, s.board, width)
+	rows := drawVerdict(s, width)
 	for _, f := range s.feedsOf(s.board) {
 		rows = slices.Concat(rows, []line{nil}, feedRows(f, s.Now, width))
 	}
 	if len(s.Feeds) == 0 {
-		rows = slices.Concat(rows, []line{nil}, warningRows(s, width))
+		rows = slices.Concat(rows, []line{nil}, warningRows(s.Warnings, width))
 	}
 	rows = atMost(a.height, width, rows)
 	return centred(a, area{width, len(rows)}.block(rows)...)
 }
 
-func warningRows(s scene, width int) []line {
+func warningRows(warnings []string, width int) []line {
 	var rows []line
-	for _, w := range s.Warnings {
+	for _, w := range warnings {
 		rows = append(rows, hang(text(warning, "▲ "), text(plain, w), width)...)
 	}
 	return rows
@@ -136,10 +140,14 @@ func (m *sourcesScreen) draw(s scene, a area) []line {
 		}
 	}
 	var warnings []line
-	for _, c := range findings(s.board) {
+	said := findings(s.board)
+	for _, c := range said {
 		warnings = append(warnings, hang(c.status.mark(), c.text, width)...)
 	}
-	warnings = append(warnings, warningRows(s, width)...)
+	for _, f := range s.Feeds {
+		said = append(said, caveat{gist: f.Detail})
+	}
+	warnings = append(warnings, warningRows(otherWarnings(s, said), width)...)
 	for _, action := range slices.Sorted(maps.Keys(s.board.Unmapped)) {
 		unmapped = append(unmapped, text(plain, action).add(muted, "  "+counted(s.board.Unmapped[action], "call")))
 	}

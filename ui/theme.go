@@ -21,6 +21,8 @@ const (
 	bad
 	projected
 	estimated
+	calmGood // for the bars of a bucket that needs no attention
+	calmAccent
 
 	colourBits ink = 0x0f
 )
@@ -33,13 +35,13 @@ const (
 )
 
 // palette gives each colour as an index of the 256 that terminals share.
-type palette [estimated + 1]lipgloss.ANSIColor
+type palette [calmAccent + 1]lipgloss.ANSIColor
 
 var (
-	onDark  = palette{muted: 246, faint: 240, accent: 75, good: 78, warning: 214, bad: 203, projected: 141, estimated: 80}
-	onLight = palette{muted: 241, faint: 249, accent: 26, good: 28, warning: 130, bad: 160, projected: 91, estimated: 30}
+	onDark  = palette{muted: 246, faint: 240, accent: 75, good: 78, warning: 214, bad: 203, projected: 141, estimated: 80, calmGood: 65, calmAccent: 67}
+	onLight = palette{muted: 241, faint: 249, accent: 26, good: 28, warning: 130, bad: 160, projected: 91, estimated: 30, calmGood: 108, calmAccent: 110}
 	// onEither has mid-tones, for a terminal that has not said what its background is.
-	onEither = palette{muted: 244, faint: 242, accent: 33, good: 35, warning: 172, bad: 197, projected: 135, estimated: 37}
+	onEither = palette{muted: 244, faint: 242, accent: 33, good: 35, warning: 172, bad: 197, projected: 135, estimated: 37, calmGood: 65, calmAccent: 67}
 )
 
 // theme turns lines into what the terminal is sent. It paints no background but the selected row's.
@@ -105,7 +107,7 @@ var asciiGlyphs = func() map[rune]rune {
 	glyphs := map[rune]rune{}
 	for from, to := range map[string]rune{
 		"─–—╌": '-', "━": '=', "│┤": '|', "┊": ':', "╭╮╰╯└┬": '+', "…": '~', "≈": '~',
-		"█▇": '#', "■▅▆": '=', "▃▄": ':', "░▂·": '.', "▁": '_',
+		"█▇▆": '#', "■▅": '=', "▃▄": ':', "░▂·": '.', "▁": '_',
 		"✖": 'X', "×": 'x', "▲": '!', "●": '*', "○": 'o', "◌": '%', "◆": 'O',
 		"›▶→≥": '>', "←≤": '<', "↑": '^', "↓": 'v', "‘’": '\'', "“”": '"', "\uFFFD": '?',
 	} {

@@ -12,20 +12,17 @@ import (
 // readingWidth keeps sentences short enough for the eye to find the next line.
 const readingWidth = 150
 
-// verdict is the board's state and its two sentences, with the callers that they name in bold.
-func verdict(s scene, board *model.Board, width int) []line {
+// drawVerdict is the board's state and its two sentences, with the callers that they name in bold.
+func drawVerdict(s scene, width int) []line {
 	var names []string
-	if len(board.Incidents) > 0 {
-		worst := board.Incidents[0]
+	if len(s.board.Incidents) > 0 {
+		worst := s.board.Incidents[0]
 		names = append(names, worst.Culprit)
 		for _, v := range worst.Victims[:min(len(worst.Victims), 3)] {
 			names = append(names, v.Name)
 		}
 	}
-	state, sentences := board.State, board.Verdict
-	if len(s.Boards) == 0 {
-		state, sentences = s.State, s.Verdict
-	}
+	state, sentences := s.verdict()
 	st := statusOf(state)
 	badge := text(st.ink|inverse|bold, " "+st.glyph+" "+strings.ToUpper(st.word)+" ")
 	body := emphasise(plain, cmp.Or(sentences, "Nothing is known yet."), names...)
@@ -40,10 +37,13 @@ func verdict(s scene, board *model.Board, width int) []line {
 type caveat struct {
 	status status
 	text   line
+	gist   string // the engine's sentence in it, by which a repeat is known
 	more   hint
 }
 
-// caveats lists what qualifies the verdict, most serious first.
+func (c caveat) saidIn(s string) bool { return c.gist != "" && strings.Contains(s, c.gist) }
+
+// caveats lists what qualifies the verdict and is not in it, most serious first.
 func caveats(s scene) []caveat {
 	var list []caveat
 	data := hintFor(keys.sources, "data")
@@ -51,21 +51,30 @@ func caveats(s scene) []caveat {
 		if inTrouble(f) {
 			st := feedStatus(f, s.Now)
 			name := joined(" ", text(bold, f.Name), elsewhere(s, f))
-			list = append(list, caveat{st, name.add(plain, ": "+cmp.Or(f.Detail, st.word)), data})
+			list = append(list, caveat{st, name.add(plain, ": "+cmp.Or(f.Detail, st.word)), f.Detail, data})
 		}
 	}
 	list = append(list, findings(s.board)...)
 	if n := len(s.board.Unmapped); n > 0 {
 		actions := strings.Join(slices.Sorted(maps.Keys(s.board.Unmapped)), ", ")
-		list = append(list, caveat{status{glyph: "?", ink: muted}, text(muted, "Unmapped, so in no gauge: "+actions), data})
+		list = append(list, caveat{status{glyph: "?", ink: muted}, text(muted, "Unmapped, so in no gauge: "+actions), "", data})
 	}
+	for _, w := range otherWarnings(s, list) {
+		list = append(list, caveat{status{glyph: "▲", ink: muted}, text(muted, w), "", data})
+	}
+	_, verdict := s.verdict()
+	return slices.DeleteFunc(list, func(c caveat) bool { return c.saidIn(verdict) })
+}
+
+// otherWarnings leaves out the warnings that repeat a caveat, and the name of the board in focus.
+func otherWarnings(s scene, said []caveat) []string {
+	var warnings []string
 	for _, w := range s.Warnings {
-		repeated := slices.ContainsFunc(s.Feeds, func(f model.Feed) bool { return inTrouble(f) && f.Detail != "" && strings.Contains(w, f.Detail) })
-		if !repeated {
-			list = append(list, caveat{status{glyph: "▲", ink: muted}, text(muted, w), data})
+		if !slices.ContainsFunc(said, func(c caveat) bool { return c.saidIn(w) }) {
+			warnings = append(warnings, strings.TrimPrefix(w, s.board.Target.Account+" "+s.board.Target.Region+": "))
 		}
 	}
-	return list
+	return warnings
 }
 
 // findings are the signs that the buckets are not the whole story: look-alike errors, and limits that do not fit.
@@ -74,11 +83,11 @@ func findings(board *model.Board) []caveat {
 	note := statusOf(model.StateAtRisk)
 	for _, other := range board.OtherLimits {
 		says := text(bold, count(other.Count)+" "+string(other.Kind)).add(plain, ", not an ECS rate limit. "+other.Advice)
-		list = append(list, caveat{note, says, hintFor(keys.incidents, "advice")})
+		list = append(list, caveat{note, says, other.Advice, hintFor(keys.incidents, "advice")})
 	}
 	for i := range board.Buckets {
 		if b := &board.Buckets[i]; misfit(b) {
-			list = append(list, caveat{note, concat(text(bold, b.Name+": "), fit(b)), hintFor(keys.sources, "data")})
+			list = append(list, caveat{note, concat(text(bold, b.Name+": "), fit(b)), b.FitNote, hintFor(keys.sources, "data")})
 		}
 	}
 	return list
@@ -86,7 +95,7 @@ func findings(board *model.Board) []caveat {
 
 // elsewhere names a feed's target if that is not the board in focus.
 func elsewhere(s scene, f model.Feed) line {
-	if len(s.Boards) == 0 || speaksFor(f, s.board.Target) {
+	if len(s.Boards) == 0 || speaksFor(f, s.board) {
 		return nil
 	}
 	return text(plain, "in "+feedTarget(f))
