@@ -56,8 +56,8 @@ func generalFlags(set *pflag.FlagSet, o *options) {
 }
 
 func targetFlags(set *pflag.FlagSet, o *options) {
-	set.StringArrayVar(&o.Profiles, "profile", nil, "AWS `PROFILE`; repeatable")
-	set.StringSliceVar(&o.Regions, "region", nil, "AWS `REGION`; repeatable; filters saved data")
+	set.StringArrayVar(&o.Profiles, "profile", nil, "use the AWS profile `NAME`; repeatable")
+	set.StringSliceVar(&o.Regions, "region", nil, "use the Region `NAME`; repeatable; filters saved data")
 }
 
 func accountFlag(set *pflag.FlagSet, o *options) {
@@ -65,7 +65,7 @@ func accountFlag(set *pflag.FlagSet, o *options) {
 }
 
 func sourceFlags(set *pflag.FlagSet, o *options) {
-	set.StringArrayVar(&o.Sources, "source", nil, "live `SOURCE`; repeatable: cloudtrail, cloudwatch (these two by default), "+
+	set.StringArrayVar(&o.Sources, "source", nil, "read `SOURCE` live; repeatable: cloudtrail, cloudwatch (these two by default), "+
 		"logs:GROUP, sqs:QUEUE_URL, s3://BUCKET/PREFIX, athena:DATABASE.TABLE, csm[:PORT]")
 	set.StringVar(&o.AthenaWorkgroup, "athena-workgroup", "", "run Athena queries in workgroup `NAME`")
 	set.StringVar(&o.AthenaOutput, "athena-output", "", "have Athena put results at this s3:// `URL`")

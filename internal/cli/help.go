@@ -7,8 +7,6 @@ import (
 	"strings"
 )
 
-const helpWidth = 100
-
 func helpCommand() command {
 	return command{
 		name:     "help",
@@ -47,7 +45,7 @@ Commands:
 		{"headroom report event_history.csv", "explain a past incident"},
 	})
 	text.WriteString("\nFlags with no command (`headroom help COMMAND` has the others):\n")
-	text.WriteString(watchCommand().flagSet(&options{}).FlagUsagesWrapped(helpWidth))
+	text.WriteString(flagHelp(watchCommand()))
 	_, err := io.WriteString(w, text.String())
 	return err
 }
@@ -59,9 +57,15 @@ func writeCommandHelp(w io.Writer, cmd command) error {
 		fmt.Fprintf(&text, "\n%s\n", cmd.about)
 	}
 	writeExamples(&text, cmd.examples)
-	text.WriteString("\nFlags:\n" + cmd.flagSet(&options{}).FlagUsagesWrapped(helpWidth))
+	text.WriteString("\nFlags:\n" + flagHelp(cmd))
 	_, err := io.WriteString(w, text.String())
 	return err
+}
+
+func flagHelp(cmd command) string {
+	const width, switchValue = 100, "[=true|false]" // pflag prints this after every switch
+	usages := cmd.flagSet(&options{}).FlagUsagesWrapped(width)
+	return strings.ReplaceAll(usages, switchValue, strings.Repeat(" ", len(switchValue)))
 }
 
 func writeExamples(text *strings.Builder, examples []example) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"runtime/debug"
 	"slices"
@@ -100,8 +101,10 @@ func (inv *invocation) readLive(ctx context.Context) (*traffic, *model.Snapshot,
 	if err != nil {
 		return nil, nil, err
 	}
-	stopProgress := inv.stderr.showProgress(run.progress)
-	err = run.Run(timed, run.feeds...)
+	var meter loadMeter
+	feeds := meter.watch(run.feeds)
+	stopProgress := inv.stderr.showProgress(meter.progress)
+	err = run.Run(timed, feeds...)
 	switch {
 	case ctx.Err() != nil:
 		run.cutShort, inv.status = "Interrupted before the sources had read the whole window, so there may be a gap.", exitFailed
@@ -141,15 +144,44 @@ func nothingRead(s *model.Snapshot, runErr error) error {
 	return errors.Join(reasons...)
 }
 
-// progress is that of the slowest feed that is still loading.
-func (r *liveRun) progress() (share float64, caption string) {
-	now := time.Now()
-	s := r.Snapshot(model.View{Window: model.Span{From: now, To: now}, History: time.Second})
-	share = -1
-	for _, f := range s.Feeds {
-		if showsTraffic(f) && f.Health == model.Loading && (share < 0 || f.Progress < share) {
-			share = f.Progress
+// loadMeter watches batches go by, since a snapshot for each step of a progress bar would slow the load.
+type loadMeter struct {
+	mu      sync.Mutex
+	records int
+	loading map[int]float64 // share done, by index of the feed
+}
+
+func (m *loadMeter) watch(feeds []feed.Source) []feed.Source {
+	m.loading = map[int]float64{}
+	watched := make([]feed.Source, len(feeds))
+	for i, source := range feeds {
+		watched[i] = func(ctx context.Context, emit func(model.Batch) error) error {
+			return source(ctx, func(b model.Batch) error {
+				defer m.count(i, b)
+				return emit(b)
+			})
 		}
 	}
-	return share, fmt.Sprintf("%d records read; Ctrl+C reports on these", s.Input.Records)
+	return watched
+}
+
+func (m *loadMeter) count(source int, b model.Batch) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.records += b.Input.Records
+	delete(m.loading, source)
+	if showsTraffic(b.Feed) && (b.Feed.Health == model.Loading || b.Feed.Health == model.Behind) {
+		m.loading[source] = b.Feed.Progress
+	}
+}
+
+// progress is that of the slowest feed.
+func (m *loadMeter) progress() (share float64, caption string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	share = -1
+	if len(m.loading) > 0 {
+		share = slices.Min(slices.Collect(maps.Values(m.loading)))
+	}
+	return share, fmt.Sprintf("%d records read; Ctrl+C reports on these", m.records)
 }

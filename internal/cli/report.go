@@ -23,7 +23,7 @@ func reportCommand() command {
 			{"headroom report --since 2h", "the last two hours of this account"},
 			{"headroom report event_history.csv --format markdown", "a ticket, from the console's download"},
 			{"headroom report AWSLogs/ --format json", "a synced trail, for scripts"},
-			{"headroom report night.jsonl --find 'Rate exceeded calling DescribeTasks'", "trace an error"},
+			{"headroom report night.jsonl --find 'ThrottlingException when calling DescribeServices'", "trace an error"},
 		},
 		formats: []string{"text", "markdown", "json", "csv"},
 		flags:   []flagGroup{findFlag, trafficFlags, generalFlags},

@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"io"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -11,7 +12,7 @@ import (
 	"github.com/headroom/headroom/model"
 )
 
-// CSV writes a row for each bucket and second with demand. What is not known is an empty cell.
+// CSV writes a row for each bucket and second with demand, oldest first. What is not known is an empty cell.
 func CSV(w io.Writer, rows iter.Seq[model.Second]) error {
 	out := csv.NewWriter(w)
 	err := out.Write([]string{
@@ -21,7 +22,7 @@ func CSV(w io.Writer, rows iter.Seq[model.Second]) error {
 	if err != nil {
 		return err
 	}
-	for s := range rows {
+	for _, s := range slices.SortedStableFunc(rows, func(a, b model.Second) int { return a.Time.Compare(b.Time) }) {
 		err := out.Write([]string{
 			s.Time.UTC().Format(time.RFC3339), textCell(s.Target.Account), textCell(s.Target.Region), textCell(string(s.Bucket)),
 			strconv.Itoa(s.Demand), numberCell(s.Observed.Value, s.Observed.Basis), numberCell(s.Modelled.Value, s.Modelled.Basis),

@@ -52,7 +52,7 @@ func incidentFacts(s *model.Snapshot, board model.Board, bucket model.Bucket, in
 	for _, alternative := range in.Alternatives {
 		rows = append(rows, field{"Or", alternative})
 	}
-	rows = append(rows, field{"Since then", aftermath(s, board, bucket, in)}, field{"Again?", forecastLine(s, bucket.Forecast)})
+	rows = append(rows, field{"Since then", aftermath(s, board, bucket, in)}, field{"Forecast", forecastLine(s, bucket.Forecast)})
 	if in.PeakRate > 0 {
 		rows = append(rows, field{"Demand", rates(in) + "."})
 	}

@@ -1,0 +1,150 @@
+//go:build unix
+
+package cli
+
+import (
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/creack/pty"
+)
+
+// patience is only ever used up by a failure.
+const patience = 60 * time.Second
+
+// process is a running headroom and everything that it has printed.
+type process struct {
+	t   testing.TB
+	cmd *exec.Cmd
+	// terminal is nil unless it was started on one.
+	terminal *os.File
+
+	mu      sync.Mutex
+	printed strings.Builder
+	changed chan struct{}
+	ended   chan struct{} // closed when its output is
+}
+
+func newProcess(t testing.TB, program string, args ...string) *process {
+	cmd := exec.Command(program, args...)
+	cmd.Dir = t.TempDir()
+	cmd.Env = append(os.Environ(), "TERM=xterm-256color", "XDG_CONFIG_HOME="+cmd.Dir)
+	t.Cleanup(func() {
+		if cmd.Process != nil && cmd.ProcessState == nil {
+			_ = cmd.Process.Kill()
+			_ = cmd.Wait()
+		}
+	})
+	return &process{t: t, cmd: cmd, changed: make(chan struct{}, 1), ended: make(chan struct{})}
+}
+
+// onTerminal starts it on a pseudo-terminal, which also takes each standard stream that is not yet set.
+func (p *process) onTerminal() *process {
+	p.t.Helper()
+	var err error
+	// Standard error stays on the terminal even when standard input does not.
+	attributes := &syscall.SysProcAttr{Setsid: true, Setctty: true, Ctty: 2}
+	if p.terminal, err = pty.StartWithAttrs(p.cmd, &pty.Winsize{Cols: 120, Rows: 40}, attributes); err != nil {
+		p.t.Fatal(err)
+	}
+	p.t.Cleanup(func() { p.terminal.Close() })
+	go p.collect(p.terminal)
+	return p
+}
+
+// onPipe starts it with both its outputs in one pipe.
+func (p *process) onPipe() *process {
+	p.t.Helper()
+	out, err := p.cmd.StdoutPipe()
+	if err == nil {
+		p.cmd.Stderr = p.cmd.Stdout
+		err = p.cmd.Start()
+	}
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	go p.collect(out)
+	return p
+}
+
+func (p *process) collect(from io.Reader) {
+	defer close(p.ended)
+	_, _ = io.Copy(p, from) // a terminal ends with an error
+}
+
+func (p *process) Write(data []byte) (int, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	select {
+	case p.changed <- struct{}{}:
+	default:
+	}
+	return p.printed.Write(data)
+}
+
+func (p *process) output() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return ansi.Strip(p.printed.String())
+}
+
+// await returns the first text that matches the pattern, once it has been printed.
+func (p *process) await(pattern string) string {
+	p.t.Helper()
+	want, timeout := regexp.MustCompile(pattern), time.After(patience)
+	for last := false; ; {
+		if found := want.FindString(p.output()); found != "" {
+			return found
+		}
+		if last {
+			p.t.Fatalf("%v never printed %q, only:\n%s", p.cmd.Args, pattern, p.output())
+		}
+		select {
+		case <-p.changed:
+		case <-p.ended:
+			last = true
+		case <-timeout:
+			last = true
+		}
+	}
+}
+
+func (p *process) press(keys string) {
+	p.t.Helper()
+	if _, err := p.terminal.WriteString(keys); err != nil {
+		p.t.Fatal(err)
+	}
+}
+
+func (p *process) terminate() {
+	p.t.Helper()
+	if err := p.cmd.Process.Signal(syscall.SIGTERM); err != nil {
+		p.t.Fatal(err)
+	}
+}
+
+func (p *process) wait() (status int) {
+	p.t.Helper()
+	select {
+	case <-p.ended:
+	case <-time.After(patience):
+		p.t.Fatalf("%v did not end. It printed:\n%s", p.cmd.Args, p.output())
+	}
+	_ = p.cmd.Wait() // the status says more
+	return p.cmd.ProcessState.ExitCode()
+}
+
+func (p *process) wantStatus(want int) {
+	p.t.Helper()
+	if got := p.wait(); got != want {
+		p.t.Fatalf("%v: exit status %d, want %d. It printed:\n%s", p.cmd.Args, got, want, p.output())
+	}
+}

@@ -1,0 +1,155 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/tidwall/gjson"
+
+	"github.com/headroom/headroom/internal/awstest"
+)
+
+// TestMain puts the program on the PATH as "headroom", so that tests run it as a process of its own.
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){
+		"headroom": func() { os.Exit(Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
+	})
+}
+
+// TestScripts runs testdata/script, each script with a fake AWS of its own.
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata/script",
+		Setup: func(env *testscript.Env) error {
+			fake := awstest.New()
+			server := httptest.NewServer(fake)
+			env.Defer(server.Close)
+			env.Values["fake"] = fake
+			env.Vars = append(env.Vars, awstest.Environment(server.URL)...)
+			env.Setenv("XDG_CONFIG_HOME", env.WorkDir+"/xdg")
+			env.Setenv("SAMPLES", os.Getenv("HEADROOM_SAMPLES"))
+			env.Setenv("QUEUE", awstest.QueueURL)
+			env.Setenv("ESC", "\x1b")
+			return nil
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "samples" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return os.Getenv("HEADROOM_SAMPLES") != "", nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status": cmdStatus, "json": cmdJSON, "demand": cmdDemand, "calls": cmdCalls, "fake": cmdFake,
+		},
+	})
+}
+
+// status N ARG... runs headroom and wants exit status N.
+func cmdStatus(ts *testscript.TestScript, _ bool, args []string) {
+	got := 0
+	err := ts.Exec("headroom", args[1:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		got = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(got) != args[0] {
+		ts.Fatalf("exit status %d, want %s", got, args[0])
+	}
+}
+
+// json PATH PATTERN... wants the JSON at each gjson path of standard output to match its pattern whole.
+func cmdJSON(ts *testscript.TestScript, _ bool, args []string) {
+	out := ts.ReadFile("stdout")
+	if !gjson.Valid(out) {
+		ts.Fatalf("standard output is not JSON")
+	}
+	for ; len(args) > 0; args = args[2:] {
+		if got := gjson.Get(out, args[0]+"|@ugly").Raw; !regexp.MustCompile("^(?:" + args[1] + ")$").MatchString(got) {
+			ts.Fatalf("%s is %s, want %s", args[0], got, args[1])
+		}
+	}
+}
+
+// demand [ID=N]... wants a JSON report to list just these buckets.
+func cmdDemand(ts *testscript.TestScript, _ bool, want []string) {
+	var got []string
+	for _, bucket := range gjson.Get(ts.ReadFile("stdout"), "buckets").Array() {
+		got = append(got, bucket.Get("id").String()+"="+bucket.Get("demand").String())
+	}
+	slices.Sort(got)
+	slices.Sort(want)
+	if !slices.Equal(got, want) {
+		ts.Fatalf("demand is %v, want %v", got, want)
+	}
+}
+
+// calls TO TIME N ACTION [KEY=VALUE]... makes N records. TO is a file to append to, or one of the fake's
+// cloudtrail, queue and bucket. TIME is RFC 3339 or how long ago.
+func cmdCalls(ts *testscript.TestScript, _ bool, args []string) {
+	at, err := parseBound(args[1], time.Now().Truncate(time.Second))
+	ts.Check(err)
+	n, err := strconv.Atoi(args[2])
+	ts.Check(err)
+	set := map[string]string{"every": "0s"}
+	for _, pair := range args[4:] {
+		key, value, _ := strings.Cut(pair, "=")
+		set[key] = value
+	}
+	every, err := time.ParseDuration(set["every"])
+	ts.Check(err)
+	records := awstest.Series(awstest.Record{
+		Time: at.at, Action: args[3], Account: set["account"], Region: set["region"], Role: set["role"], Session: set["session"],
+		ErrorCode: set["error"], ErrorMessage: set["message"],
+	}, n, every)
+
+	fake := ts.Value("fake").(*awstest.Server)
+	switch args[0] {
+	case "cloudtrail":
+		fake.Log(records...)
+	case "bucket":
+		fake.Deliver("AWSLogs/", at.at, records...)
+	case "queue":
+		for _, r := range records {
+			fake.Send(r.Event())
+		}
+	default:
+		text, _ := os.ReadFile(ts.MkAbs(args[0])) // absent at first
+		for _, r := range records {
+			text = append(text, r.JSON()+"\n"...)
+		}
+		ts.Check(os.WriteFile(ts.MkAbs(args[0]), text, 0o600))
+	}
+}
+
+// fake deny|hang OPERATION, fake heal, fake quota SERVICE CODE VALUE, and fake untouched.
+func cmdFake(ts *testscript.TestScript, _ bool, args []string) {
+	switch fake := ts.Value("fake").(*awstest.Server); args[0] {
+	case "deny":
+		fake.Fail(args[1], awstest.Always, awstest.Denial)
+	case "hang":
+		fake.Fail(args[1], awstest.Always, awstest.Hang)
+	case "heal":
+		fake.Heal()
+	case "quota":
+		value, err := strconv.ParseFloat(args[3], 64)
+		ts.Check(err)
+		fake.SetQuota(args[1], args[2], value, true)
+	case "untouched":
+		if requests := fake.Requests("*"); len(requests) > 0 {
+			ts.Fatalf("AWS was called: %s", requests[0].Operation)
+		}
+	default:
+		ts.Fatalf("unknown fake command %q", args[0])
+	}
+}

@@ -1,0 +1,58 @@
+//go:build unix
+
+package cli
+
+import (
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/headroom/headroom/internal/awstest"
+)
+
+const throttledSeven = `headroom_throttled_total{account="111122223333",bucket="service-read",region="us-east-1"} 7`
+
+func startServing(t *testing.T) (p *process, url string) {
+	awstest.Start(t).Log(refusedCalls(7)...)
+	p = newProcess(t, "headroom", "serve", "--listen", "0").onPipe()
+	return p, strings.TrimSuffix(p.await(`http://127\.0\.0\.1:\d+/`), "/")
+}
+
+// fetchUntil returns the page once it holds every text wanted.
+func fetchUntil(t *testing.T, url string, wanted ...string) string {
+	t.Helper()
+	deadline := time.Now().Add(patience)
+	for tick := time.Tick(50 * time.Millisecond); ; <-tick {
+		response, err := http.Get(url)
+		if err != nil {
+			t.Fatal(err)
+		}
+		body, err := io.ReadAll(response.Body)
+		response.Body.Close()
+		if err != nil || response.StatusCode != http.StatusOK {
+			t.Fatalf("%s: %s, %v", url, response.Status, err)
+		}
+		lacks := func(text string) bool { return !strings.Contains(string(body), text) }
+		if !slices.ContainsFunc(wanted, lacks) {
+			return string(body)
+		}
+		if time.Now().After(deadline) {
+			t.Fatalf("%s lacks some of %q:\n%s", url, wanted, body)
+		}
+	}
+}
+
+func TestServe(t *testing.T) {
+	p, url := startServing(t)
+	fetchUntil(t, url+"/healthz", "ok")
+	fetchUntil(t, url+"/metrics", throttledSeven, "headroom_bucket_capacity{", "headroom_demand_total{", "headroom_seconds_to_throttle{",
+		`headroom_bucket_tokens_lowest{account="111122223333",bucket="service-read",region="us-east-1"} 0`,
+		`headroom_source_up{source="cloudtrail"} 1`, `headroom_source_lag_seconds{source="cloudtrail"}`)
+
+	newProcess(t, "headroom", "serve", "--listen", strings.TrimPrefix(url, "http://")).onPipe().wantStatus(exitFailed)
+	p.terminate()
+	p.wantStatus(0)
+}

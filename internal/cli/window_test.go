@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/headroom/headroom/model"
+)
+
+func TestWindow(t *testing.T) {
+	now := time.Date(2026, 3, 10, 14, 20, 0, 0, time.UTC)
+	oneDay := model.Span{From: time.Date(2026, 3, 1, 14, 10, 0, 0, time.UTC), To: time.Date(2026, 3, 1, 14, 30, 0, 0, time.UTC)}
+	overnight := model.Span{From: time.Date(2026, 3, 1, 23, 0, 0, 0, time.UTC), To: time.Date(2026, 3, 2, 1, 0, 0, 0, time.UTC)}
+	var live model.Span
+	for _, c := range []struct {
+		data               model.Span
+		since, until, want string
+	}{
+		{live, "", "", "10 13:50:00 - open"},
+		{live, "90m", "", "10 12:50:00 - open"},
+		{live, "2d", "1d12h", "08 14:20:00 - 09 02:20:00"},
+		{live, "14:05", "now", "10 14:05:00 - open"},
+		{live, "23:50", "00:10", "09 23:50:00 - 10 00:10:00"},
+		{live, "14:00", "14:30", "10 14:00:00 - open"},
+		{live, "15:00", "16:00", "09 15:00:00 - 09 16:00:00"},
+		{live, "", "9:00", "10 08:30:00 - 10 09:00:00"},
+		{live, "14:05:30 UTC", "", "10 14:05:30 - open"},
+		{live, "15:05+01:00", "", "10 14:05:00 - open"},
+		{live, "2026-03-08", "2026-03-08 06:00", "08 00:00:00 - 08 06:00:00"},
+		{live, "2026-03-08t01:00:00.5z", "2026-03-08T01:00:00-05:00", "08 01:00:00 - 08 06:00:00"},
+		{live, "14:00", "2026-03-08 15:00", "08 14:00:00 - 08 15:00:00"},
+		{live, "2026-03-08 14:00", "15:00", "08 14:00:00 - 08 15:00:00"},
+		{live, "2026-03-11", "", "in the future"},
+		{live, "1h", "2h", "is not before"},
+		{live, "yesterday", "", "is not a time"},
+		{live, "-5m", "", "is not a time"},
+		{live, "", "25:00", "is not a time"},
+		{live, "14:05 EST", "", "is not a time"},
+		{live, "03/04/2026", "", "is not a time"},
+		{oneDay, "", "", "open - open"},
+		{oneDay, "14:05", "15:00", "01 14:05:00 - 01 15:00:00"},
+		{oneDay, "15:00", "", "01 15:00:00 - open"},
+		{oneDay, "90m", "", "10 12:50:00 - open"},
+		{oneDay, "14:20", "14:15", "is not before"},
+		{overnight, "23:30", "00:30", "01 23:30:00 - 02 00:30:00"},
+		{overnight, "23:30", "02:00", "01 23:30:00 - 02 02:00:00"},
+		{overnight, "", "23:30", "open - 01 23:30:00"},
+	} {
+		w, err := (&options{since: c.since, until: c.until}).window(now)
+		var span model.Span
+		if err == nil && c.data == live {
+			span, err = w.live(now)
+		} else if err == nil {
+			span, err = w.within(c.data)
+		}
+		end := func(t time.Time) string {
+			if t.IsZero() {
+				return "open"
+			}
+			return t.Format("02 15:04:05")
+		}
+		got := end(span.From) + " - " + end(span.To)
+		if err != nil {
+			got = err.Error()
+		}
+		if !strings.Contains(got, c.want) {
+			t.Errorf("--since %q --until %q: got %s, want %s", c.since, c.until, got, c.want)
+		}
+	}
+}
