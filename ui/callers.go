@@ -24,6 +24,19 @@ func role(s scene, id quotas.ID, name string) line {
 	return nil
 }
 
+// callers puts the culprit first: it may have taken little of the whole window's tokens.
+func (s scene) callers(b *model.Bucket) []model.CallerStats {
+	in := s.worstIncident(b.ID)
+	if in == nil {
+		return b.Callers
+	}
+	i := callerIndex(b.Callers, in.Culprit)
+	if i <= 0 {
+		return b.Callers
+	}
+	return slices.Concat(b.Callers[i:i+1], b.Callers[:i], b.Callers[i+1:])
+}
+
 // callerLosses is unknown when the data has no error codes.
 func callerLosses(b *model.Bucket, n int) line {
 	return lost(model.Figure{Value: float64(n), Basis: b.Observed.Basis})
@@ -44,13 +57,13 @@ func callersPanel(s scene, b *model.Bucket, selected int, a area) []line {
 		{title: "LOST", right: true, text: func(c caller) line { return callerLosses(b, c.Throttled) }},
 		{title: "SESSIONS", right: true, from: 120, text: func(c caller) line { return text(muted, count(c.SessionCount)) }},
 		{title: "PATTERN", from: 70, squeeze: 22, text: func(c caller) line { return text(muted, c.Pattern) }},
-	}, b.Callers, selected, p.inner())
+	}, s.callers(b), selected, p.inner())
 	if selected == noSelection {
 		for y := range rows {
 			rows[y] = rows[y].onClick(tea.KeyPressMsg{Code: tea.KeyEnter})
 		}
 	}
-	p.note = joined(" · ", more, text(muted, "by tokens taken"))
+	p.note = joined(" · ", more, text(muted, "over the whole window"))
 	return p.draw(rows)
 }
 
@@ -70,19 +83,20 @@ func noCallers(b *model.Bucket) string {
 }
 
 // briefCallers has no heading, so each figure carries its own word.
-func briefCallers(b *model.Bucket, a area) []line {
+func briefCallers(s scene, b *model.Bucket, a area) []line {
 	type caller = model.CallerStats
 	_, rows := table([]column[caller]{
 		{right: true, least: 4, text: func(c caller) line { return text(bold, percent(c.Share)) }},
-		{squeeze: min(32, a.width-16), text: func(c caller) line { return text(plain, c.Name+" ") }},
+		{squeeze: min(30, a.width-16), text: func(c caller) line { return text(plain, c.Name) }},
+		{from: 56, text: func(c caller) line { return role(s, b.ID, c.Name) }},
 		{right: true, text: func(c caller) line {
 			if c.Throttled == 0 {
 				return nil
 			}
-			return text(bad, count(c.Throttled)+" lost ")
+			return text(bad, count(c.Throttled)+" lost")
 		}},
-		{from: 56, squeeze: 8, text: func(c caller) line { return text(muted, c.Pattern) }},
-	}, b.Callers[:min(len(b.Callers), max(a.height, 0))], a.width)
+		{from: 70, squeeze: 8, text: func(c caller) line { return text(muted, c.Pattern) }},
+	}, s.callers(b)[:min(len(b.Callers), max(a.height, 0))], a.width)
 	return rows
 }
 
@@ -131,10 +145,10 @@ type callerScreen struct {
 func (m *callerScreen) draw(s scene, a area) []line {
 	p := s.panel(a, m.name)
 	b := s.bucket(m.id)
-	if b == nil || callerIndex(b, m.name) < 0 {
+	if b == nil || callerIndex(b.Callers, m.name) < 0 {
 		return p.draw([]line{text(muted, "This caller made no calls in this window.")})
 	}
-	c, width := &b.Callers[callerIndex(b, m.name)], p.inner().width
+	c, width := &b.Callers[callerIndex(b.Callers, m.name)], p.inner().width
 	facts := factRows([]fact{
 		{"Bucket", joined(" · ", text(plain, b.Name), role(s, b.ID, c.Name))},
 		{"Took", text(plain, counted(c.Admitted, "token")).add(muted, ", "+percent(c.Share)+" of all taken")},
@@ -145,6 +159,6 @@ func (m *callerScreen) draw(s scene, a area) []line {
 	return m.show(p, slices.Concat(facts, []line{nil}, breakdown(b, c, width)))
 }
 
-func callerIndex(b *model.Bucket, name string) int {
-	return slices.IndexFunc(b.Callers, func(c model.CallerStats) bool { return c.Name == name })
+func callerIndex(callers []model.CallerStats, name string) int {
+	return slices.IndexFunc(callers, func(c model.CallerStats) bool { return c.Name == name })
 }

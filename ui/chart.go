@@ -143,15 +143,14 @@ func (c chart) tokens(height int) []line {
 
 // curveInk colours a cell by the lowest level in it. floor is the share of capacity at its lower edge.
 func curveInk(halves []sample, capacity, floor float64) ink {
-	lowest := capacity
+	lowest, seen := capacity, false
 	for _, s := range halves {
-		switch s.level.Basis {
-		case model.Projected:
-			return projected
-		case model.Observed:
-			lowest = min(lowest, s.level.Tokens)
-		default:
+		if s.level.Basis == model.Observed {
+			lowest, seen = min(lowest, s.level.Tokens), true
 		}
+	}
+	if !seen {
+		return projected
 	}
 	return levelInk(max(lowest/capacity, floor))
 }
@@ -171,12 +170,13 @@ func (c chart) tokensLabel(y, height int) line {
 // calls draws each cell's busiest second as a bar, against a dashed line at the refill.
 func (c chart) calls(height int) []line {
 	refill := c.subject.Limit.Refill
-	top := max(peakDemand(c.samples), refill)
-	refillRow := clamp(height-int(math.Ceil(refill/top*float64(height))), 0, height-1)
+	// The refill stays out of the top row, whose label is the scale's.
+	top := max(peakDemand(c.samples), math.Ceil(refill*float64(height)/float64(max(height-1, 1))))
+	refillRow := clamp(height-int(math.Ceil(refill*float64(height)/top)), 0, height-1)
 	labels := make([]string, height)
 	labels[height/2] = unit(c.subject.ID) + "s"
-	labels[refillRow] = number(refill) + "/s"
 	labels[0] = number(top) + "/s"
+	labels[refillRow] = number(refill) + "/s"
 	rows := make([]line, height)
 	for y := range rows {
 		floor := float64(height - 1 - y)

@@ -24,9 +24,9 @@ func (m *detailScreen) handle(msg tea.Msg, s scene) (tea.Msg, bool) {
 	if b == nil || len(b.Callers) == 0 {
 		return m.facts.handle(msg, s)
 	}
-	selected, open, used := choose(msg, max(callerIndex(b, m.caller), 0), len(b.Callers))
+	selected, open, used := choose(msg, max(callerIndex(s.callers(b), m.caller), 0), len(b.Callers))
 	if used {
-		m.caller = b.Callers[selected].Name
+		m.caller = s.callers(b)[selected].Name
 	}
 	if open {
 		return openMsg{&callerScreen{id: m.id, name: m.caller}}, true
@@ -43,7 +43,7 @@ func (m *detailScreen) draw(s scene, a area) []line {
 	if b == nil {
 		return drawWaiting(s, a)
 	}
-	selected := max(callerIndex(b, m.caller), 0)
+	selected := max(callerIndex(s.callers(b), m.caller), 0)
 	callers := s.panel(a, "").rowsFor(len(b.Callers) + 1)
 	if !s.boxed {
 		callers = min(callers, max(a.height/3, 4))
@@ -54,7 +54,7 @@ func (m *detailScreen) draw(s scene, a area) []line {
 	callers = min(callers, a.height/4)
 	var drill []line
 	if len(b.Callers) > 0 && a.width >= sideBySide {
-		c := &b.Callers[selected]
+		c := &s.callers(b)[selected]
 		p := s.panel(a, c.Name)
 		rows := breakdown(b, c, p.inner().width)
 		p.height = a.height / 4

@@ -1,7 +1,9 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -59,7 +61,9 @@ func (h header) identity(width int) line {
 		return blank(1).add(plain, s).clip(most).add(plain, " ").with(projected | inverse | bold)
 	}
 	firstWord, _, _ := strings.Cut(h.label, " ")
-	full := joined("  ", name, label(h.label, width/3), joined(" · ", profile, where), others)
+	_, firstWord = filepath.Split(firstWord)
+	firstWord = cmp.Or(firstWord, h.label)
+	full := joined("  ", name, label(h.label, width), joined(" · ", profile, where), others)
 
 	var when line
 	at := h.at()
@@ -77,8 +81,8 @@ func (h header) identity(width int) line {
 	room := width - right.width() - 1
 	return spread(firstFitting(room,
 		full,
-		joined("  ", name, label(firstWord, 16), joined(" · ", profile, where), others),
-		joined("  ", label(firstWord, 16), joined(" · ", profile, where), others),
+		joined("  ", name, label(firstWord, max(16, width/4)), joined(" · ", profile, where), others),
+		joined("  ", label(firstWord, max(16, width/4)), joined(" · ", profile, where), others),
 		joined(" ", label(firstWord, max(room-where.width()-2, 6)), where),
 	), right, width)
 }
@@ -147,7 +151,7 @@ func (h header) timeline(width int) line {
 	if reach.To.IsZero() {
 		return text(muted, "no data")
 	}
-	left, right := text(muted, stamp(reach.From, h.at())+" "), text(muted, " "+stamp(reach.To, h.at()))
+	left, right := text(muted, stamp(reach.From, h.Now)+" "), text(muted, " "+stamp(reach.To, h.at()))
 	if !h.cursor.replay {
 		right = text(warning, " "+duration(h.Now.Sub(h.at()))+" before now")
 	}

@@ -172,7 +172,7 @@ func victims(list []model.Victim) line {
 func incidentFacts(s scene, in model.Incident) []fact {
 	var culprit, fix, pattern line
 	if in.Culprit != "" {
-		culprit = text(bold, in.Culprit).add(muted, " took "+percent(in.CulpritShare)+" of the tokens")
+		culprit = text(bold, in.Culprit).add(muted, " took "+percent(in.CulpritShare)+" as it drained")
 	}
 	hurt := victims(in.Victims)
 	if hurt == nil && !in.Modelled {

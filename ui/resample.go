@@ -48,10 +48,10 @@ func (s *sample) add(p model.Point) {
 	case s.level.Basis == model.Unknown:
 		s.level = p.Level
 	default:
-		s.level = model.Level{
-			Tokens: min(s.level.Tokens, p.Tokens), Min: min(s.level.Min, p.Min), Max: min(s.level.Max, p.Max),
-			Basis: max(s.level.Basis, p.Basis),
+		if p.Tokens < s.level.Tokens {
+			s.level.Tokens, s.level.Basis = p.Tokens, p.Basis
 		}
+		s.level.Min, s.level.Max = min(s.level.Min, p.Min), min(s.level.Max, p.Max)
 	}
 }
 

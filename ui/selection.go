@@ -25,8 +25,10 @@ func drawSelection(s scene, b *model.Bucket, a area) []line {
 	var incident []line
 	if in := s.worstIncident(b.ID); in != nil {
 		p := s.panel(area{sideWidth(a.width), most}, "Incident")
-		p.note, p.legend = text(muted, interval(in.Span, s.at())), hintFor(keys.incidents, "all incidents").line()
-		story := factRows(incidentFacts(s, *in), p.inner().width)
+		p.note, p.legend = text(muted, interval(in.Span, s.at())), hintFor(keys.incidents, "other fixes, all incidents").line()
+		brief := *in
+		brief.Alternatives = nil
+		story := factRows(incidentFacts(s, brief), p.inner().width)
 		p.height = clamp(p.rowsFor(len(story)), lower.height, most)
 		incident, lower = p.drawCut(story), area{a.width - p.width, p.height}
 	}
@@ -110,5 +112,5 @@ func drawSmallSelection(s scene, b *model.Bucket, a area) []line {
 		p.note = chartNote(s, b)
 		rows = drawChart(s, b, area{inner.width, inner.height - callers})
 	}
-	return p.draw(append(rows, briefCallers(b, area{inner.width, inner.height - len(rows)})...))
+	return p.draw(append(rows, briefCallers(s, b, area{inner.width, inner.height - len(rows)})...))
 }

@@ -58,6 +58,9 @@ func table[T any](columns []column[T], items []T, width int) (heading line, rows
 
 	rows = make([]line, len(items))
 	for x, c := range columns {
+		if widths[x] == 0 {
+			continue
+		}
 		place := func(row, cell line) line {
 			if x > 0 {
 				row = append(row, blank(gap)...)
