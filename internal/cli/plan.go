@@ -66,7 +66,7 @@ func runPlan(ctx context.Context, inv *invocation, inputs []string) error {
 		if len(boards) > 0 {
 			label = strings.TrimSpace(fmt.Sprintf("%s %s to %s", t.label, stamp(s.Window.From), stamp(s.Window.To)))
 		} else {
-			inv.tell("warning: the data has no ECS traffic for this account and Region, so the plan assumes none")
+			inv.tell("warning: the window has no ECS traffic for this account and Region, so the plan assumes none")
 		}
 	}
 	if len(boards) == 0 {

@@ -34,7 +34,7 @@ func runReplay(ctx context.Context, inv *invocation, inputs []string) error {
 	if err != nil {
 		return err
 	}
-	if len(s.Boards) == 0 || missedData(t.view, s.Held) != "" {
+	if len(s.Boards) == 0 {
 		return errors.New(strings.Join(append([]string{"nothing to replay. " + s.Verdict}, s.Warnings...), "\n"))
 	}
 	return inv.runConsole(ctx, t, ui.Options{Replay: true})

@@ -50,6 +50,9 @@ func (inv *invocation) printReport(t *traffic, s *model.Snapshot) error {
 	if inv.format == "csv" || !isTerminal(inv.stdout) {
 		inv.warn(s) // otherwise the report puts them on the same screen
 	}
+	if len(s.Boards) == 0 && (inv.format == "csv" || inv.format == "json") {
+		inv.tell(s.Verdict) // why there are no rows
+	}
 	switch inv.format {
 	case "json":
 		return report.JSON(inv.stdout, s)

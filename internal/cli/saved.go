@@ -100,13 +100,3 @@ func inputLabel(inputs []string) string {
 	}
 	return label
 }
-
-// missedData says so if the window lies wholly outside the data.
-func missedData(view model.View, held model.Span) string {
-	after := !view.Window.From.IsZero() && !view.Window.From.Before(held.To)
-	before := !view.Window.To.IsZero() && !view.Window.To.After(held.From)
-	if held.To.IsZero() || (!after && !before) {
-		return ""
-	}
-	return fmt.Sprintf("The window holds nothing: the data runs from %s to %s. Change --since or --until.", stamp(held.From), stamp(held.To))
-}

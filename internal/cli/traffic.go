@@ -23,9 +23,6 @@ func (t *traffic) snapshot() *model.Snapshot {
 	if t.cutShort != "" {
 		s.Warnings = slices.Concat([]string{t.cutShort}, s.Warnings)
 	}
-	if note := missedData(t.view, s.Held); note != "" && s.Now.IsZero() {
-		s.Warnings = slices.Concat([]string{note}, s.Warnings)
-	}
 	return &s
 }
 

@@ -39,7 +39,7 @@ func bucketNote(s *model.Snapshot, b model.Bucket) string {
 	if b.Note != "" {
 		parts = append(parts, strings.TrimSuffix(b.Note, ".")+".")
 	}
-	if b.DemandBasis == model.Estimated && b.Trend.Known() {
+	if b.DemandBasis == model.Estimated && b.Trend.Known() && rounded(b.Trend.Value, 2) != 0 {
 		parts = append(parts, fmt.Sprintf("The mean rate changes by %+.2f/s each minute.", b.Trend.Value))
 	}
 	if !b.Forecast.At.IsZero() {

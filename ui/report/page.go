@@ -6,6 +6,7 @@ package report
 import (
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -45,6 +46,9 @@ func (b *blocks) flush(w io.Writer) error {
 	_, err := io.WriteString(w, b.String())
 	return err
 }
+
+// narrowestWrap is the least room in which wrapped text is still readable.
+const narrowestWrap = 20
 
 // textPage wraps sentences at width, or not at all when that is 0, so that a pipe can grep them.
 type textPage struct {
@@ -91,30 +95,37 @@ func (p *textPage) fields(rows []field) {
 }
 
 func (p *textPage) table(header []string, rows [][]string) {
-	if len(rows) == 0 {
-		return
+	if len(rows) > 0 {
+		p.columns(append([][]string{each(header, strings.ToUpper)}, rows...))
 	}
-	titles := make([]string, len(header))
-	for i, title := range header {
-		titles[i] = strings.ToUpper(title)
-	}
-	rows = append([][]string{titles}, rows...)
-	last := len(header) - 1
-	widths := make([]int, last)
+}
+
+// columns wraps the last one. If the rest still do not fit, it makes two tables that share the first.
+func (p *textPage) columns(rows [][]string) {
+	const gap, fewestToSplit = 2, 6
+	widths := make([]int, len(rows[0]))
 	for _, row := range rows {
-		for i, cell := range row[:last] {
+		for i, cell := range row {
 			widths[i] = max(widths[i], ansi.StringWidth(cell))
 		}
 	}
-	var lines []string
-	for _, row := range rows {
+	last := len(widths) - 1
+	needed := min(widths[last], narrowestWrap)
+	for _, width := range widths[:last] {
+		needed += width + gap
+	}
+	if half := len(widths)/2 + 1; p.width > 0 && needed > p.width && len(widths) >= fewestToSplit {
+		p.columns(each(rows, func(row []string) []string { return row[:half] }))
+		p.columns(each(rows, func(row []string) []string { return slices.Concat(row[:1], row[half:]) }))
+		return
+	}
+	p.add(each(rows, func(row []string) string {
 		var lead strings.Builder
 		for i, cell := range row[:last] {
-			lead.WriteString(pad(cell, widths[i]+2))
+			lead.WriteString(pad(cell, widths[i]+gap))
 		}
-		lines = append(lines, p.hang(lead.String(), row[last]))
-	}
-	p.add(lines...)
+		return p.hang(lead.String(), row[last])
+	})...)
 }
 
 func (p *textPage) verbatim(lines []string) {
@@ -127,9 +138,8 @@ func (p *textPage) verbatim(lines []string) {
 
 // hang puts text after lead, with its later lines indented to match.
 func (p *textPage) hang(lead, text string) string {
-	const narrowest = 20
 	indent := ansi.StringWidth(lead)
-	if p.width-indent < narrowest {
+	if p.width-indent < narrowestWrap {
 		return lead + text
 	}
 	// ansi.Wrap would also break at hyphens, and so split role names and request IDs.

@@ -150,6 +150,16 @@ func TestTextWrapsBetweenWordsAndAlignsWideNames(t *testing.T) {
 	}
 }
 
+func TestTextFitsEightyColumns(t *testing.T) {
+	got := written(t, func(w io.Writer) error { return Text(w, sweepIncident(), Options{Width: 80}) })
+	wantAll(t, got, "DEMAND", "HEADROOM")
+	for line := range strings.Lines(got) {
+		if ansi.StringWidth(line) > 80 {
+			t.Errorf("too wide: %q", line)
+		}
+	}
+}
+
 func TestCSV(t *testing.T) {
 	level := model.Level{Tokens: 12.345, Min: 0, Max: 20, Basis: model.Observed}
 	got := written(t, func(w io.Writer) error {
