@@ -84,7 +84,7 @@ func (c *collector) count(source string, when time.Time) {
 }
 
 func (c *collector) cover(when time.Time) {
-	c.readable = true
+	c.found++
 	c.batch.Input.Records++
 	if when.IsZero() {
 		return
@@ -142,7 +142,7 @@ func (c *collector) intern(name string) string {
 
 // other notes something that is known and holds no call.
 func (c *collector) other(kind string) error {
-	c.readable = true
+	c.found++
 	c.others[kind]++
 	return nil
 }
@@ -188,10 +188,10 @@ func (c *collector) explainEnd(w *window) {
 
 // abandon gives up a stream that has stopped yielding records.
 func (c *collector) abandon() {
-	c.malformed = max(c.malformed, 1)
-	c.faults = append(c.faults, fmt.Sprintf("%s: the rest was not read, after too much that holds no record (the limit is %d MiB)",
-		c.outer.place(), maxBarren>>20))
-	c.abandoned = true
+	if !c.abandoned {
+		c.abandoned, c.malformed = true, max(c.malformed, 1)
+		c.faults = append(c.faults, c.outer.place()+": "+errBarren.Error())
+	}
 }
 
 func (c *collector) reading() bool { return c.err == nil && !c.abandoned }

@@ -136,9 +136,10 @@ func TestLimits(t *testing.T) {
 	all := fixtures(2)
 	sound, open := jsonLines(all[:1]), `{"eventVersion":"1.11","eventSource":"ecs.amazonaws.com","requestParameters":`
 	for reason, line := range map[string]string{
-		"limit of 16 MiB":       open + `"` + strings.Repeat("a", maxRecord) + `"}`,
-		"limit of 10000 levels": open + strings.Repeat("[", 11_000) + strings.Repeat("]", 11_000) + "}",
-		"nested deeper":         strings.Repeat("[", 5_000_000),
+		"limit of 8 MiB":         open + `"` + strings.Repeat("a", maxRecord) + `"}`,
+		"limit of 10000 levels":  open + strings.Repeat("[", 11_000) + strings.Repeat("]", 11_000) + "}",
+		"limit of 300000 values": open + "[" + strings.Repeat("0,", maxValues) + "0]}",
+		"nested deeper":          strings.Repeat("[", 5_000_000),
 	} {
 		got := readText(t, sound+line+"\n"+jsonLines(all[1:]))
 		if got.wantWarning(t, reason); got.Input != (model.Input{Records: 2, Malformed: 1}) {
@@ -147,11 +148,11 @@ func TestLimits(t *testing.T) {
 	}
 	for _, start := range []string{sound + open + `"`, "eventtime,eventsource,eventname\n\""} {
 		got := readFrom(t, "input", io.MultiReader(strings.NewReader(start), endless(strings.Repeat("a", 1<<16))))
-		got.wantWarning(t, "limit of 16 MiB")
+		got.wantWarning(t, "limit of 8 MiB")
 	}
-	large := strings.Replace(all[0].json(), `"prod"`, `"prod","overrides":"`+strings.Repeat("a", 2<<20)+`"`, 1)
-	if got := readText(t, `{"Records":[`+large+","+all[1].json()+"]}"); len(got.Calls) != 2 || got.Input.Malformed != 0 {
-		t.Errorf("a 2 MiB record gave %+v and %q", got.Input, got.Warnings)
+	for start, unit := range map[string]string{sound: "{", sound + "[": "[],", consoleCSV(all, ',', time.RFC3339): ",\n"} {
+		got := readFrom(t, "input", io.MultiReader(strings.NewReader(start), endless(strings.Repeat(unit, 1000))))
+		got.wantWarning(t, "the rest was not read")
 	}
 	readText(t, sound+strings.Repeat(`{"message":`, 20)+"{}"+strings.Repeat("}", 20)).wantWarning(t, "limit of 8 times")
 }

@@ -117,7 +117,7 @@ func TestCancellingEndsABlockedRead(t *testing.T) {
 	defer typist.Close()
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() {
-		io.WriteString(typist, "{")
+		_, _ = io.WriteString(typist, "{")
 		cancel()
 	}()
 	if err := ReadFiles(ctx, []string{"-"}, Options{Stdin: stdin}, new(result).add); !errors.Is(err, context.Canceled) {

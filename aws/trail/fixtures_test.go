@@ -23,6 +23,7 @@ var testStart = time.Date(2026, time.March, 14, 9, 0, 0, 0, time.UTC)
 type fixture struct {
 	number               int
 	source, action, code string
+	padding              int // bytes added to the request
 }
 
 // fixtures returns n records a second apart. Every third is another service's, and every fifth is throttled.
@@ -51,8 +52,8 @@ func (f fixture) json() string {
 	}
 	return fmt.Sprintf(`{"eventVersion":"1.11","userIdentity":{"type":"AssumedRole","arn":"arn:aws:sts::%[1]s:assumed-role/poller/run-1",`+
 		`"accessKeyId":"ASIAEXAMPLEEXAMPLE00"},"eventTime":%[2]q,"eventSource":%[3]q,"eventName":%[4]q,"awsRegion":"us-east-1",`+
-		`"userAgent":"Boto3/1.35.0 {odd} [\"agent\"]",%[5]s"requestParameters":{"cluster":"prod","tasks":["a","b"]},"responseElements":null,`+
-		`"eventID":%[6]q,"recipientAccountId":%[1]q}`, testAccount, f.stamp(), f.source, f.action, failure, f.id())
+		`"userAgent":"Boto3/1.35.0 {odd} [\"agent\"]",%[5]s"requestParameters":{"cluster":"prod","tasks":["a","b%[7]s"]},"responseElements":null,`+
+		`"eventID":%[6]q,"recipientAccountId":%[1]q}`, testAccount, f.stamp(), f.source, f.action, failure, f.id(), strings.Repeat("b", f.padding))
 }
 
 func (f fixture) event() string {
@@ -103,7 +104,7 @@ func sortedKeys(text string) string {
 func zipped(text string) string {
 	var out bytes.Buffer
 	w := gzip.NewWriter(&out)
-	io.WriteString(w, text)
+	_, _ = io.WriteString(w, text)
 	w.Close()
 	return out.String()
 }
@@ -112,8 +113,8 @@ func csvFile(separator rune, header string, rows [][]string) string {
 	var out strings.Builder
 	w := csv.NewWriter(&out)
 	w.Comma = separator
-	w.Write(strings.Split(header, ","))
-	w.WriteAll(rows)
+	_ = w.Write(strings.Split(header, ","))
+	_ = w.WriteAll(rows)
 	return out.String()
 }
 

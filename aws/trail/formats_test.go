@@ -114,6 +114,14 @@ func TestEveryFormatGivesTheSameCalls(t *testing.T) {
 	}
 }
 
+func TestLargeRecordsInEveryFormat(t *testing.T) {
+	all := fixtures(4)
+	all[1].padding, all[2].padding = 2*windowSize, 2*lookahead
+	for format, text := range formats(all) {
+		t.Run(format, func(t *testing.T) { wantFixtures(t, readText(t, text), all) })
+	}
+}
+
 func wantFixtures(t *testing.T, got *result, all []fixture) {
 	t.Helper()
 	if want := (model.Input{Records: len(all)}); got.Input != want {

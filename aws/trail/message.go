@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/base64"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/goccy/go-json"
@@ -116,7 +115,7 @@ func (c *collector) rarity(text string) error {
 // enclosed reads a message that another one carries as text.
 func (c *collector) enclosed(text string) error {
 	if c.depth >= maxEnvelopes {
-		return fmt.Errorf("a message is wrapped more than the limit of %d times", maxEnvelopes)
+		return errTooWrapped
 	}
 	c.depth++
 	defer func() { c.depth-- }()

@@ -116,7 +116,7 @@ func (c *collector) series(text string) error {
 	if step := commonStep(usage); step > 1 {
 		c.caveat(fmt.Sprintf("The counts of %s are %d minutes apart, and each is taken as one minute's. If the period was longer, export them again with a period of 60.", action, step))
 	}
-	c.readable = true
+	c.found++
 	c.kept += len(usage)
 	c.batch.Usage = append(c.batch.Usage, usage...)
 	c.flush()

@@ -204,7 +204,7 @@ func (c *collector) note(text string) error {
 	if err != nil || misfit || line.Note.Version < 1 {
 		return fmt.Errorf("a line of the recording is not as format %d has it", recordingVersion)
 	}
-	c.readable = true
+	c.found++
 	c.kept += len(line.Note.Usage)
 	for _, warning := range line.Note.Warnings {
 		c.caveat(warning)

@@ -127,7 +127,7 @@ func TestAppendingAfterAKill(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		file.WriteString("next\n")
+		_, _ = file.WriteString("next\n")
 		file.Close()
 		if got, _ := os.ReadFile(path); string(got) != kept+"next\n" {
 			t.Errorf("%q became %q", cut, got)

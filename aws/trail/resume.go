@@ -6,13 +6,13 @@ import "strings"
 func (s *splitter) resume() {
 	const context = 256 // kept in view around a candidate
 	from := 1
-	for s.offset-s.progress <= maxBarren {
+	for s.goOn() {
 		s.fill(lookahead)
 		end := len(s.text)
 		if !s.ended() {
 			end -= context
 		}
-		for from < end {
+		for from < end && s.goOn() {
 			found := strings.IndexAny(s.text[from:end], "{\n")
 			if found < 0 {
 				break

@@ -3,23 +3,16 @@ package trail
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 
 	"github.com/tidwall/gjson"
 )
 
-const (
-	space = " \t\r\n"
-	// damageCost is about how many bytes could be searched in the time that handling damage takes.
-	damageCost = 1 << 10
-)
+const space = " \t\r\n"
 
 var (
 	errCutOff   = errors.New("it is cut off")
-	errTooLong  = fmt.Errorf("a record is longer than the limit of %d MiB", maxRecord>>20)
-	errTooDeep  = fmt.Errorf("it is nested deeper than the limit of %d levels", maxNesting)
 	errNotJSON  = errors.New("a record is not valid JSON")
 	errNoRecord = errors.New("text that is not a record")
 )
@@ -58,25 +51,20 @@ type splitter struct {
 	damaged bool
 	// inColumns is set on a line that has plain text in front of its record.
 	inColumns bool
-	progress  int64 // offset of the last message
-	wasted    int64 // bytes searched for the ends of damaged records
+	patience  patience
+	wasted    int64 // bytes searched for the ends of lists and damaged records
 }
 
 // split gives every message in the window's stream to the collector.
 func (c *collector) split(w *window) {
 	s := splitter{window: w, to: c}
-	for c.reading() {
+	for s.goOn() {
 		if s.fill(lookahead); s.text == "" {
 			break
 		}
-		// The second bound keeps the time linear when every record is left open.
-		if s.offset-s.progress > maxBarren || s.wasted > 2*maxBarren+100*s.offset {
-			c.abandon()
-			return
-		}
 		if err := s.step(); err != nil {
 			c.damage(w, err)
-			s.lost, s.damaged, s.wasted = true, true, s.wasted+damageCost
+			s.lost, s.damaged = true, true
 			s.resume()
 		}
 	}
@@ -89,6 +77,14 @@ func (c *collector) split(w *window) {
 	case len(s.lists) > 0 && !s.damaged:
 		c.damage(w, errCutOff)
 	}
+}
+
+func (s *splitter) goOn() bool {
+	// This keeps the time linear when every record is left open.
+	if s.wasted > 2*maxBarrenBytes+100*s.offset {
+		s.to.abandon()
+	}
+	return s.patience.holds(s.to, s.window)
 }
 
 // step consumes one message, or one piece of what lies between messages.
@@ -145,7 +141,9 @@ func (s *splitter) object() error {
 			return nil
 		}
 	case !listed || listKeys[key]:
-		if list, start := listStart(s.head()); start > 0 {
+		head := s.head()
+		if list, start := listStart(head); start > 0 {
+			s.wasted += int64(len(head))
 			s.to.familiar = s.to.familiar || !commonListKeys[list]
 			if s.lost {
 				s.lists, s.lost = s.lists[:0], false
@@ -225,7 +223,7 @@ func (s *splitter) leave() error {
 // value gives the value at the start of text to read, which fails if it is not valid JSON.
 func (s *splitter) value(read func(raw string) error) error {
 	raw := s.head()
-	if len(raw) >= lookahead || len(raw) == len(s.text) && !gjson.Valid(raw) {
+	if raw == "" || len(raw) >= lookahead || len(raw) == len(s.text) && !gjson.Valid(raw) {
 		s.wasted += int64(len(raw))
 		length, err := s.measure("")
 		if err != nil {
@@ -254,13 +252,13 @@ func (s *splitter) value(read func(raw string) error) error {
 
 func (s *splitter) accept(raw string) {
 	s.skip(len(raw))
-	s.lost, s.progress = false, s.offset
+	s.lost = false
 }
 
 // measure returns the length of the long or doubtful value that text continues after prefix.
 // Unlike matching brackets, it stops at the first fault.
 func (s *splitter) measure(prefix string) (int, error) {
-	decoder := json.NewDecoder(io.MultiReader(strings.NewReader(prefix), &windowReader{window: s.window}))
+	decoder := json.NewDecoder(io.MultiReader(strings.NewReader(prefix), &windowReader{window: s.window, separator: ","}))
 	var syntax *json.SyntaxError
 	switch err := decoder.Decode(&struct{}{}); {
 	case errors.As(err, &syntax):
@@ -269,6 +267,9 @@ func (s *splitter) measure(prefix string) (int, error) {
 			return 0, errTooDeep
 		}
 		return 0, errNotJSON
+	case errors.Is(err, errTooWide):
+		s.wasted += int64(len(s.text))
+		return 0, err
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		s.wasted += int64(len(s.text))
 		if len(s.text) >= maxRecord {

@@ -46,7 +46,7 @@ func summarise(paths []string, inputs []*input) (model.Batch, error) {
 		summary.Input.Malformed += malformed
 		summary.Warnings = append(summary.Warnings, warnings...)
 	}
-	if !all.readable {
+	if all.found == 0 {
 		return summary, nothingRead(paths, append(unread, skipped...))
 	}
 	if more := len(summary.Warnings) - maxWarnings; more > 0 {

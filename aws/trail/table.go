@@ -23,6 +23,7 @@ type table struct {
 	header    []string
 	layout    layout
 	buffer    *bufio.Reader
+	patience  patience
 
 	order dayOrder
 	held  []heldRow
@@ -72,15 +73,13 @@ func (t *table) findHeader() bool {
 	return false
 }
 
+func (t *table) goOn() bool { return t.patience.holds(t.to, t.window) }
+
 func (t *table) readRows() {
-	progress, lost := t.offset, false
-	for t.to.reading() {
+	lost := false
+	for t.goOn() {
 		if t.fill(lookahead); t.text == "" {
 			break
-		}
-		if t.offset-progress > maxBarren {
-			t.to.abandon()
-			return
 		}
 		if blank := len(t.text) - len(strings.TrimLeft(t.text, "\r\n")); blank > 0 {
 			t.skip(blank)
@@ -94,8 +93,6 @@ func (t *table) readRows() {
 		}
 		if err := t.row(cells); err != nil {
 			t.to.damage(t.window, err)
-		} else {
-			progress = t.offset
 		}
 		t.skip(length)
 	}
@@ -108,12 +105,14 @@ func (t *table) readRows() {
 
 // next parses the row at the start of text, and returns its length in bytes.
 func (t *table) next() (cells []string, length int, err error) {
-	t.buffer.Reset(&windowReader{window: t.window})
+	t.buffer.Reset(&windowReader{window: t.window, separator: string(t.separator)})
 	reader := csv.NewReader(t.buffer)
 	reader.Comma, reader.TrimLeadingSpace = t.separator, t.separator != '\t'
 	cells, err = reader.Read()
 	length = int(reader.InputOffset())
 	switch unended := length == len(t.text) && !strings.HasSuffix(t.text, "\n"); {
+	case errors.Is(err, errTooWide):
+		return nil, 0, err
 	case length >= maxRecord:
 		return nil, 0, errTooLong
 	case unended && (err != nil || t.err != nil):
@@ -128,7 +127,7 @@ func (t *table) next() (cells []string, length int, err error) {
 }
 
 func (t *table) skipLine() {
-	for start := t.offset; t.text != "" && t.offset-start <= maxBarren; t.fill(lookahead) {
+	for ; t.text != "" && t.goOn(); t.fill(lookahead) {
 		if end := strings.IndexByte(t.text, '\n'); end >= 0 {
 			t.skip(end + 1)
 			return

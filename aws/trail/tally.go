@@ -29,9 +29,9 @@ const (
 
 // tally is what was met in a stream, apart from its calls.
 type tally struct {
-	// familiar says that the stream is of a known format, and readable that some of it was understood.
-	familiar, readable bool
-	unreadable         string // why none of it can be, if that is plain
+	familiar   bool   // the stream is of a known format
+	found      int    // records, and other things that were understood
+	unreadable string // why none of it can be read, if that is plain
 
 	kept      int            // ECS calls, events and counts
 	services  map[string]int // other records, by source
@@ -52,7 +52,7 @@ func (t *tally) caveat(text string) {
 // understood reports whether any of the stream was read, if only to find no calls in it.
 func (t *tally) understood() bool {
 	sound := t.malformed == 0 && t.unreadable == "" && t.others[otherJSON] == 0
-	return t.readable || sound && (t.familiar || len(t.others) == 0)
+	return t.found > 0 || sound && (t.familiar || len(t.others) == 0)
 }
 
 // whyNot says why nothing was understood.
@@ -81,7 +81,7 @@ func (t *tally) losses(name string) (malformed int, warnings []string) {
 	for _, fault := range t.faults {
 		warnings = append(warnings, fmt.Sprintf("%s, %s.", name, fault))
 	}
-	if more := t.malformed - len(t.faults); more > 0 {
+	if more := t.malformed - min(len(t.faults), maxFaultsPerFile); more > 0 {
 		warnings = append(warnings, fmt.Sprintf("%s has %s.", name, counted(more, "more damaged record")))
 	}
 	if skipped := t.others[otherJSON]; skipped > 0 {
@@ -92,7 +92,9 @@ func (t *tally) losses(name string) (malformed int, warnings []string) {
 
 // add takes in what another stream held.
 func (t *tally) add(other *tally) {
-	t.readable = t.readable || other.understood()
+	if other.understood() {
+		t.found++
+	}
 	t.kept += other.kept
 	for source, n := range other.services {
 		if len(t.services) < maxServices {

@@ -64,7 +64,7 @@ func Decode(message []byte) model.Batch {
 	c := newCollector("", nil)
 	c.outer = textWindow(string(message))
 	c.split(c.outer)
-	if c.familiar || c.readable {
+	if c.familiar || c.found > 0 {
 		c.batch.Input.Malformed = c.malformed
 	}
 	return c.batch

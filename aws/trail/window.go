@@ -14,14 +14,6 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Limits on input. CloudTrail's largest record is 1 MB, about ten levels deep.
-const (
-	maxRecord    = 16 << 20  // bytes in one record or row
-	maxNesting   = 10_000    // levels of JSON; the decoders' own limit
-	maxEnvelopes = 8         // layers of gzip, or of messages inside messages
-	maxBarren    = 128 << 20 // bytes in a row that hold no record
-)
-
 const (
 	windowSize = 256 << 10
 	// lookahead is how much is in view when a record is begun: enough for nearly all.
@@ -150,17 +142,23 @@ func bytesOf(text string) []byte { return unsafe.Slice(unsafe.StringData(text), 
 
 // windowReader reads a window's text without consuming it, widening the window as needed.
 type windowReader struct {
-	window *window
-	read   int
+	window    *window
+	separator string // of values, which are counted against maxValues
+	read      int
+	values    int
 }
 
 func (r *windowReader) Read(p []byte) (int, error) {
 	if r.read == len(r.window.text) {
 		r.window.widen()
 	}
-	n := copy(p, r.window.text[r.read:])
-	if r.read += n; n == 0 {
+	n := copy(p[:min(len(p), lookahead)], r.window.text[r.read:])
+	r.values += strings.Count(r.window.text[r.read:r.read+n], r.separator)
+	switch r.read += n; {
+	case n == 0:
 		return 0, io.EOF
+	case r.values > maxValues:
+		return 0, errTooWide
 	}
 	return n, nil
 }
