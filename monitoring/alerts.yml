@@ -20,9 +20,8 @@ groups:
           summary: "{{ $labels.bucket }} in {{ $labels.account }} {{ $labels.region }} will throttle in {{ $value | humanizeDuration }}"
           description: "Run `headroom report --region {{ $labels.region }}` to see who is draining it."
 
-      # Without Service Quotas the catalogue's limits are used, so it is no reason to wake anyone.
       - alert: HeadroomFeedStale
-        expr: (headroom_source_up{source!="quotas"} == 0) or (headroom_source_lag_seconds{source!="quotas"} > 20 * 60)
+        expr: headroom_source_up == 0 or headroom_source_lag_seconds > 20 * 60
         for: 5m
         labels:
           severity: warning

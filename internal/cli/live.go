@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"runtime/debug"
 	"slices"
@@ -101,15 +100,14 @@ func (inv *invocation) readLive(ctx context.Context) (*traffic, *model.Snapshot,
 	if err != nil {
 		return nil, nil, err
 	}
-	var meter loadMeter
-	feeds := meter.watch(run.feeds)
+	meter := loadMeter{loading: map[int]float64{}}
 	stopProgress := inv.stderr.showProgress(meter.progress)
-	err = run.Run(timed, feeds...)
+	err = run.Run(timed, tap(run.feeds, meter.count)...)
 	switch {
 	case ctx.Err() != nil:
-		run.cutShort, inv.status = "Interrupted before the sources had read the whole window, so there may be a gap.", exitFailed
+		run.cutShort, inv.status = "Interrupted while the sources were still being read; what they had not delivered is a gap.", exitFailed
 	case timed.Err() != nil:
-		run.cutShort = fmt.Sprintf("The sources had not read the whole window when --timeout (%s) ran out, so there may be a gap.",
+		run.cutShort = fmt.Sprintf("--timeout (%s) ran out while the sources were still being read; what they had not delivered is a gap.",
 			(*durationValue)(&inv.timeout))
 	}
 	stopProgress()
@@ -142,46 +140,4 @@ func nothingRead(s *model.Snapshot, runErr error) error {
 		reasons = append(reasons, runErr)
 	}
 	return errors.Join(reasons...)
-}
-
-// loadMeter watches batches go by, since a snapshot for each step of a progress bar would slow the load.
-type loadMeter struct {
-	mu      sync.Mutex
-	records int
-	loading map[int]float64 // share done, by index of the feed
-}
-
-func (m *loadMeter) watch(feeds []feed.Source) []feed.Source {
-	m.loading = map[int]float64{}
-	watched := make([]feed.Source, len(feeds))
-	for i, source := range feeds {
-		watched[i] = func(ctx context.Context, emit func(model.Batch) error) error {
-			return source(ctx, func(b model.Batch) error {
-				defer m.count(i, b)
-				return emit(b)
-			})
-		}
-	}
-	return watched
-}
-
-func (m *loadMeter) count(source int, b model.Batch) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.records += b.Input.Records
-	delete(m.loading, source)
-	if showsTraffic(b.Feed) && (b.Feed.Health == model.Loading || b.Feed.Health == model.Behind) {
-		m.loading[source] = b.Feed.Progress
-	}
-}
-
-// progress is that of the slowest feed.
-func (m *loadMeter) progress() (share float64, caption string) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	share = -1
-	if len(m.loading) > 0 {
-		share = slices.Min(slices.Collect(maps.Values(m.loading)))
-	}
-	return share, fmt.Sprintf("%d records read; Ctrl+C reports on these", m.records)
 }

@@ -58,7 +58,7 @@ func runServe(ctx context.Context, inv *invocation, _ []string) error {
 		return err
 	}
 	inv.stderr.line(fmt.Sprintf("headroom: serving http://%s/metrics", listener.Addr()))
-	return follow(ctx, run.Loop, run.feeds, func(ctx context.Context) error {
+	return follow(ctx, run.Loop, tap(run.feeds, logHealth(inv.tell)), func(ctx context.Context) error {
 		return serveUntilDone(ctx, listener, metricsHandler(&run.traffic))
 	})
 }

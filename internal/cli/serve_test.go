@@ -56,3 +56,13 @@ func TestServe(t *testing.T) {
 	p.terminate()
 	p.wantStatus(0)
 }
+
+func TestServeShowsAndLogsADenial(t *testing.T) {
+	awstest.Start(t).Fail("LookupEvents", awstest.Always, awstest.Denial)
+	p := newProcess(t, "headroom", "serve", "--listen", "0", "--source", "cloudtrail").onPipe()
+	p.await("cloudtrail is denied.*cloudtrail:LookupEvents")
+	metrics := fetchUntil(t, p.await(`http://\S+/metrics`), `headroom_source_up{source="cloudtrail"} 0`)
+	if strings.Contains(metrics, "headroom_bucket_tokens") || strings.Contains(metrics, "headroom_throttled_total") {
+		t.Errorf("it claims to know the buckets:\n%s", metrics)
+	}
+}

@@ -33,9 +33,9 @@ var (
 	lastThrottleDesc = describeBucket("last_throttle_timestamp_seconds", "When AWS last refused a call. Absent if not in the trailing window.")
 	toThrottleDesc   = describeBucket("seconds_to_throttle", "Time to the forecast throttle: +Inf if none is expected, absent with no forecast.")
 
-	sourceUpDesc  = describe("source_up", "1 if the source answers for every account and Region, else 0.", "source")
+	sourceUpDesc  = describe("source_up", "1 if the source has loaded and answers for every account and Region, else 0.", "source")
 	sourceLagDesc = describe("source_lag_seconds", "Age of the source's complete data, at its worst.", "source")
-	feedUpDesc    = describe("feed_up", "1 if the source answers for this account and Region, else 0.", "source", "account", "region")
+	feedUpDesc    = describe("feed_up", "1 if the source has loaded and answers for this account and Region, else 0.", "source", "account", "region")
 	droppedDesc   = describe("targets_dropped", "Account and Region pairs left out to bound the labels.")
 )
 
@@ -122,8 +122,11 @@ func collectBucket(out chan<- prometheus.Metric, now time.Time, target model.Tar
 func collectFeeds(out chan<- prometheus.Metric, s *model.Snapshot) {
 	sourceUp, sourceLag, feedUp := map[string]float64{}, map[string]float64{}, map[[3]string]float64{}
 	for _, f := range s.Feeds {
+		if f.Shows == 0 {
+			continue // Service Quotas, for which the catalogue stands in
+		}
 		up := 0.0
-		if answers(f) {
+		if f.Health == model.Live || f.Health == model.Behind || f.Health == model.Done {
 			up = 1
 		}
 		keepLowest(sourceUp, f.Name, up)

@@ -64,7 +64,7 @@ func TestAnUnknownBucketClaimsNoHealth(t *testing.T) {
 
 func TestASourceIsAsBadAsItsWorstFeed(t *testing.T) {
 	s := sweepIncident()
-	s.Feeds = append(s.Feeds, model.Feed{Name: "cloudtrail", Target: model.Target{Region: "eu-west-1"}, Health: model.Stale, Watermark: start})
+	s.Feeds = append(s.Feeds, model.Feed{Name: "cloudtrail", Target: model.Target{Region: "eu-west-1"}, Shows: model.ShowsCalls, Watermark: start})
 	wantAll(t, scraper(t, s)(), `headroom_source_up{source="cloudtrail"} 0`, `headroom_source_lag_seconds{source="cloudtrail"} 1800`,
 		`headroom_feed_up{account="111122223333",region="us-east-1",source="cloudtrail"} 1`)
 }

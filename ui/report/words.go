@@ -83,9 +83,6 @@ func sentences(parts ...string) string {
 
 func health(f model.Feed) string { return cmp.Or(string(f.Health), "loading") }
 
-// answers reports whether the feed is delivering, even if it is late.
-func answers(f model.Feed) bool { return f.Health != model.Stale && f.Health != model.Denied }
-
 // lag is how far the feed's complete data ends before now.
 func lag(f model.Feed, now time.Time) model.Figure {
 	if f.Watermark.IsZero() || now.IsZero() {
