@@ -51,7 +51,6 @@ type (
 )
 
 const (
-	refreshInterval  = 500 * time.Millisecond
 	fastPlayInterval = 200 * time.Millisecond
 	noticeLifetime   = 6 * time.Second
 )
@@ -62,7 +61,7 @@ type App struct {
 	opts   Options
 	theme  *theme
 	size   area
-	after  func(time.Duration, func(time.Time) tea.Msg) tea.Cmd // tea.Tick, except in tests
+	every  func(time.Duration, func(time.Time) tea.Msg) tea.Cmd // tea.Every, except in tests
 
 	cursor cursor
 	focus  model.Target // zero follows the worst board
@@ -77,7 +76,10 @@ type App struct {
 	buckets *bucketsScreen
 	plan    *planScreen
 	stack   []screen // buckets is always the first
-	frame   []line   // as last drawn, for clicks
+
+	frame   []line // as last drawn, for clicks
+	content string // the frame as it is sent
+	drawn   bool   // nothing has changed since
 
 	notice     line
 	noticeLeft time.Duration
@@ -86,7 +88,7 @@ type App struct {
 // newApp takes the first snapshot itself, so that the first frame has data.
 func newApp(engine Engine, opts Options) *App {
 	a := &App{
-		engine: engine, opts: opts, theme: newTheme(opts.ASCII), after: tea.Tick,
+		engine: engine, opts: opts, theme: newTheme(opts.ASCII), every: tea.Every,
 		cursor: newCursor(opts), focus: opts.View.Focus,
 		buckets: newBucketsScreen(), plan: newPlanScreen(),
 	}
@@ -101,6 +103,9 @@ func (a *App) Init() tea.Cmd { return tea.Batch(tea.RequestBackgroundColor, a.ne
 
 // Update handles one message.
 func (a *App) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	if _, tick := msg.(tickMsg); !tick {
+		a.drawn = false
+	}
 	before := a.view()
 	cmd := a.handle(msg)
 	// Live, each snapshot slides the window on; asking again for that alone would never stop.
@@ -153,24 +158,28 @@ func (a *App) scene() scene {
 
 func (a *App) top() screen { return a.stack[len(a.stack)-1] }
 
-// nextTick slows down when snapshots are dear, so that the feeds keep most of the engine's time.
+// nextTick comes each second, or twice a second if a feed is quick enough for that to show.
+// It slows down when snapshots are dear, so that the feeds keep most of the engine's time.
 func (a *App) nextTick() tea.Cmd {
-	wait := clamp(50*a.took, refreshInterval, time.Second)
-	if a.cursor.playing() && a.cursor.speed > 1 {
-		wait = fastPlayInterval
+	every := time.Second
+	switch {
+	case a.cursor.playing() && a.cursor.speed > 1:
+		every = fastPlayInterval
+	case a.cursor.playing() || a.scene().fresh():
+		every = time.Second / 2
 	}
-	return a.after(max(wait, 3*a.took), func(t time.Time) tea.Msg { return tickMsg(t) })
+	return a.every(every*(1+3*a.took/every), func(t time.Time) tea.Msg { return tickMsg(t) })
 }
 
 func (a *App) tick(now time.Time) tea.Cmd {
+	a.drawn = a.drawn && a.noticeLeft <= 0 && !a.cursor.playing()
 	if !a.lastTick.IsZero() {
 		elapsed := now.Sub(a.lastTick)
 		a.noticeLeft -= elapsed
 		a.cursor.advance(elapsed)
 	}
 	a.lastTick = now
-	loading := slices.ContainsFunc(a.snapshot.Feeds, func(f model.Feed) bool { return f.Health == model.Loading })
-	if a.asking || a.cursor.playing() || (a.cursor.paused && !loading) {
+	if a.asking || a.cursor.playing() || (a.cursor.paused && !a.scene().loading()) {
 		return a.nextTick() // a playing cursor asks by changing the view
 	}
 	return tea.Batch(a.ask(), a.nextTick())
@@ -230,8 +239,11 @@ func (a *App) search(query string) tea.Cmd {
 
 // View draws the console.
 func (a *App) View() tea.View {
-	a.frame = a.draw()
-	view := tea.NewView(a.theme.render(a.frame))
+	if !a.drawn {
+		a.frame = a.draw()
+		a.content, a.drawn = a.theme.render(a.frame), true
+	}
+	view := tea.NewView(a.content)
 	view.AltScreen = true
 	if a.opts.Mouse {
 		view.MouseMode = tea.MouseModeCellMotion

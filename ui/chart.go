@@ -30,14 +30,14 @@ func drawChart(s scene, b *model.Bucket, a area) []line {
 	if a.height < minChartHeight || a.width < 2*chartGutter {
 		return nil
 	}
-	if len(b.Points) == 0 {
+	if !hasHistory(b) {
 		why := "No calls in this window: the bucket is full."
 		if b.State != model.StateIdle {
 			why = "Nothing is known of this bucket's calls."
 		}
 		return centred(a, text(muted, why))
 	}
-	ahead := min(time.Duration(len(b.Ahead))*time.Second, s.zoom/3)
+	ahead := lookAhead(s, b)
 	c := chart{scene: s, subject: b, scale: timeScale{s.at().Add(ahead), s.zoom + ahead, a.width - chartGutter}}
 	c.samples = s.resample(b, c.scale)
 	c.divider = slices.IndexFunc(c.samples, func(s sample) bool { return s.level.Basis == model.Projected })
@@ -56,6 +56,19 @@ func drawChart(s scene, b *model.Bucket, a area) []line {
 		spacer = []line{gutter("", false)}
 	}
 	return slices.Concat(c.tokens(plots-calls-len(spacer)), spacer, c.calls(calls), axis)
+}
+
+// lookAhead is a third of the zoom, or as many thirds as bring the next throttle into view.
+func lookAhead(s scene, b *model.Bucket) time.Duration {
+	third, thirds := s.zoom/3, time.Duration(1)
+	if until := b.Forecast.At.Sub(s.at()); expectsThrottle(b) && until < s.zoom {
+		thirds += max(until, 0) / third
+	}
+	return min(time.Duration(len(b.Ahead))*time.Second, thirds*third)
+}
+
+func hasHistory(b *model.Bucket) bool {
+	return slices.ContainsFunc(b.Points, func(p model.Point) bool { return p.Basis != model.Unknown })
 }
 
 func centred(a area, rows ...line) []line {
@@ -183,8 +196,11 @@ func (c chart) calls(height int) []line {
 		rows[y] = concat(gutter(labels[y], y == 0 || y == refillRow), cells(len(c.samples), func(x int) (rune, ink) {
 			s := c.samples[x]
 			fill := s.demand/top*float64(height) - floor
-			// Minute totals have no bar, only its top.
-			if fill > 0 && (s.basis != model.Estimated || fill <= 1) {
+			drawn := fill > 0
+			if s.basis == model.Estimated {
+				drawn = fill <= 1 && (fill > 0 || floor == 0) // minute totals are a line, not a bar
+			}
+			if drawn {
 				return barGlyph(s.basis, fill), demandInk(s, c.subject.Limit)
 			}
 			if glyph, i := c.backdrop(x); glyph != ' ' || y != refillRow {

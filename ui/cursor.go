@@ -19,7 +19,6 @@ var (
 const (
 	// The chart opens wide enough to reach past CloudTrail's lag, and closes in when the data is fresh.
 	wideZoom, closeZoom = 15 * time.Minute, 5 * time.Minute
-	freshLag            = 30 * time.Second
 	liveWindow          = 30 * time.Minute
 )
 
@@ -80,7 +79,7 @@ func (c *cursor) suitZoom(s *model.Snapshot) {
 			}
 		}
 		c.zoom, c.zoomed = neighbour(zooms, min(span, c.at.Sub(c.reach.From)), 0), true
-	case !c.replay && len(s.Boards) > 0 && s.Now.Sub(s.Boards[s.Focus].Watermark) < freshLag:
+	case newScene(s, c.zoom).fresh():
 		c.zoom, c.zoomed = closeZoom, true
 	}
 }

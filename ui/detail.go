@@ -79,7 +79,7 @@ func (m *detailScreen) drawBucket(s scene, b *model.Bucket, a area) []line {
 	p.note = text(muted, string(b.ID))
 	inner := p.inner()
 	rows := factRows(bucketFacts(s, b), inner.width)
-	if len(b.Points) > 0 {
+	if hasHistory(b) {
 		height := inner.height - len(rows)
 		if height < minChartHeight {
 			height = min(inner.height, 10)

@@ -20,7 +20,7 @@ type driver struct {
 
 func open(tb testing.TB, engine Engine, opts Options, width, height int) *driver {
 	d := &driver{TB: tb, App: newApp(engine, opts), now: noon}
-	d.after = func(time.Duration, func(time.Time) tea.Msg) tea.Cmd { return nil }
+	d.every = func(time.Duration, func(time.Time) tea.Msg) tea.Cmd { return nil }
 	d.send(tea.WindowSizeMsg{Width: width, Height: height})
 	return d
 }

@@ -153,6 +153,7 @@ func BenchmarkFrame(b *testing.B) {
 			d := open(b, troubled, Options{}, size.width, size.height)
 			b.ReportAllocs()
 			for b.Loop() {
+				d.drawn = false
 				d.View()
 			}
 		})

@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/headroom/headroom/model"
@@ -40,33 +42,33 @@ func drawSelection(s scene, b *model.Bucket, a area) []line {
 
 func sideWidth(width int) int { return clamp(width/3, 52, 70) }
 
-// drawSide gives the bucket's facts the rows that they need, and its actions any that are left.
+// drawSide gives the bucket's facts the rows that they need, and its actions and clusters any that are left.
 func drawSide(s scene, b *model.Bucket, a area) []line {
-	facts, actions := s.panel(a, "Facts"), s.panel(a, "Actions")
-	rows, busiest := factRows(bucketFacts(s, b), facts.inner().width), busiestActions(b)
-	if actions.height -= facts.rowsFor(len(rows)); len(busiest) == 0 || actions.inner().height < 3 {
+	facts, traffic := s.panel(a, "Facts"), s.panel(a, "Traffic")
+	width := facts.inner().width
+	rows := factRows(bucketFacts(s, b), width)
+	if traffic.height -= facts.rowsFor(len(rows)); len(b.Callers) == 0 || traffic.inner().height < 3 {
 		return facts.drawCut(rows)
 	}
-	facts.height -= actions.height
-	return slices.Concat(facts.draw(rows), actions.drawCut(parts(b, "ACTION", busiest, 0, actions.inner().width)))
+	facts.height -= traffic.height
+	busiest := parts(b, "ACTION", addUp(b.Callers, func(c model.CallerStats) []model.Part { return c.Actions }), 0, width)
+	if traffic.inner().height >= len(busiest)+3 {
+		clusters := addUp(b.Callers, func(c model.CallerStats) []model.Part { return c.Clusters })
+		busiest = slices.Concat(busiest, []line{nil}, parts(b, "CLUSTER", clusters, 0, width))
+	}
+	return slices.Concat(facts.draw(rows), traffic.drawCut(busiest))
 }
 
-// busiestActions adds up each action over the bucket's callers.
-func busiestActions(b *model.Bucket) []model.Part {
-	var actions []model.Part
-	for _, c := range b.Callers {
-		for _, part := range c.Actions {
-			i := slices.IndexFunc(actions, func(p model.Part) bool { return p.Name == part.Name })
-			if i < 0 {
-				actions = append(actions, part)
-				continue
-			}
-			actions[i].Admitted += part.Admitted
-			actions[i].Throttled += part.Throttled
+// addUp totals the callers' parts of one kind by name, busiest first.
+func addUp(callers []model.CallerStats, kind func(model.CallerStats) []model.Part) []model.Part {
+	totals := map[string]model.Part{}
+	for _, c := range callers {
+		for _, p := range kind(c) {
+			sum := totals[p.Name]
+			totals[p.Name] = model.Part{Name: p.Name, Admitted: sum.Admitted + p.Admitted, Throttled: sum.Throttled + p.Throttled}
 		}
 	}
-	slices.SortStableFunc(actions, func(x, y model.Part) int { return y.Admitted - x.Admitted })
-	return actions
+	return slices.SortedFunc(maps.Values(totals), func(x, y model.Part) int { return cmp.Or(y.Admitted-x.Admitted, cmp.Compare(x.Name, y.Name)) })
 }
 
 func bucketTitle(s scene, b *model.Bucket) line {
@@ -103,7 +105,7 @@ func chartPanel(s scene, b *model.Bucket, a area) []line {
 func drawSmallSelection(s scene, b *model.Bucket, a area) []line {
 	p := panel{area: a, title: bucketTitle(s, b)}
 	inner := p.inner()
-	if len(b.Points) == 0 {
+	if !hasHistory(b) {
 		return p.drawCut(factRows(bucketFacts(s, b)[1:], inner.width))
 	}
 	callers := min(len(b.Callers), max(inner.height/4, 2))

@@ -22,6 +22,15 @@ func inTrouble(f model.Feed) bool {
 	return f.Health == model.Denied || f.Health == model.Stale || f.Health == model.Behind
 }
 
+func (s scene) loading() bool {
+	return slices.ContainsFunc(s.Feeds, func(f model.Feed) bool { return f.Health == model.Loading && f.Shows != 0 })
+}
+
+// fresh reports whether any feed has next to no lag.
+func (s scene) fresh() bool {
+	return slices.ContainsFunc(s.Feeds, func(f model.Feed) bool { return f.Shows != 0 && s.Now.Sub(f.Watermark) < 5*time.Second })
+}
+
 func (s scene) hasBoard(f model.Feed) bool {
 	return slices.ContainsFunc(s.Boards, func(b model.Board) bool { return speaksFor(f, &b) })
 }

@@ -59,8 +59,10 @@ func caveats(s scene) []caveat {
 		actions := strings.Join(slices.Sorted(maps.Keys(s.board.Unmapped)), ", ")
 		list = append(list, caveat{status{glyph: "?", ink: muted}, text(muted, "Unmapped, so in no gauge: "+actions), "", data})
 	}
-	for _, w := range otherWarnings(s, list) {
-		list = append(list, caveat{status{glyph: "▲", ink: muted}, text(muted, w), "", data})
+	if !s.loading() { // until then they tell only of what the header's progress bar shows
+		for _, w := range otherWarnings(s, list) {
+			list = append(list, caveat{status{glyph: "▲", ink: muted}, text(muted, w), "", data})
+		}
 	}
 	_, verdict := s.verdict()
 	return slices.DeleteFunc(list, func(c caveat) bool { return c.saidIn(verdict) })
@@ -69,9 +71,10 @@ func caveats(s scene) []caveat {
 // otherWarnings leaves out the warnings that repeat a caveat, and the name of the board in focus.
 func otherWarnings(s scene, said []caveat) []string {
 	var warnings []string
+	here := strings.TrimSpace(s.board.Target.Account+" "+s.board.Target.Region) + ": "
 	for _, w := range s.Warnings {
 		if !slices.ContainsFunc(said, func(c caveat) bool { return c.saidIn(w) }) {
-			warnings = append(warnings, strings.TrimPrefix(w, s.board.Target.Account+" "+s.board.Target.Region+": "))
+			warnings = append(warnings, strings.TrimPrefix(w, here))
 		}
 	}
 	return warnings
