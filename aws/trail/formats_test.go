@@ -54,15 +54,16 @@ func formats(all []fixture) map[string]string {
 		"lookup-events text": joined(all, "", func(f fixture) string {
 			return "EVENTS\tASIA\t" + f.json() + "\t" + f.id() + "\t" + f.stamp() + "\tpoller\nRESOURCES\tprod\tAWS::ECS::Cluster\n"
 		}),
-		"filter-log-events":      pretty(marshal(object{"events": logEvents, "searchedLogStreams": []object{{"logStreamName": "s"}}})),
-		"Logs export":            joined(all, "\n", func(f fixture) string { return "2026-03-14T09:05:00.123Z " + f.json() }),
-		"subscription":           payload,
-		"subscription to Lambda": marshal(object{"awslogs": object{"data": encoded}}),
-		"subscription in base64": encoded + "\n",
-		"subscription zipped":    zipped(payload),
-		"Insights CSV":           csvFile(',', "@timestamp,@message", each(all, func(f fixture) []string { return []string{"2026-03-14 09:05:00.123", f.json()} })),
-		"Insights JSON":          pretty("[" + joined(all, ",", func(f fixture) string { return `{"@timestamp":"x","@message":` + f.json() + `}` }) + "]"),
-		"Insights JSON fields":   pretty(marshal(each(all, flatRow))),
+		"filter-log-events":        pretty(marshal(object{"events": logEvents, "searchedLogStreams": []object{{"logStreamName": "s"}}})),
+		"Logs export":              joined(all, "\n", func(f fixture) string { return "2026-03-14T09:05:00.123Z " + f.json() }),
+		"subscription":             payload,
+		"subscription to Lambda":   marshal(object{"awslogs": object{"data": encoded}}),
+		"subscription in base64":   encoded + "\n",
+		"subscription zipped":      zipped(payload),
+		"Insights CSV":             csvFile(',', "@timestamp,@message", each(all, func(f fixture) []string { return []string{"2026-03-14 09:05:00.123", f.json()} })),
+		"CSV with an empty column": csvFile(',', "@message,", each(all, func(f fixture) []string { return []string{f.json(), ""} })),
+		"Insights JSON":            pretty("[" + joined(all, ",", func(f fixture) string { return `{"@timestamp":"x","@message":` + f.json() + `}` }) + "]"),
+		"Insights JSON fields":     pretty(marshal(each(all, flatRow))),
 		"get-query-results": pretty(marshal(object{"status": "Complete", "results": each(all, func(f fixture) []object {
 			return []object{{"field": "@message", "value": f.json()}, {"field": "@ptr", "value": "x"}}
 		})})),
@@ -74,7 +75,7 @@ func formats(all []fixture) map[string]string {
 		"console CSV":             consoleCSV(all, ',', time.RFC3339),
 		"CSV with a title":        "sep=;\nEvent history;;\n\n" + consoleCSV(all, ';', "02.01.2006 15:04:05") + ";;;\n\n",
 		"CSV with tabs":           consoleCSV(all, '\t', "1/2/06 3:04:05 PM"),
-		"CSV joined":              consoleCSV(all[:2], ',', time.DateTime) + consoleCSV(all[2:], ',', "January 02, 2006, 15:04:05 (UTC-07:00)"),
+		"CSV joined":              consoleCSV(all[:2], ',', time.DateTime) + byteOrderMark + consoleCSV(all[2:], ',', "January 02, 2006, 15:04:05 (UTC-07:00)"),
 		"CSV without its padding": strings.ReplaceAll(consoleCSV(all, ',', time.RFC3339), testAccount, testAccount[1:]),
 		"Athena CSV": csvFile(',', "useridentity,eventtime,eventsource,eventname,awsregion,useragent,errorcode,eventid,region",
 			each(all, func(f fixture) []string {

@@ -63,7 +63,9 @@ func FuzzRecording(f *testing.F) {
 			t.Fatal(err)
 		}
 		for i := range calls {
-			calls[i] = masked(calls[i])
+			if calls[i] = masked(calls[i]); calls[i].Kind != model.APICall {
+				calls[i].Outcome, calls[i].Launch.Fargate = model.OutcomeUnknown, false
+			}
 		}
 		if got := Decode(file.Bytes()).Calls; !reflect.DeepEqual(got, calls) {
 			t.Errorf("wrote %+v\nas %s\nand read %+v", calls, &file, got)

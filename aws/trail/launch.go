@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/headroom/headroom/model"
 )
 
@@ -25,8 +27,16 @@ type task struct {
 
 type strategyItem struct {
 	Provider string `json:"capacityProvider"`
-	Base     int    `json:"base"`
-	Weight   int    `json:"weight"`
+	Base     whole  `json:"base"`
+	Weight   whole  `json:"weight"`
+}
+
+// whole is an integer that a tool may have rewritten as 3.0 or "3".
+type whole int
+
+func (w *whole) UnmarshalJSON(text []byte) error {
+	*w = whole(gjson.ParseBytes(text).Int())
+	return nil
 }
 
 // launchOf says what a RunTask asked of Fargate. Either of q and answer may be nil.
@@ -71,7 +81,7 @@ func (t task) addTo(launch *model.Launch) {
 	}
 }
 
-func (q *request) count() int { return min(max(q.Count, 1), maxTasksPerCall) }
+func (q *request) count() int { return min(max(int(q.Count), 1), maxTasksPerCall) }
 
 // launch reads the request alone. One with neither a launch type nor a strategy
 // follows its cluster's default strategy, which no record shows.
@@ -106,7 +116,7 @@ func share(tasks int, strategy []strategyItem) []int {
 	for range tasks {
 		next, claim := 0, 0.0
 		for i, item := range strategy {
-			beyondBase := dealt[i] - max(item.Base, 0)
+			beyondBase := dealt[i] - max(int(item.Base), 0)
 			if beyondBase < 0 {
 				next = i
 				break

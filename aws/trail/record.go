@@ -54,7 +54,7 @@ type userIdentity struct {
 
 type request struct {
 	Cluster            string         `json:"cluster,omitempty"`
-	Count              int            `json:"count,omitempty"`
+	Count              whole          `json:"count,omitempty"`
 	LaunchType         string         `json:"launchType,omitempty"`
 	Strategy           []strategyItem `json:"capacityProviderStrategy,omitempty"`
 	Tasks              []string       `json:"tasks,omitempty"`
@@ -113,7 +113,7 @@ func (r *record) call() (model.Call, error) {
 		c.Cluster = lastSegment(q.Cluster)
 		c.Items = max(len(q.Tasks), len(q.Services), len(q.Clusters), len(q.ContainerInstances), len(q.TaskDefinitions))
 	}
-	if r.EventType == "AwsServiceEvent" {
+	if r.EventType == "AwsServiceEvent" { // something that ECS did, not a request to it
 		c.Kind, c.Action = model.ServiceEvent, ""
 	}
 	if c.Action == runTask {

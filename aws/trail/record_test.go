@@ -41,6 +41,7 @@ func TestRunTaskLaunches(t *testing.T) {
 		"no response":      {members: fargateRequest, want: model.Launch{Known: true, Fargate: true, OnDemand: 4}},
 		"omitted response": {members: fargateRequest + `,"responseElements":{"omitted":true}`, want: model.Launch{Known: true, Fargate: true, OnDemand: 4}},
 		"no count":         {members: `"requestParameters":{"launchType":"FARGATE"}`, want: model.Launch{Known: true, Fargate: true, OnDemand: 1}},
+		"count as text":    {members: `"requestParameters":{"count":"3","launchType":"FARGATE"}`, want: model.Launch{Known: true, Fargate: true, OnDemand: 3}},
 		"default strategy": {members: `"requestParameters":{"count":2}`},
 		"base and weight": {
 			members: strategy(10, `{"capacityProvider":"FARGATE_SPOT","weight":3},{"capacityProvider":"FARGATE","base":2,"weight":1}`),

@@ -112,7 +112,7 @@ func (r row) fill(rec *record) {
 	decodeCell(r.cell(colAddendum), &rec.Addendum)
 	if rec.Request == nil && r.cell(colCluster)+r.cell(colLaunchType) != "" {
 		count, _ := strconv.Atoi(r.cell(colCount))
-		rec.Request = &request{Cluster: r.cell(colCluster), LaunchType: r.cell(colLaunchType), Count: count}
+		rec.Request = &request{Cluster: r.cell(colCluster), LaunchType: r.cell(colLaunchType), Count: whole(count)}
 	}
 }
 

@@ -9,7 +9,11 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-const space = " \t\r\n"
+const (
+	space = " \t\r\n"
+	// byteOrderMark is met inside a stream where files were joined.
+	byteOrderMark = "\ufeff"
+)
 
 var (
 	errCutOff   = errors.New("it is cut off")
@@ -108,8 +112,8 @@ func (s *splitter) step() error {
 		return s.leave()
 	case first == '"':
 		return s.value(s.quoted)
-	case strings.HasPrefix(s.text, "\ufeff"): // where files were joined
-		s.skip(len("\ufeff"))
+	case strings.HasPrefix(s.text, byteOrderMark):
+		s.skip(len(byteOrderMark))
 	case s.damaged && (first == ']' || first == '}'):
 		s.skip(1)
 	default:

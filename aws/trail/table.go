@@ -81,7 +81,7 @@ func (t *table) readRows() {
 		if t.fill(lookahead); t.text == "" {
 			break
 		}
-		if blank := len(t.text) - len(strings.TrimLeft(t.text, "\r\n")); blank > 0 {
+		if blank := len(t.text) - len(strings.TrimLeft(t.text, "\r\n"+byteOrderMark)); blank > 0 {
 			t.skip(blank)
 			continue
 		}
@@ -141,7 +141,7 @@ func (t *table) row(cells []string) error {
 	for filled > 0 && strings.TrimSpace(cells[filled-1]) == "" {
 		filled--
 	}
-	if filled == 0 || filled == 1 && remark(cells[0]) || slices.Equal(cells[min(1, len(cells)-1):], t.header[min(1, len(t.header)-1):]) {
+	if filled == 0 || filled == 1 && remark(cells[0]) || slices.Equal(cells, t.header) {
 		return nil // an empty row, or the header again where files were joined
 	}
 	if filled > len(t.header) || len(cells) < t.layout.width {

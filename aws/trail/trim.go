@@ -39,7 +39,7 @@ func recordOf(c model.Call) *record {
 	if !launched {
 		return r
 	}
-	r.Request.Count = c.Items
+	r.Request.Count = whole(c.Items)
 	r.Request.setLaunch(c.Launch)
 	if c.Outcome == model.Succeeded {
 		r.Response = &response{Tasks: tasksOf(c.Launch), Failures: []failure{}}
@@ -101,7 +101,7 @@ func (q *request) setLaunch(l model.Launch) {
 	case l.OnDemand == 0:
 		q.Strategy = []strategyItem{{Provider: fargateSpot, Weight: 1}}
 	default:
-		q.Strategy = []strategyItem{{Provider: fargate, Base: l.OnDemand}, {Provider: fargateSpot, Weight: 1}}
+		q.Strategy = []strategyItem{{Provider: fargate, Base: whole(l.OnDemand)}, {Provider: fargateSpot, Weight: 1}}
 	}
 }
 

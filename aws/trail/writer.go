@@ -81,6 +81,7 @@ func lineOf(c model.Call) any {
 		r.Extra = difference(c, readBack)
 		return r
 	}
+	c.Outcome, c.Launch.Fargate = model.OutcomeUnknown, false // these say nothing of an event
 	e := eventOf(c)
 	readBack, _ := e.call()
 	e.Extra = difference(c, readBack)
