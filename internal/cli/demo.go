@@ -92,7 +92,7 @@ func runDemo(ctx context.Context, inv *invocation, operands []string) error {
 		}
 		return inv.printReport(t, t.snapshot())
 	}
-	if err := loop.Add(account.History()); err != nil {
+	if err := withoutGC(func() error { return loop.Add(account.History()) }); err != nil {
 		return err
 	}
 	return follow(ctx, loop, []feed.Source{account.Run}, func(ctx context.Context) error {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -58,9 +57,6 @@ func (inv *invocation) connect(ctx context.Context, follow bool) (*liveRun, erro
 		return nil, err
 	}
 	config.Follow = follow && config.Window.To.IsZero()
-	if config.Follow && os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(30) // a day's history is most of the heap, and by default it could double
-	}
 	feeds, err := aws.Feeds(ctx, config)
 	if err != nil {
 		return nil, err
@@ -78,6 +74,7 @@ func follow(ctx context.Context, loop *feed.Loop, feeds []feed.Source, work func
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var running sync.WaitGroup
+	running.Go(func() { limitHeapGrowth(ctx) })
 	var recordErr error
 	running.Go(func() {
 		if err := loop.Run(ctx, feeds...); errors.Is(err, errRecording) {

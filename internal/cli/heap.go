@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+// limitHeapGrowth makes a long run collect garbage sooner once it holds much history, which by default
+// could double its memory. It waits until then because on a small heap that would only burn CPU.
+func limitHeapGrowth(ctx context.Context) {
+	const largeHeap, growthPercent = 32 << 20, 30
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	for tick := time.Tick(2 * time.Second); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+			if metrics.Read(live); live[0].Value.Uint64() > largeHeap {
+				debug.SetGCPercent(growthPercent)
+				return
+			}
+		}
+	}
+}
+
+// withoutGC is for a short burst of work of known size that the user is waiting on.
+func withoutGC(work func() error) error {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	return work()
+}
