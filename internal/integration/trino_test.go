@@ -1,0 +1,156 @@
+//go:build integration
+
+package integration
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/headroom/headroom/internal/awstest"
+	"github.com/headroom/headroom/model"
+)
+
+// trino is the address of a Trino server, whose SQL Athena's engine shares.
+type trino string
+
+func startTrino(t *testing.T) trino {
+	java, folder, port := program(t, "trino", "java"), t.TempDir(), freePort(t)
+	home := filepath.Join(filepath.Dir(java), "..", "opt", "trino-server")
+	// Loading only the memory plugin saves minutes.
+	check(t, os.Mkdir(filepath.Join(folder, "plugin"), 0o700))
+	check(t, exec.Command("cp", "-rL", filepath.Join(home, "plugin", "memory"), filepath.Join(folder, "plugin")).Run())
+	check(t, os.Mkdir(filepath.Join(folder, "catalog"), 0o700))
+	check(t, os.WriteFile(filepath.Join(folder, "catalog", "memory.properties"), []byte("connector.name=memory\n"), 0o600))
+	settings := filepath.Join(folder, "config.properties")
+	check(t, os.WriteFile(settings, []byte(strings.Join([]string{
+		"node.environment=test", "node.bind-ip=127.0.0.1", "node.internal-address=127.0.0.1",
+		"http-server.http.port=" + port, "http-server.log.enabled=false", "discovery.uri=http://127.0.0.1:" + port,
+		"plugin.dir=" + filepath.Join(folder, "plugin"), "catalog.config-dir=" + filepath.Join(folder, "catalog"),
+	}, "\n")), 0o600))
+	server := trino("http://127.0.0.1:" + port)
+	serve(t, func() error {
+		_, err := server.query("CREATE TABLE IF NOT EXISTS default.ready AS SELECT 1 AS one")
+		return err
+	}, java, "-Xmx2G", "-XX:TieredStopAtLevel=1", "-XX:+DisableAttachMechanism", // the last keeps its JMX port shut
+		"-Dconfig="+settings, "-cp", filepath.Join(home, "lib", "*"), "io.trino.server.TrinoServer")
+	return server
+}
+
+// query returns rows as Athena does: a header, then every cell as text.
+func (server trino) query(sql string) (rows [][]*string, err error) {
+	request, err := http.NewRequest(http.MethodPost, string(server)+"/v1/statement", strings.NewReader(sql))
+	for err == nil {
+		var page trinoPage
+		if err := page.fetch(request); err != nil {
+			return nil, err
+		}
+		if rows == nil && page.Columns != nil {
+			rows = make([][]*string, 1)
+			for _, column := range page.Columns {
+				rows[0] = append(rows[0], &column.Name)
+			}
+		}
+		for _, values := range page.Data {
+			cells := make([]*string, len(values))
+			for i, value := range values {
+				if value != nil {
+					cells[i] = new(fmt.Sprint(value))
+				}
+			}
+			rows = append(rows, cells)
+		}
+		if page.NextURI == "" {
+			return rows, nil
+		}
+		request, err = http.NewRequest(http.MethodGet, page.NextURI, nil)
+	}
+	return nil, err
+}
+
+type trinoPage struct {
+	NextURI string
+	Columns []struct{ Name string }
+	Data    [][]any
+	Error   *struct{ Message string }
+}
+
+func (page *trinoPage) fetch(request *http.Request) error {
+	request.Header.Set("X-Trino-User", "test")
+	request.Header.Set("X-Trino-Catalog", "memory")
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if err := json.NewDecoder(response.Body).Decode(page); err != nil || page.Error == nil {
+		return err
+	}
+	return errors.New(page.Error.Message)
+}
+
+// trailColumns returns SQL for the columns of AWS's table definition, from a record r as JSON.
+func trailColumns() map[string]string {
+	columns := map[string]string{
+		"useridentity": `CAST(json_extract(r, '$.userIdentity') AS ROW(type varchar, principalid varchar, arn varchar, accountid varchar,
+			invokedby varchar, username varchar, sessioncontext ROW(sessionissuer ROW(type varchar, arn varchar, username varchar))))`,
+		"addendum":          `CAST(json_extract(r, '$.addendum') AS ROW(reason varchar, originaleventid varchar))`,
+		"requestparameters": `json_format(json_extract(r, '$.requestParameters'))`,
+		"responseelements":  `json_format(json_extract(r, '$.responseElements'))`,
+	}
+	for field := range strings.FieldsSeq(`eventTime eventSource eventName awsRegion userAgent errorCode errorMessage
+		requestID eventID eventType eventCategory recipientAccountId sessionCredentialFromConsole`) {
+		columns[strings.ToLower(field)] = fmt.Sprintf("json_extract_scalar(r, '$.%s')", field)
+	}
+	return columns
+}
+
+func TestAthenaQueryGivesTheFiguresOfFiles(t *testing.T) {
+	server := startTrino(t)
+	start := time.Date(2026, 3, 31, 23, 59, 50, 0, time.UTC) // the calls cross into another month's partition
+	window, records := model.Span{From: start, To: start.Add(time.Minute)}, traffic(start)
+	var values []string
+	for _, r := range slices.Concat(records, traffic(start.Add(-time.Minute))[:5], traffic(window.To)[:5]) {
+		values = append(values, "'"+strings.ReplaceAll(r.JSON(), "'", "''")+"'")
+	}
+	date := func(format string) string {
+		return "date_format(from_iso8601_timestamp(json_extract_scalar(r, '$.eventTime')), '" + format + "')"
+	}
+	for name, extra := range map[string]map[string]string{
+		"console":     {},
+		"manual":      {"year": date("%Y"), "month": date("%m"), "day": date("%d")},
+		"projected":   {"timestamp": date("%Y/%m/%d")},
+		`it's "json"`: {"useridentity": "json_format(json_extract(r, '$.userIdentity'))", "dt": "date(" + date("%Y-%m-%d") + ")"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			columns := trailColumns()
+			maps.Copy(columns, extra)
+			var selected []string
+			for column, sql := range columns {
+				selected = append(selected, fmt.Sprintf("%s AS %q", sql, column))
+			}
+			_, err := server.query(fmt.Sprintf(`CREATE TABLE default."%s" AS SELECT %s FROM (VALUES %s) AS records (r)`,
+				strings.ReplaceAll(name, `"`, `""`), strings.Join(selected, ", "), strings.Join(values, ", ")))
+			check(t, err)
+
+			fake := awstest.Start(t)
+			fake.SetTable(awstest.Table{Query: server.query}) // with no metadata, the feed asks Trino's information schema
+			wantFiguresOfFiles(t, report(t, window, "athena:default."+name), window, records)
+			queries := fake.Requests("StartQueryExecution")
+			for column := range extra {
+				if sql := queries[len(queries)-1].Body; column != "useridentity" && !strings.Contains(sql, `\"`+column+`\"`) {
+					t.Errorf("the query does not prune by %s: %s", column, sql)
+				}
+			}
+		})
+	}
+}
