@@ -77,10 +77,10 @@ func accountColumns(s scene) []column[scene] {
 		{title: "ACCOUNT", text: func(s scene) line { return text(plain, s.board.Target.Account) }},
 		{title: "REGION", text: func(s scene) line { return text(plain, s.board.Target.Region) }},
 		{title: "WORST BUCKET", from: 70, squeeze: 12, text: ofWorst(func(_ scene, b *model.Bucket) line { return text(plain, b.Name) })},
-		{title: "TOKENS NOW", from: 120, least: 10, most: 32, graphic: func(s scene, w int) line {
+		{title: "TOKENS NOW", from: 110, least: 10, most: 32, graphic: func(s scene, w int) line {
 			return ofWorst(func(_ scene, b *model.Bucket) line { return gauge(b, w) })(s)
 		}},
-		{from: 120, right: true, text: ofWorst(func(_ scene, b *model.Bucket) line { return tokensOfCapacity(b) })},
+		{from: 110, right: true, text: ofWorst(func(_ scene, b *model.Bucket) line { return tokensOfCapacity(b) })},
 		{title: "LOW", from: 110, right: true, text: ofWorst(func(_ scene, b *model.Bucket) line { return lowest(b) })},
 		{title: "THROTTLED", short: "LOST", right: true, text: func(s scene) line { return lost(boardLosses(s.board)) }},
 		{title: "WHEN", from: 56, text: ofWorst(when)},

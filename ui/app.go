@@ -93,7 +93,10 @@ func newApp(engine Engine, opts Options) *App {
 		buckets: newBucketsScreen(), plan: newPlanScreen(),
 	}
 	a.stack = []screen{a.buckets}
-	a.cursor.learn(engine.Snapshot(a.view()))
+	// The window depends on the clock and on what is held, which an empty one tells at next to no cost.
+	probe := a.view()
+	probe.Window, probe.History = model.Span{From: time.Unix(1, 0), To: time.Unix(1, 0)}, time.Second
+	a.cursor.learn(engine.Snapshot(probe))
 	a.accept(engine.Snapshot(a.view()))
 	return a
 }

@@ -82,6 +82,13 @@ func TestThrottlingNowIsToldFromRecovered(t *testing.T) {
 	open(t, blind, Options{}, 80, 24).shows("throttled 4m ago").lacks("recovered")
 }
 
+func TestLookAlikeErrorsAreNotGreen(t *testing.T) {
+	clashing := quiet.changed(func(s *model.Snapshot) {
+		s.Boards[0].OtherLimits = []model.OtherLimitCount{{Kind: model.ConcurrentRevision, Count: 6, Advice: "Serialise them."}}
+	})
+	open(t, clashing, Options{}, 80, 24).shows("OTHER LIMIT", "6 concurrent-revision", "Serialise them.")
+}
+
 func TestPasteFindsARequestAndGoesToItsSecond(t *testing.T) {
 	d := open(t, live, Options{}, 80, 24).press("j")
 	d.send(tea.PasteMsg{Content: "ThrottlingException: Rate exceeded\n\tstatus code: 400, request id: " + requestID + "\n"})

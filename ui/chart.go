@@ -218,10 +218,10 @@ func (c chart) axis(twoRows bool) []line {
 	inks := make([]ink, len(marks))
 	for x, s := range c.samples {
 		switch {
-		case s.throttled && s.basis == model.Projected:
-			marks[x], inks[x] = '▲', projected
 		case s.throttled:
 			marks[x], inks[x] = '×', bad|bold
+		case s.expected:
+			marks[x], inks[x] = '▲', projected
 		case s.gap:
 			marks[x], inks[x] = '?', muted
 		default:

@@ -95,7 +95,7 @@ func (s scene) sparkline(b *model.Bucket, width int) line {
 		switch s := samples[x]; {
 		case b.State == model.StateIdle:
 			return '▁', faint
-		case s.throttled && s.basis == model.Observed:
+		case s.throttled:
 			return '×', bad | bold
 		case s.basis != model.Unknown:
 			return barGlyph(s.basis, s.demand/top), demandInk(s, b.Limit)

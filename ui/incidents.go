@@ -125,7 +125,7 @@ func (m *incidentsScreen) drawStory(s scene, e entry, a area) []line {
 		}, min(p.inner().width, readingWidth)))
 	}
 	p := s.panel(a, s.bucketName(e.Bucket))
-	p.title = joined(" · ", p.title, text(plain, interval(e.Span, s.at())+" UTC"))
+	p.title = joined(" · ", p.title, text(plain, throttledSeconds(e.Incident, s.at())+" UTC"))
 	if e.outside {
 		return p.draw(text(muted, "This incident lies outside the window on show. Enter goes there and analyses it.").wrap(p.inner().width))
 	}
@@ -144,6 +144,15 @@ func (m *incidentsScreen) drawStory(s scene, e entry, a area) []line {
 		below = chartPanel(s, b, area{a.width, rest})
 	}
 	return append(beside(m.story.show(p, left), support.draw(right)), below...)
+}
+
+// throttledSeconds names an incident's first and last second, as the verdict does.
+func throttledSeconds(in model.Incident, ref time.Time) string {
+	last := in.Span.To.Add(-time.Second)
+	if !last.After(in.Span.From) {
+		return stamp(in.Span.From, ref)
+	}
+	return interval(model.Span{From: in.Span.From, To: last}, ref)
 }
 
 func incidentLosses(in model.Incident) model.Figure {
@@ -203,6 +212,9 @@ func supportFacts(in model.Incident, b *model.Bucket) []fact {
 	var present, wanted line
 	if b != nil {
 		present = concat(text(plain, limit(b.Limit)), blank(1), origin(b))
+		if misfit(b) && b.Fitted.Capacity > 0 {
+			present = present.add(warning, " but the data fits "+b.Fitted.String())
+		}
 	}
 	if in.Wanted.Capacity > 0 {
 		wanted = text(plain, limit(in.Wanted))
@@ -214,7 +226,7 @@ func supportFacts(in model.Incident, b *model.Bucket) []fact {
 		{"Present", present},
 		{"Wanted", wanted},
 		{"Rates", text(plain, number(in.PeakRate)+"/s peak, "+number(in.Sustained)+"/s sustained")},
-		{"Window", text(plain, stamp(in.Span.From, time.Time{})+" to "+stamp(in.Span.To, in.Span.From)+" UTC")},
+		{"Window", text(plain, throttledSeconds(in, time.Time{})+" UTC")},
 		{"Requests", text(plain, strings.Join(in.RequestIDs, " "))},
 	}
 }

@@ -27,8 +27,9 @@ type sample struct {
 	level     model.Level // its Basis is Unknown when only minute totals are known
 	demand    float64
 	basis     model.Basis // of demand; Unknown if the slot has no data
-	throttled bool
-	gap       bool // data is missing for some of it
+	throttled bool        // a throttle was seen
+	expected  bool        // one is forecast
+	gap       bool        // data is missing for some of it
 }
 
 func (s *sample) add(p model.Point) {
@@ -36,13 +37,15 @@ func (s *sample) add(p model.Point) {
 		s.gap = true
 		return
 	}
-	// The point that is drawn lends its basis, and a throttle that was seen outranks any forecast.
-	seenThrottle := s.throttled && s.basis == model.Observed
-	if s.basis == model.Unknown || (p.Demand > s.demand && !seenThrottle) || (p.Throttled > 0 && p.Basis == model.Observed) {
-		s.basis = p.Basis
+	s.throttled = s.throttled || (p.Throttled > 0 && p.Basis == model.Observed)
+	s.expected = s.expected || (p.Throttled > 0 && p.Basis == model.Projected)
+	// The point that is drawn lends its basis, but a throttle that was seen outranks any forecast.
+	if s.basis == model.Unknown || p.Demand > s.demand {
+		s.demand, s.basis = p.Demand, p.Basis
 	}
-	s.demand = max(s.demand, p.Demand)
-	s.throttled = s.throttled || p.Throttled > 0
+	if s.throttled {
+		s.basis = model.Observed
+	}
 	switch {
 	case p.Basis == model.Estimated:
 	case s.level.Basis == model.Unknown:
@@ -60,10 +63,10 @@ func (s scene) resample(b *model.Bucket, scale timeScale) []sample {
 	samples := make([]sample, max(scale.slots, 0))
 	at, step := s.at().Unix(), max(int64(b.Step/time.Second), 1)
 	first := (at+step-1)/step*step - step*int64(len(b.Points))
-	// Time before the data begins is not a gap in it.
+	// Time before the data begins is not a gap in it, unless a live run should have it.
 	begins := s.Held.From
-	if !s.Now.IsZero() && s.Window.From.Before(begins) {
-		begins = s.Window.From
+	if wanted := s.Now.Add(-liveWindow); !s.Now.IsZero() && wanted.Before(begins) {
+		begins = wanted
 	}
 	skip := clamp((begins.Unix()-first)/step, 0, int64(len(b.Points)))
 	spreadPoints(samples, scale, b.Points[skip:], first+skip*step, step)

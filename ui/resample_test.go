@@ -37,3 +37,12 @@ func TestMissingSecondsAreNotZero(t *testing.T) {
 		t.Errorf("a missing second and a silent one are drawn as %q", got)
 	}
 }
+
+func TestAnExpectedThrottleIsNotShownAsSeen(t *testing.T) {
+	var s sample
+	s.add(model.Point{Level: model.Level{Basis: model.Observed}, Demand: 50})
+	s.add(model.Point{Level: model.Level{Basis: model.Projected}, Demand: 40, Throttled: 5})
+	if s.throttled || !s.expected {
+		t.Errorf("the slot is %+v", s)
+	}
+}

@@ -27,7 +27,7 @@ func drawSelection(s scene, b *model.Bucket, a area) []line {
 	var incident []line
 	if in := s.worstIncident(b.ID); in != nil {
 		p := s.panel(area{sideWidth(a.width), most}, "Incident")
-		p.note, p.legend = text(muted, interval(in.Span, s.at())), hintFor(keys.incidents, "other fixes, all incidents").line()
+		p.note, p.legend = text(muted, throttledSeconds(*in, s.at())), hintFor(keys.incidents, "other fixes, all incidents").line()
 		brief := *in
 		brief.Alternatives = nil
 		story := factRows(incidentFacts(s, brief), p.inner().width)

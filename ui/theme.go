@@ -142,10 +142,8 @@ func brailleToASCII(dots uint8) rune {
 	switch {
 	case bits.OnesCount8(rows) > 2:
 		return ':'
-	case rows&0b1000 != 0:
+	case rows&0b1000 != 0 || bits.OnesCount8(dots) == 1:
 		return '.'
-	case rows == 0b0001 || rows == 0b0011:
-		return '\''
 	}
 	return '-'
 }

@@ -24,6 +24,9 @@ func drawVerdict(s scene, width int) []line {
 	}
 	state, sentences := s.verdict()
 	st := statusOf(state)
+	if len(s.board.OtherLimits) > 0 && (state == model.StateOK || state == model.StateIdle) {
+		st = status{"▲", "other limit", warning} // calls are failing, whatever the buckets say
+	}
 	badge := text(st.ink|inverse|bold, " "+st.glyph+" "+strings.ToUpper(st.word)+" ")
 	body := emphasise(plain, cmp.Or(sentences, "Nothing is known yet."), names...)
 	if s.boxed {
@@ -121,7 +124,7 @@ func caveatRows(list []caveat, a area) []line {
 		if len(wrapped) > room || (i == len(shown)-1 && len(list) > len(shown)) {
 			wrapped = atMost(room, width, wrapped)
 			last := &wrapped[len(wrapped)-1]
-			*last = concat(last.clip(a.width-more.width()-2), blank(2), more)
+			*last = spread(*last, concat(blank(1), more), min(a.width, width+more.width()+2))
 		}
 		rows = append(rows, wrapped...)
 	}
