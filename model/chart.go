@@ -124,6 +124,9 @@ func (g *gauge) drawProjection(c *canvas, o *outlook) {
 			projected = path[sec-o.history.to]
 		}
 		p := &c.points[(sec-c.from)/c.step]
+		if p.Basis == Observed && p.Throttled > 0 {
+			continue // a throttle is a fact, however much else has yet to arrive
+		}
 		if p.Basis == Unknown || p.Basis == Estimated {
 			p.Level = projected.Level
 		}

@@ -37,6 +37,7 @@ type projector struct {
 	start        []track
 	history, now int // seconds learned from, and from the watermark to the window's end
 	seconds      int
+	allowance    [maxLanes]float64 // tokens that stand for the error in the guessed timing
 }
 
 // placed is a burst that one future holds.
@@ -57,16 +58,20 @@ type future struct {
 func (s *series) project(history interval, now, horizon int64) *outlook {
 	routines := s.routines(history)
 	o := &outlook{history: history, now: now, horizon: horizon, version: s.version}
-	p := projector{routines, s.limits, s.tracksAt(history.to), int(history.seconds()), int(now - history.to), int(now + horizon - history.to)}
+	p := projector{
+		routines: routines, limits: s.limits, start: s.tracksAt(history.to),
+		history: int(history.seconds()), now: int(now - history.to), seconds: int(now + horizon - history.to),
+	}
 	futures := []future{p.try(nil, &o.lanes)}
+	recent := totalsOf(s.minutes(history))
 	if p.couldThrottle() {
+		p.allowForTiming(recent)
 		// The seeds are fixed, so that the same data gives the same forecast.
 		futures = futures[:0]
 		for trial := range uint64(trials) {
 			futures = append(futures, p.try(rand.New(rand.NewPCG(trial, trials)), nil))
 		}
 	}
-	recent := totalsOf(s.minutes(interval{max(history.from, history.to-1800), history.to}))
 	for lane, b := range s.buckets {
 		p.conclude(&o.lanes[lane], lane, futures, history.to)
 		if fitOf(recent[:], lane) == LimitLooksLower {
@@ -111,6 +116,31 @@ func (p *projector) couldThrottle() bool {
 	return false
 }
 
+// allowForTiming corrects for bursts that are quicker or slower than guessed. That is worth up to a
+// second's refill, and shows as more or fewer throttles in the history than the mirror expected.
+func (p *projector) allowForTiming(past [maxLanes]totals) {
+	for lane, limit := range p.limits {
+		observed, modelled := past[lane].observed, past[lane].modelled
+		if fitOf(past[:], lane) != Agrees || 5*min(observed, modelled) >= 4*max(observed, modelled) {
+			continue
+		}
+		var flows []flow
+		for _, r := range p.routines {
+			flows = addFlow(flows, p.history, r.cost, r.attempts(), 0, 1)
+		}
+		limits, direction := slices.Clone(p.limits), math.Copysign(1, float64(modelled-observed))
+		most := int(min(limit.Refill, limit.Capacity) / 2)
+		tokens, ok := smallest(0, most, func(tokens int) bool {
+			limits[lane].Capacity = limit.Capacity + direction*float64(tokens)
+			return direction*float64(refusals(limits, flows, lane, observed+1)-observed) <= 0
+		})
+		if !ok {
+			tokens = most
+		}
+		p.allowance[lane] = direction * float64(tokens)
+	}
+}
+
 // try plays one future, drawing on chance if given it, and fills the lanes' paths if given them.
 func (p *projector) try(chance *rand.Rand, lanes *[maxLanes]laneOutlook) future {
 	f := future{first: [maxLanes]int{-1, -1, -1, -1}}
@@ -124,13 +154,14 @@ func (p *projector) try(chance *rand.Rand, lanes *[maxLanes]laneOutlook) future 
 	}
 	g := newGate(p.limits)
 	for lane := range g {
-		g[lane].tokens, f.now[lane] = p.start[lane].estimate, p.start[lane].estimate
+		g[lane].Capacity += p.allowance[lane]
+		g[lane].tokens = max(0, min(g[lane].Capacity, p.start[lane].estimate*g[lane].Capacity/max(1, p.limits[lane].Capacity)))
 	}
 	g.play(flows, func(second int, refused [maxLanes]int) bool {
 		pending := false
 		for lane := range g {
 			if second == p.now-1 {
-				f.now[lane] = g[lane].tokens
+				f.now[lane] = g[lane].tokens * p.limits[lane].Capacity / max(1, g[lane].Capacity)
 			}
 			if refused[lane] > 0 && second >= p.now && f.first[lane] < 0 {
 				f.first[lane] = second

@@ -56,8 +56,7 @@ func (m *Mirror) wants(t Target) bool {
 
 // addTaskEvent counts a task at its creation, whichever of its events comes first.
 func (m *Mirror) addTaskEvent(c *Call) bool {
-	home := m.ledgerOf(c.Target)
-	home.hasCalls, home.seesLaunches = true, true
+	m.ledgerOf(c.Target).seesLaunches = true
 	if c.EventID != "" && c.Time.Unix() >= m.idsFrom {
 		event := m.traitOf(profile{target: c.Target, kind: ServiceEvent})
 		e := entry{trait: event, at: stampOf(c.Time, false), hasEventID: true}
@@ -151,7 +150,6 @@ func (m *Mirror) traitOf(p profile) *trait {
 	}
 	m.serial++
 	t := &trait{profile: p, serial: m.serial, home: m.ledgerOf(p.target)}
-	t.home.hasCalls = true
 	where, mapped := m.layout.byAction[p.action]
 	switch {
 	case p.kind == TaskEvent:

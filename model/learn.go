@@ -123,8 +123,8 @@ func learnSteady(calls []float64) steady {
 		first++
 	}
 	s := steady{rate: fit.meanY(), dispersion: dispersion(rates[first:], bin)}
-	noise := s.dispersion * s.rate / bin
-	s.rateError = math.Sqrt(noise / fit.n)
+	variance := s.dispersion * s.rate / bin
+	s.rateError = math.Sqrt(variance / fit.n)
 	const shortestTrend = 120 / bin
 	if slopeError := fit.slopeError(floor / 4); fit.n >= shortestTrend && math.Abs(fit.slope()) > 4*slopeError {
 		s.rate, s.slope, s.slopeError = max(0, fit.at(0)), fit.slope(), slopeError

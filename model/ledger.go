@@ -55,7 +55,7 @@ type ledger struct {
 	values quotas.Values
 	// owned is the time for which a feed of counts speaks alone.
 	owned        intervals
-	hasCalls     bool
+	posted       int // records that count
 	seesLaunches bool
 }
 
@@ -93,11 +93,14 @@ func (m *Mirror) setQuotas(l *ledger, values quotas.Values) {
 	}
 }
 
+func (l *ledger) hasCalls() bool { return l.posted > 0 || l.seesLaunches }
+
 // post counts calls, or takes them back if count is negative.
 func (l *ledger) post(at stamp, t *trait, session uint32, count int) {
 	if !t.counted && l.owned.holds(at.second()) {
 		return
 	}
+	l.posted += count
 	if t.series != nil {
 		t.series.add(at, t, session, count)
 	}

@@ -24,14 +24,15 @@ type fix func(Privacy) string
 
 // rehearsal plays an incident's first attempts again with changes. Its seconds count from the start of the traffic.
 type rehearsal struct {
-	bucket   quotas.Bucket
-	lane     int
-	limits   []quotas.Limit
-	during   [2]int // the throttles
-	refusals []float64
-	culprit  []*routine
-	others   []*routine
-	sessions int
+	bucket    quotas.Bucket
+	lane      int
+	limits    []quotas.Limit
+	during    [2]int // the throttles
+	refusals  []float64
+	allowance float64 // taken from the capacity in limits
+	culprit   []*routine
+	others    []*routine
+	sessions  int
 }
 
 func (s *series) remedy(d *diagnosis, key incidentKey, stretch interval, fit Fit) (r remedies) {
@@ -56,10 +57,13 @@ func (s *series) remedy(d *diagnosis, key incidentKey, stretch interval, fit Fit
 			h.others = append(h.others, routine)
 		}
 	}
+	h.allowForTiming()
 	h.refusals = h.refusedSeconds()
 	demand := h.tokens(routines)
 	r.peak, r.sustained = math.Round(slices.Max(demand)), math.Round(10*busiestMean(demand, 60))/10
 	r.wanted = h.wantedLimit(r.sustained)
+	higher := r.wanted != h.limits[key.lane]
+	r.wanted.Capacity += h.allowance
 	if len(h.culprit) == 0 {
 		return r
 	}
@@ -70,10 +74,22 @@ func (s *series) remedy(d *diagnosis, key incidentKey, stretch interval, fit Fit
 		return r
 	}
 	r.fixes = h.fixes(r.pattern)
-	if r.needsQuota = len(r.fixes) == 0 && r.wanted != h.limits[key.lane]; r.wanted != h.limits[key.lane] {
+	if higher {
+		r.needsQuota = len(r.fixes) == 0
 		r.fixes = append(r.fixes, h.askForQuota(r.wanted, r.needsQuota))
 	}
 	return r
+}
+
+// allowForTiming takes tokens away until the rehearsal throttles as AWS did. A burst that was quicker
+// than guessed is worth up to a second's refill, and without this any change would seem to be a fix.
+func (h *rehearsal) allowForTiming() {
+	limit := h.limits[h.lane]
+	tokens, _ := smallest(0, int(min(limit.Refill, limit.Capacity-1)), func(tokens int) bool {
+		h.limits[h.lane].Capacity = limit.Capacity - float64(tokens)
+		return !h.holds(unchanged, unchanged)
+	})
+	h.limits[h.lane].Capacity, h.allowance = limit.Capacity-float64(tokens), float64(tokens)
 }
 
 // tokens returns what the routines' first attempts ask of the lane in each second.

@@ -117,7 +117,8 @@ func (v *viewer) sightOfTotals(l *ledger) sight {
 
 func (v *viewer) feedsOf(t Target, shows func(Shows) bool) (feeds []*feedState) {
 	for _, f := range v.feeds {
-		if shows(f.Shows) && f.Target.matches(t) {
+		// A target with no account is a profile that could not sign in, and only its own feeds speak for it.
+		if shows(f.Shows) && f.Target.matches(t) && (t.Account != "" || f.Target == t) {
 			feeds = append(feeds, f)
 		}
 	}
@@ -153,7 +154,7 @@ func (v *viewer) sightOf(feeds []*feedState) (s sight) {
 
 // savedSight takes saved calls to be whole, except where they say otherwise or minute totals reach further.
 func (v *viewer) savedSight(l *ledger) sight {
-	if !l.hasCalls {
+	if !l.hasCalls() {
 		return sight{}
 	}
 	covered := intervals{v.held.join(v.window)}

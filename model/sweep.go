@@ -179,10 +179,10 @@ func (s *sweep) measure(seconds int) {
 	for _, b := range whole {
 		times, sizes = append(times, float64(b.start)), append(sizes, b.size)
 	}
-	noise := 1 + math.Pow(0.01*mean(sizes), 2)
-	fit, first := latestLine(times, sizes, noise, 2)
+	floor := 1 + math.Pow(0.01*mean(sizes), 2)
+	fit, first := latestLine(times, sizes, floor, 2)
 	expected := func(float64) float64 { return fit.meanY() }
-	if fit.n >= 3 && math.Abs(fit.slope()) > (3+12/fit.n)*fit.slopeError(noise/4) {
+	if fit.n >= 3 && math.Abs(fit.slope()) > (3+12/fit.n)*fit.slopeError(floor/4) {
 		s.growth, expected = fit.slope(), fit.at
 	}
 	s.size = expected(s.anchor)

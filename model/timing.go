@@ -25,15 +25,18 @@ type load struct {
 // between from and to, and the rest spread evenly.
 type timing struct{ bunched, from, to float64 }
 
-// loneBurst is how long a burst is taken to last when it fits inside one second.
-const loneBurst = 1.0 / 3
+// loneBurst is how long a burst of so many calls is taken to last when it fits inside one second.
+func loneBurst(calls float64) float64 { return min(0.4, 0.15+calls/500) }
+
+// noise is how far chance moves a second's count from a steady rate.
+func noise(rate int) float64 { return 2 * math.Sqrt(float64(rate)) }
 
 // guessTiming reads the calls of five seconds and times the middle one. What its neighbours
 // have too is steady. The rest is a burst, which touches the busier neighbour if that has a part of it.
 func guessTiming(calls [5]int) timing {
-	steady := min(calls[1], calls[2], calls[3])
+	steady, outside := min(calls[1], calls[2], calls[3]), max(calls[0], calls[4])
 	excess := float64(calls[2] - steady)
-	if excess == 0 {
+	if passesThrough := float64(steady-outside) > 2+noise(outside); excess == 0 || passesThrough {
 		return timing{}
 	}
 	near, far := float64(calls[3]-steady), float64(calls[4]-steady)
@@ -42,13 +45,14 @@ func guessTiming(calls [5]int) timing {
 		near, far = float64(calls[1]-steady), float64(calls[0]-steady)
 	}
 	bunched := excess / float64(calls[2])
-	if noise := 2 * math.Sqrt(float64(steady)); near <= noise {
-		return timing{bunched, (1 - loneBurst) / 2, (1 + loneBurst) / 2}
+	if near <= noise(steady) {
+		lasts := loneBurst(excess)
+		return timing{bunched, (1 - lasts) / 2, (1 + lasts) / 2}
 	}
 	rate := max(excess, near)
-	if far < near/2 {
+	if fillsNeighbour := far >= near/2 || (near >= excess && far > 2+noise(steady)); !fillsNeighbour {
 		// A burst across one boundary: the more uneven its parts, the more it is like a lone burst.
-		rate *= 1 + (1/loneBurst-1)*(1-min(excess, near)/rate)
+		rate *= 1 + (1/loneBurst(rate)-1)*(1-min(excess, near)/rate)
 	}
 	if touchesEnd {
 		return timing{bunched, 1 - excess/rate, 1}

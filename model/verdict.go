@@ -102,6 +102,9 @@ func feedTrouble(f Feed) string {
 	case Live, Done:
 		return ""
 	}
+	if f.Profile != "" && f.Target.Account == "" {
+		words = "of profile " + f.Profile + " " + words
+	}
 	return strings.TrimSpace(fmt.Sprintf("The %s feed %s. %s", f.Name, words, f.Detail))
 }
 

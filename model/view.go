@@ -74,7 +74,7 @@ func (m *Mirror) held(now time.Time) interval {
 func (v *viewer) shown() []*ledger {
 	var shown []*ledger
 	for _, l := range v.ledgers {
-		if l.hasCalls || (!l.usage.extent.empty() && v.soleMatch(l) == nil) {
+		if l.hasCalls() || (!l.usage.extent.empty() && v.soleMatch(l) == nil) {
 			shown = append(shown, l)
 		}
 	}
@@ -99,11 +99,11 @@ func compareTargets(a, b Target) int {
 // soleMatch returns the one ledger with calls that l's totals could belong to.
 // Saved CloudWatch output names no account or Region.
 func (v *viewer) soleMatch(l *ledger) (match *ledger) {
-	if l.hasCalls || (l.target.Account != "" && l.target.Region != "") {
+	if l.hasCalls() || (l.target.Account != "" && l.target.Region != "") {
 		return nil
 	}
 	for _, other := range v.ledgers {
-		if other.hasCalls && other.target.matches(l.target) {
+		if other.hasCalls() && other.target.matches(l.target) {
 			if match != nil {
 				return nil
 			}
@@ -130,7 +130,7 @@ func (v *viewer) profileOf(l *ledger) string {
 		if f.Target == l.target && f.Profile != "" {
 			return f.Profile
 		}
-		if f.Target.matches(l.target) {
+		if f.Target.matches(l.target) && !f.failing() {
 			profile = cmp.Or(profile, f.Profile)
 		}
 	}

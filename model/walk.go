@@ -1,7 +1,9 @@
 package model
 
 import (
+	"cmp"
 	"iter"
+	"math"
 	"slices"
 )
 
@@ -17,9 +19,9 @@ type second struct {
 
 // laneSecond is what happened to one bucket in one second.
 type laneSecond struct {
-	demand, taken int // tokens asked for, and those that AWS did not refuse
-	blind         int // tokens asked for by calls with no known outcome
-	calls         int
+	demand, taken     int // tokens asked for, and those that AWS did not refuse
+	blind             int // tokens asked for by calls with no known outcome
+	cheapest, dearest int // tokens that one call asked for
 	// Calls refused: by AWS, of those the ones blamed on this lane by inference, and by the mirror.
 	observed, inferred, modelled int
 	fewest, most                 float64 // calls refused under the kindest and the harshest timing
@@ -184,7 +186,7 @@ func (w *walker) gather(tallies []tally) (anyThrottled bool) {
 				continue
 			}
 			l.demand += tokens
-			l.calls += n
+			l.cheapest, l.dearest = min(cmp.Or(l.cheapest, math.MaxInt), int(c[lane])), max(l.dearest, int(c[lane]))
 			if !throttled {
 				l.taken += tokens
 			}
@@ -226,8 +228,7 @@ func (w *walker) model() {
 		t, l := &w.tracks[lane], &w.now.lanes[lane]
 		t.modelled, l.modelled = w.gate[lane].tokens, refused[lane]
 		if fewest, most := t.extremes(w.series.limits[lane], float64(l.demand)); most > 0 {
-			callsPerToken := float64(l.calls) / float64(l.demand)
-			l.fewest, l.most = fewest*callsPerToken, most*callsPerToken
+			l.fewest, l.most = fewest/float64(l.dearest), math.Ceil(most/float64(l.cheapest))
 		}
 	}
 }
@@ -275,7 +276,13 @@ func (w *walker) blame(floors [maxLanes]float64, lastCall float64) {
 		}
 		l.lowest = 0
 		price := float64(c[lane])
-		track.emptied(limit, price, floors[lane])
+		couldBeAnother := false
+		for other := range w.tracks {
+			couldBeAnother = couldBeAnother || (other != lane && c[other] > 0 && floors[other] < float64(c[other]))
+		}
+		if !couldBeAnother {
+			track.emptied(limit, price, floors[lane])
+		}
 		track.estimate = min(track.estimate, price/2+limit.Refill*(1-lastCall))
 	}
 }

@@ -1,0 +1,86 @@
+package demo
+
+import (
+	"reflect"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/quotas"
+)
+
+// watch plays the default scenario, and returns a function that lets a second pass and reads a bucket.
+func watch(t *testing.T, o Options) (*Account, func(quotas.ID) model.Bucket) {
+	t.Helper()
+	now := time.Date(2026, time.June, 1, 3, 0, 0, 0, time.UTC)
+	o.Clock = func() time.Time { return now }
+	a, err := New("", o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	m := model.New(model.Options{})
+	return a, func(id quotas.ID) model.Bucket {
+		m.Add(a.History())
+		buckets := m.Snapshot(model.View{Now: a.Now(), History: time.Minute}).Boards[0].Buckets
+		now = now.Add(time.Second)
+		return buckets[slices.IndexFunc(buckets, func(b model.Bucket) bool { return b.ID == id })]
+	}
+}
+
+func TestWarningComesTrueWithinThirtySeconds(t *testing.T) {
+	for seed := range uint64(3) {
+		_, next := watch(t, Options{Seed: seed})
+		opening := next("service-read")
+		if opening.State != model.StateAtRisk || opening.Demand == 0 || opening.Now.Tokens < 90 {
+			t.Fatalf("seed %d opens %s with %.0f tokens", seed, opening.State, opening.Now.Tokens)
+		}
+		var last model.Bucket
+		for range 29 {
+			last = next("service-read")
+		}
+		if miss := last.LastThrottle.Sub(opening.Forecast.At).Abs(); last.State != model.StateThrottled || miss > 5*time.Second || last.Now.Tokens < 90 {
+			t.Errorf("seed %d ends %s with %.0f tokens, %s from the forecast", seed, last.State, last.Now.Tokens, miss)
+		}
+	}
+}
+
+func TestKeysThrottleTheirBuckets(t *testing.T) {
+	for id, press := range map[quotas.ID]func(*Account){quotas.FargateOnDemand: (*Account).Wave, "task-definition-read": (*Account).Sweep} {
+		a, next := watch(t, Options{Speed: 10})
+		before := next(id)
+		press(a)
+		next(id)
+		if after := next(id); before.State == model.StateThrottled || after.State != model.StateThrottled {
+			t.Errorf("%s went from %s to %s", id, before.State, after.State)
+		}
+	}
+}
+
+func TestLagMakesTheGaugesProjected(t *testing.T) {
+	_, next := watch(t, Options{Lag: 2 * time.Minute})
+	if got := next("service-read").Now.Basis; got != model.Projected {
+		t.Errorf("the basis is %v", got)
+	}
+}
+
+func TestSeedDecidesTheRecords(t *testing.T) {
+	play := func(seed uint64) []model.Call {
+		a, err := New("fan-out", Options{Seed: seed})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return a.Play().Calls
+	}
+	if first := play(1); !reflect.DeepEqual(first, play(1)) || reflect.DeepEqual(first, play(2)) {
+		t.Error("the records do not follow the seed")
+	}
+}
+
+func TestBadOptionsAreRefused(t *testing.T) {
+	for name, o := range map[string]Options{"no-such": {}, "": {Speed: -1}, "cleaner": {Lag: time.Hour}} {
+		if _, err := New(name, o); err == nil {
+			t.Errorf("%q with %+v was accepted", name, o)
+		}
+	}
+}

@@ -1,0 +1,96 @@
+package model_test
+
+import (
+	"reflect"
+	"testing"
+	"time"
+
+	"github.com/headroom/headroom/internal/sim"
+	"github.com/headroom/headroom/model"
+)
+
+func TestForecastFromHalfAnHour(t *testing.T) {
+	const now, none = 1800, -1
+	reader := func(when sim.Schedule) sim.Caller {
+		return sim.Caller{Who: sim.Role("app", ""), Action: "ListServices", When: when, Retry: sim.Standard}
+	}
+	tests := []struct {
+		name      string
+		callers   func() []sim.Caller
+		tolerance float64 // seconds, or none if no throttle is expected
+		reason    string
+	}{
+		{"fixed rate", func() []sim.Caller { return []sim.Caller{poller("app", 17, 60, 200, 500)} }, 1, "every 60 s"},
+		{"fixed delay with jitter", func() []sim.Caller {
+			return []sim.Caller{reader(sim.Sweeps{From: 5, To: sim.Never, Period: 90, Jitter: 5, FixedDelay: true, Size: sim.Flat(300), Rate: 60}.Schedule())}
+		}, 8, "sweep of"},
+		{"growing sweep", func() []sim.Caller {
+			return []sim.Caller{reader(sim.Sweeps{From: 20.3, To: sim.Never, Period: 60, Size: sim.Ramp(now, 90, 6), Rate: 400}.Schedule())}
+		}, 1, "grows by 6 each minute"},
+		{"pollers that will coincide", func() []sim.Caller {
+			return []sim.Caller{poller("a", 10.3, 60, 70, 300), poller("b", 10.3+35*60-31*66, 66, 70, 300)}
+		}, 1, "will coincide"},
+		{"trend", func() []sim.Caller { return []sim.Caller{reader(sim.Random(0, sim.Never, sim.Ramp(now, 16, 1)))} }, 90, "grows by 1/s each minute"},
+		{"random and well under the refill", func() []sim.Caller { return []sim.Caller{reader(sim.Random(0, sim.Never, sim.Flat(15)))} }, none, ""},
+		{"harmless sweep", func() []sim.Caller { return []sim.Caller{poller("app", 17, 30, 70, 500)} }, none, ""},
+		{"overload that stopped", func() []sim.Caller { return []sim.Caller{reader(sim.Even(600, now-40, sim.Flat(40)))} }, none, ""},
+		{"sweep that stopped", func() []sim.Caller {
+			return []sim.Caller{reader(sim.Sweeps{From: 5, To: now - 150, Period: 60, Size: sim.Flat(300), Rate: 500}.Schedule())}
+		}, none, ""},
+		{"one-off burst", func() []sim.Caller { return []sim.Caller{reader(sim.Burst(now-60, 500, 2))} }, none, ""},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			f := bucket(t, simulate(now, nil, tt.callers()...).Snapshot(model.View{}), "service-read").Forecast
+			var truth time.Time
+			for row := range simulate(now+600, nil, tt.callers()...).Seconds(model.View{Window: span(now, now+600)}) {
+				if row.Observed.Value > 0 && truth.IsZero() {
+					truth = row.Time
+				}
+			}
+			equal(t, "known", f.Known, true)
+			equal(t, "truly calm", truth.IsZero(), tt.tolerance == none)
+			equal(t, "forecast calm", f.At.IsZero(), tt.tolerance == none)
+			if tt.tolerance != none {
+				between(t, "error in seconds", f.At.Sub(truth).Seconds(), -tt.tolerance, tt.tolerance)
+				says(t, f.Reason, tt.reason)
+			}
+		})
+	}
+}
+
+func TestRandomTrafficThrottlesBeforeItsMeanReachesTheRefill(t *testing.T) {
+	forecast := func(when sim.Schedule) model.Forecast {
+		m := simulate(1800, nil, sim.Caller{Action: "ListClusters", When: when})
+		return bucket(t, m.Snapshot(model.View{}), "cluster-read").Forecast
+	}
+	says(t, forecast(sim.Random(0, 1800, sim.Flat(19.6))).Reason, "random peaks")
+	equal(t, "reason for clockwork", forecast(sim.Even(0, 1800, sim.Flat(19.6))).Reason, "")
+}
+
+func TestSweepIsNamedWithItsPeriod(t *testing.T) {
+	c := bucket(t, simulate(600, nil, poller("proxy", 3, 45, 60, 200)).Snapshot(model.View{}), "service-read").Callers[0]
+	equal(t, "period", c.Period, 45*time.Second)
+	equal(t, "pattern", c.Pattern, "60 calls every 45 s")
+}
+
+func TestCursorHidesEverythingAfterIt(t *testing.T) {
+	traffic := func(until float64) *model.Mirror {
+		return simulate(until, nil, poller("proxy", 0.2, 60, 150, 80), poller("late", 700, 20, 400, 300))
+	}
+	for _, cursor := range []float64{300, 361, 362, 699} {
+		view := model.View{Window: span(0, cursor), History: time.Minute}
+		board := func(m *model.Mirror) model.Board {
+			board := m.Snapshot(view).Boards[0]
+			for i := range board.Buckets {
+				board.Buckets[i].TotalDemand, board.Buckets[i].TotalObserved = 0, 0 // these ignore the window
+			}
+			return board
+		}
+		whole := traffic(1200)
+		whole.Snapshot(model.View{})
+		if !reflect.DeepEqual(board(whole), board(traffic(cursor))) {
+			t.Errorf("later calls change the board at %v s", cursor)
+		}
+	}
+}

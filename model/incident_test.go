@@ -1,0 +1,190 @@
+package model_test
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/headroom/headroom/internal/sim"
+	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/quotas"
+)
+
+func playCase(t *testing.T, name string) *model.Mirror {
+	t.Helper()
+	for _, c := range sim.Cases() {
+		if c.Name == name {
+			return simulate(c.Seconds, c.Limits, c.Callers(0)...)
+		}
+	}
+	t.Fatalf("no case %q", name)
+	return nil
+}
+
+func TestPollStormIsOneCallerFiveTimesOverTheRefill(t *testing.T) {
+	s := playCase(t, "poll-storm").Snapshot(model.View{})
+	in, b := onlyIncident(t, s), bucket(t, s, "cluster-resource-read")
+	equal(t, "callers", len(b.Callers), 1)
+	equal(t, "sessions", b.Callers[0].SessionCount, 100)
+	equal(t, "fit", b.Fit, model.Agrees)
+	equal(t, "pattern", in.Pattern, model.SteadyOverload)
+	equal(t, "needs a quota", in.NeedsQuota, false)
+	says(t, in.Fix, "5 times the refill", "every 5 s", "only 1 call a second")
+}
+
+func TestSlowRampIsForecastWhileTheGaugeIsFull(t *testing.T) {
+	m := playCase(t, "slow-ramp")
+	first := onlyIncident(t, m.Snapshot(model.View{})).Span.From
+	between(t, "minute of the first throttle", first.Sub(origin).Minutes(), 13.5, 14.5)
+
+	b := bucket(t, m.Snapshot(model.View{Window: span(0, 8*60)}), "cluster-resource-read")
+	equal(t, "state in minute 8", b.State, model.StateAtRisk)
+	between(t, "level", b.Now.Tokens, 95, 100)
+	between(t, "error in seconds", b.Forecast.At.Sub(first).Seconds(), -15, 15)
+	says(t, b.Forecast.Reason, "airflow's DescribeTasks grows by 0.83/s each minute", "6 minutes")
+}
+
+func TestCleanerIsBlamedThoughTheDeploysAreRefused(t *testing.T) {
+	in := onlyIncident(t, playCase(t, "cleaner").Snapshot(model.View{}))
+	says(t, in.Culprit, "task-def-cleaner")
+	equal(t, "victims", len(in.Victims), 10)
+	equal(t, "pattern", in.Pattern, model.SteadyOverload)
+	says(t, in.Fix, "Slowing task-def-cleaner from 1 call a second to 0.")
+}
+
+func TestLookAlikesLeaveTheBucketsFine(t *testing.T) {
+	for name, want := range map[string]model.OtherLimitCount{
+		"family-clash": {Kind: model.ConcurrentRevision, Count: 6},
+		"ec2-throttle": {Kind: model.DownstreamThrottle, Count: 15},
+	} {
+		s := playCase(t, name).Snapshot(model.View{})
+		want.Advice = want.Kind.Advice()
+		if got := s.Boards[0].OtherLimits; !slices.Equal(got, []model.OtherLimitCount{want}) {
+			t.Errorf("%s: got %+v", name, got)
+		}
+		equal(t, "state", s.State, model.StateOK)
+		equal(t, "incidents", len(s.Timeline), 0)
+		says(t, s.Verdict, string(want.Kind), want.Advice)
+	}
+}
+
+func TestEventFloodShowsALowerLimitAndTheVCPUQuotaApart(t *testing.T) {
+	m := playCase(t, "event-flood")
+	s := m.Snapshot(model.View{})
+	b := bucket(t, s, quotas.FargateRunTask)
+	between(t, "share throttled", b.Observed.Value/float64(b.Demand), 0.35, 0.4)
+	equal(t, "modelled", b.Modelled.Value, 0)
+	equal(t, "fit", b.Fit, model.LimitLooksLower)
+	equal(t, "limit in force", b.Limit, quotas.Limit{Capacity: 20, Refill: 20})
+	equal(t, "refill that fits", b.Fitted.Refill, 10)
+	equal(t, "other limit", s.Boards[0].OtherLimits[0].Kind, model.VCPUQuota)
+	says(t, onlyIncident(t, s).Fix, "the limit that fits the data")
+
+	during := bucket(t, m.Snapshot(model.View{Window: span(0, 90)}), quotas.FargateRunTask)
+	equal(t, "next throttle, with the flood still on", during.Forecast.At, at(90))
+}
+
+func TestFanOutIsBoundByTheRunTaskBucket(t *testing.T) {
+	s := playCase(t, "fan-out").Snapshot(model.View{})
+	in := onlyIncident(t, s)
+	equal(t, "bucket", in.Bucket, quotas.FargateRunTask)
+	equal(t, "pattern", in.Pattern, model.FanOut)
+	between(t, "calls that pass", 400-bucket(t, s, in.Bucket).Modelled.Value, 58, 62)
+	says(t, in.Fix, "19 s, or 15 s at 10 tasks a call")
+}
+
+func TestHiddenSweepIsSeenInCallsAndNotRuledOutByTotals(t *testing.T) {
+	s := playCase(t, "hidden-sweep").Snapshot(model.View{})
+	in := onlyIncident(t, s)
+	between(t, "seconds until empty", in.Span.From.Sub(origin).Seconds(), 4, 5)
+	between(t, "modelled", bucket(t, s, in.Bucket).Modelled.Value, 282, 286)
+	equal(t, "pattern", in.Pattern, model.Sweep)
+
+	b := bucket(t, totalsOnly("DescribeTaskDefinition", 1000), in.Bucket)
+	equal(t, "state from totals", b.State, model.StateUnknown)
+	equal(t, "note", b.Note, "burst not ruled out")
+	between(t, "mean", b.Mean.Value, 16.6, 16.7)
+}
+
+func TestRetryStormGetsBackoff(t *testing.T) {
+	in := onlyIncident(t, playCase(t, "retry-storm").Snapshot(model.View{}))
+	equal(t, "pattern", in.Pattern, model.RetryStorm)
+	says(t, in.Fix, "Exponential backoff with jitter")
+}
+
+func poller(name string, first, period, size, rate float64) sim.Caller {
+	return sim.Caller{
+		Who: sim.Role(name, ""), Action: "ListServices",
+		When: sim.Sweeps{From: first, To: sim.Never, Period: period, Size: sim.Flat(size), Rate: rate}.Schedule(),
+	}
+}
+
+// numberAfter returns the number that follows a phrase.
+func numberAfter(t *testing.T, text, phrase string) float64 {
+	t.Helper()
+	_, rest, _ := strings.Cut(text, phrase)
+	n, err := strconv.ParseFloat(strings.Fields(rest + " ?")[0], 64)
+	if err != nil {
+		t.Fatalf("no number after %q in %q", phrase, text)
+	}
+	return n
+}
+
+func throttles(m *model.Mirror) int { return len(m.Snapshot(model.View{}).Timeline) }
+
+func TestSpreadIsTheSmallestThatWorksOnExactBuckets(t *testing.T) {
+	for _, retry := range []sim.Retry{{}, sim.Standard} {
+		sweeper := poller("proxy", 10.2, 60, 260, 600)
+		sweeper.Retry = retry
+		fix := onlyIncident(t, simulate(600, nil, sweeper).Snapshot(model.View{})).Fix
+		seconds := numberAfter(t, fix, "sweep over ")
+		equal(t, "incidents after: "+fix, throttles(simulate(600, nil, poller("proxy", 10.2, 60, 260, 260/seconds))), 0)
+		equal(t, "incidents 2 s short of: "+fix, throttles(simulate(600, nil, poller("proxy", 10.2, 60, 260, 260/(seconds-2)))), 1)
+	}
+}
+
+func TestCallersThatBurstTogetherAreStaggered(t *testing.T) {
+	pair := func(gap float64) *model.Mirror {
+		return simulate(600, nil, poller("a", 10.3, 60, 90, 300), poller("b", 10.3+gap, 60, 80, 300))
+	}
+	fix := onlyIncident(t, pair(0).Snapshot(model.View{})).Fix
+	equal(t, "incidents after: "+fix, throttles(pair(numberAfter(t, fix, " starting "))), 0)
+}
+
+func TestQuotaIsAskedForOnlyWhenNoCallerCanHelp(t *testing.T) {
+	crowd := func(limits map[quotas.ID]quotas.Limit) *model.Mirror {
+		var callers []sim.Caller
+		for i := range 30 {
+			callers = append(callers, sim.Caller{Who: sim.Role("team-"+strconv.Itoa(i), ""), Action: "ListServices", When: sim.Random(0, 300, sim.Flat(1))})
+		}
+		return simulate(300, limits, callers...)
+	}
+	in := onlyIncident(t, crowd(nil).Snapshot(model.View{}))
+	equal(t, "needs a quota", in.NeedsQuota, true)
+	between(t, "refill", in.Wanted.Refill, 30, 33)
+	equal(t, "request IDs", len(in.RequestIDs), 5)
+	equal(t, "incidents after", throttles(crowd(map[quotas.ID]quotas.Limit{"service-read": in.Wanted})), 0)
+}
+
+func TestFiveMinutesWithoutAThrottleEndAnIncident(t *testing.T) {
+	for second, want := range map[float64]int{300: 1, 301: 2} {
+		equal(t, "incidents", throttles(mirrorOf(throttled(calls(1, "ListTasks", 0)), throttled(calls(1, "ListTasks", second)))), want)
+	}
+}
+
+func TestRaisedLimitIsSuggestedAndNotAdopted(t *testing.T) {
+	raised := map[quotas.ID]quotas.Limit{"service-read": {Capacity: 200, Refill: 40}}
+	m := simulate(120, raised, sim.Caller{Action: "ListServices", When: sim.Even(0, 120, sim.Flat(60))})
+	b := bucket(t, m.Snapshot(model.View{}), "service-read")
+	equal(t, "fit", b.Fit, model.LimitLooksHigher)
+	equal(t, "limit", b.Limit.Capacity, 100)
+	equal(t, "refill that fits", b.Fitted.Refill, 40)
+	between(t, "burst that fits", b.Fitted.Capacity, 195, 205)
+}
+
+func TestHeadroom(t *testing.T) {
+	steady := simulate(600, nil, sim.Caller{Action: "ListServices", When: sim.Even(0, 600, sim.Flat(5))})
+	between(t, "at a quarter of the refill", bucket(t, steady.Snapshot(model.View{}), "service-read").Headroom.Value, 4, 4.05)
+	equal(t, "with half the burst at once", bucket(t, snapshotOf(calls(50, "ListServices", 0)), "service-read").Headroom.Value, 2.09)
+}

@@ -1,0 +1,149 @@
+package model_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/headroom/headroom/internal/sim"
+	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/quotas"
+)
+
+func usage(action string, perMinute ...int) (all []model.Usage) {
+	for minute, n := range perMinute {
+		all = append(all, model.Usage{Target: sim.Target, Minute: at(60 * float64(minute)), Action: action, Calls: n})
+	}
+	return all
+}
+
+func totalsOnly(action string, perMinute ...int) *model.Snapshot {
+	m := model.New(model.Options{})
+	m.Add(model.Batch{Usage: usage(action, perMinute...)})
+	return m.Snapshot(model.View{})
+}
+
+// delivery is a batch from a healthy feed that has read from 0 up to a watermark.
+func delivery(shows model.Shows, watermark float64, records []model.Call) model.Batch {
+	name := "cloudtrail"
+	if shows == model.ShowsTotals {
+		name = "cloudwatch"
+	}
+	feed := model.Feed{Name: name, Target: sim.Target, Shows: shows, Health: model.Live, Watermark: at(watermark), Heard: at(watermark)}
+	return model.Batch{Feed: feed, Calls: records, Covered: span(0, watermark)}
+}
+
+func liveSnapshot(now float64, batches ...model.Batch) *model.Snapshot {
+	m := model.New(model.Options{})
+	for _, b := range batches {
+		m.Add(b)
+	}
+	return m.Snapshot(model.View{Now: at(now), Window: model.Span{From: at(0)}, History: 10 * time.Minute})
+}
+
+func TestMinuteTotalsAlone(t *testing.T) {
+	for want, perMinute := range map[model.State][]int{
+		model.StateOK:      {20, 25, 20},
+		model.StateUnknown: {30, 30, 30}, // two minutes' calls could meet at their boundary
+		model.StateAtRisk:  {10, 1251, 10},
+	} {
+		b := bucket(t, totalsOnly("ListClusters", perMinute...), "cluster-read")
+		equal(t, "state", b.State, want)
+		equal(t, "basis", b.DemandBasis, model.Estimated)
+		equal(t, "anything else known", b.Observed.Known() || b.Modelled.Known() || b.Lowest.Known() || b.Now.Basis != model.Unknown, false)
+	}
+	between(t, "trend", bucket(t, totalsOnly("ListClusters", 600, 660, 720, 780), "cluster-read").Trend.Value, 0.99, 1.01)
+	equal(t, "launches", bucket(t, totalsOnly("RunTask", 30), quotas.FargateOnDemand).State, model.StateUnknown)
+}
+
+func TestTotalsFillGapsAndAreNeverAddedToCalls(t *testing.T) {
+	trail := delivery(model.ShowsCalls, 180, append(calls(10, "ListClusters", 5), calls(10, "ListClusters", 125)...))
+	totals := delivery(model.ShowsTotals, 180, nil)
+	totals.Usage = usage("ListClusters", 10, 500, 10)
+
+	s := liveSnapshot(180, trail, totals)
+	equal(t, "demand with no gap", bucket(t, s, "cluster-read").Demand, 20)
+	between(t, "coverage", s.Boards[0].Coverage.Value, 0.03, 0.04)
+	equal(t, "state with calls missing", s.State, model.StateUnknown)
+
+	trail.Gaps = []model.Span{span(60, 120)}
+	s = liveSnapshot(180, trail, totals)
+	equal(t, "demand with a gap", bucket(t, s, "cluster-read").Demand, 520)
+	equal(t, "coverage outside the gap", s.Boards[0].Coverage.Value, 1)
+	equal(t, "point in the gap", bucket(t, s, "cluster-read").Points[600-90].Basis, model.Estimated)
+}
+
+func TestNothingLooksHealthyUnlessItIsKnown(t *testing.T) {
+	with := func(edit func(*model.Batch)) model.Batch {
+		b := delivery(model.ShowsCalls, 600, calls(1, "ListClusters", 5))
+		edit(&b)
+		return b
+	}
+	tests := []struct {
+		name  string
+		now   float64
+		batch model.Batch
+		want  model.State
+	}{
+		{"healthy", 700, with(func(*model.Batch) {}), model.StateOK},
+		{"answers with nothing", 700, with(func(b *model.Batch) { b.Calls = nil }), model.StateIdle},
+		{"stale", 700, with(func(b *model.Batch) { b.Feed.Health = model.Stale }), model.StateUnknown},
+		{"silent", 900, with(func(*model.Batch) {}), model.StateUnknown},
+		{"denied", 700, with(func(b *model.Batch) { b.Feed.Health, b.Calls, b.Covered = model.Denied, nil, model.Span{} }), model.StateUnknown},
+		{"loading", 700, with(func(b *model.Batch) { b.Feed.Health, b.Covered = model.Loading, span(300, 600) }), model.StateUnknown},
+		{"gap", 700, with(func(b *model.Batch) { b.Gaps = []model.Span{span(100, 110)} }), model.StateUnknown},
+		{"no reads", 700, with(func(b *model.Batch) { b.Feed.Shows |= model.NoReads }), model.StateUnknown},
+		{"cannot look back", 700, with(func(b *model.Batch) { b.Feed.Shows |= model.NoHistory; b.Covered = span(300, 600) }), model.StateOK},
+	}
+	for _, tt := range tests {
+		equal(t, tt.name, liveSnapshot(tt.now, tt.batch).State, tt.want)
+	}
+	equal(t, "no feed", liveSnapshot(700).State, model.StateUnknown)
+	equal(t, "no input", snapshotOf().State, model.StateUnknown)
+
+	signedOut := model.Batch{Feed: model.Feed{
+		Name: "cloudtrail", Profile: "old", Target: model.Target{Region: sim.Target.Region}, Shows: model.ShowsCalls, Health: model.Stale,
+	}}
+	s := liveSnapshot(700, with(func(*model.Batch) {}), signedOut)
+	equal(t, "one profile of two fails", s.State, model.StateUnknown)
+	says(t, s.Verdict, "profile old")
+}
+
+func TestStormIsProjectedAcrossTheLag(t *testing.T) {
+	account := sim.New(origin, 1, nil)
+	account.Add(sim.Caller{Action: "ListServices", When: sim.Even(0, sim.Never, sim.Flat(20.1))})
+	// By the watermark the bucket has lost 60 tokens. The trickle after it is not the storm easing.
+	b := bucket(t, liveSnapshot(720, delivery(model.ShowsCalls, 600, append(account.Advance(600), calls(3, "ListServices", 650)...))), "service-read")
+	equal(t, "basis", b.Now.Basis, model.Projected)
+	between(t, "level", b.Now.Tokens, 24, 32)
+	between(t, "seconds to the first throttle", b.Forecast.At.Sub(at(720)).Seconds(), 240, 320)
+	equal(t, "point before the watermark", b.Points[600-121].Basis, model.Observed)
+	equal(t, "point after it", b.Points[600-120].Basis, model.Projected)
+	equal(t, "points ahead", len(b.Ahead), 600)
+}
+
+func TestLongRunKeepsTotalsAndIncidentsAfterTheSecondsGo(t *testing.T) {
+	m := model.New(model.Options{})
+	m.Add(delivery(model.ShowsCalls, 60, withIDs("x", append(calls(110, "ListServices", 30), throttled(calls(90, "ListServices", 30))...))))
+	view := func(now float64) model.View {
+		m.Add(delivery(model.ShowsCalls, now, nil))
+		m.Expire(at(now))
+		return model.View{Now: at(now), Window: model.Span{From: at(0)}}
+	}
+	for now := 120.0; now < 3600; now += 60 {
+		view(now)
+	}
+	m.Add(delivery(model.ShowsCalls, 3600, withIDs("x", calls(4, "ListServices", 30))))
+
+	s := m.Snapshot(view(3600))
+	equal(t, "demand", bucket(t, s, "service-read").Demand, 200)
+	equal(t, "too late", s.Input.TooLate, 4)
+	says(t, strings.Join(s.Warnings, " "), "4 calls came too late")
+	equal(t, "culprit", onlyIncident(t, s).Culprit, "app")
+	says(t, onlyIncident(t, s).Fix, "200-call")
+
+	b := bucket(t, m.Snapshot(view(26*3600)), "service-read")
+	equal(t, "demand after a day", b.Demand, 0)
+	equal(t, "total demand", b.TotalDemand, 200)
+	equal(t, "total throttles", b.TotalObserved, 90)
+}

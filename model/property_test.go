@@ -1,0 +1,121 @@
+package model_test
+
+import (
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/headroom/headroom/internal/sim"
+	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/quotas"
+)
+
+const seeds, chaosSeconds = 40, 150
+
+var chaosBuckets = []quotas.ID{
+	"cluster-read", "task-definition-modify",
+	quotas.ClusterResourceModify, quotas.FargateRunTask, quotas.FargateOnDemand, quotas.FargateSpot,
+}
+
+// chaos returns a seed's random traffic, and the true levels at the end of each second.
+func chaos(seed uint64) (records []model.Call, levels map[quotas.ID][]float64) {
+	chance := rand.New(rand.NewPCG(seed, 7))
+	account := sim.New(origin, seed, nil)
+	for i := range 2 + chance.IntN(5) {
+		c := sim.Caller{Who: sim.Role(string(rune('a'+i)), ""), Sessions: 3, Retry: []sim.Retry{{}, sim.Standard}[chance.IntN(2)]}
+		c.Action = []string{"ListClusters", "ListClusters", "RegisterTaskDefinition", "StopTask", "RunTask", "RunTask", ""}[chance.IntN(7)]
+		if c.Action == "RunTask" {
+			c.Tasks, c.Spot = 1+chance.IntN(10), chance.IntN(2) == 0
+		} else if c.Action == "" {
+			c.Tasks = 1
+		}
+		c.When = sim.Random(0, chaosSeconds, sim.Flat(chance.Float64()*12))
+		if chance.IntN(2) == 0 {
+			c.When = sim.Sweeps{
+				From: 3 + 9*chance.Float64(), To: chaosSeconds, Period: 12 + 30*chance.Float64(), Jitter: 1,
+				Size: sim.Flat(10 + 90*chance.Float64()), Rate: 20 + 900*chance.Float64(),
+			}.Schedule()
+		}
+		account.Add(c)
+	}
+	levels = map[quotas.ID][]float64{}
+	for second := range chaosSeconds {
+		records = account.AppendUntil(records, float64(second+1))
+		for _, id := range chaosBuckets {
+			levels[id] = append(levels[id], account.Tokens(id))
+		}
+	}
+	return records, levels
+}
+
+func TestLevelStaysInItsBandWhichHoldsTheTruth(t *testing.T) {
+	capacity := map[quotas.ID]float64{}
+	for _, b := range mirrorOf().IdleBoard(sim.Target).Buckets {
+		capacity[b.ID] = b.Limit.Capacity
+	}
+	for seed := range uint64(seeds) {
+		records, levels := chaos(seed)
+		for row := range mirrorOf(records).Seconds(model.View{}) {
+			const millisecond = 0.05 // in tokens: task events are rounded to one
+			l, truth := row.Level, levels[row.Bucket][row.Time.Sub(origin)/time.Second]
+			if !slices.IsSorted([]float64{0, l.Min, l.Tokens, l.Max, capacity[row.Bucket]}) || truth < l.Min-millisecond || truth > l.Max+millisecond {
+				t.Fatalf("seed %d: the true level is %.2f in %+v", seed, truth, row)
+			}
+		}
+	}
+}
+
+func TestTrueLimitAlwaysFits(t *testing.T) {
+	for seed := range uint64(seeds) {
+		records, _ := chaos(seed)
+		for _, b := range snapshotOf(records).Boards[0].Buckets {
+			if b.Fit != model.Agrees && b.Fit != model.Untested {
+				t.Errorf("seed %d, %s: %s", seed, b.ID, b.FitNote)
+			}
+		}
+	}
+}
+
+func TestOrderRepeatsAndSnapshotsInBetweenChangeNothing(t *testing.T) {
+	view := model.View{History: time.Minute}
+	for seed := range uint64(seeds / 2) {
+		records, _ := chaos(seed)
+		want := mirrorOf(records)
+
+		chance := rand.New(rand.NewPCG(seed, 8))
+		jumbled := slices.Concat(records, records[:len(records)/3])
+		chance.Shuffle(len(jumbled), func(i, j int) { jumbled[i], jumbled[j] = jumbled[j], jumbled[i] })
+		got := mirrorOf()
+		for batch := range slices.Chunk(jumbled, 1+len(jumbled)/3) {
+			got.Add(model.Batch{Calls: batch})
+			got.Snapshot(view)
+		}
+		if !reflect.DeepEqual(got.Snapshot(view).Boards, want.Snapshot(view).Boards) {
+			t.Errorf("seed %d: the boards differ", seed)
+		}
+		if !slices.Equal(slices.Collect(got.Seconds(view)), slices.Collect(want.Seconds(view))) {
+			t.Errorf("seed %d: the seconds differ", seed)
+		}
+		equal(t, "duplicates", got.Snapshot(view).Input.Duplicates, len(records)/3)
+	}
+}
+
+func TestExactTimesAgreeWithAnIndependentLimiter(t *testing.T) {
+	for seed := range uint64(seeds) {
+		chance := rand.New(rand.NewPCG(seed, 9))
+		oracle, refused := rate.NewLimiter(20, 50), 0.0
+		var records []model.Call
+		for when := origin; len(records) < 2000; {
+			when = when.Add(time.Duration(chance.ExpFloat64()*45) * time.Millisecond)
+			if !oracle.AllowN(when, 1) {
+				refused++
+			}
+			records = append(records, model.Call{Time: when, Precise: true, Action: "ListClusters", Outcome: model.Succeeded})
+		}
+		between(t, "refused", bucket(t, snapshotOf(records), "cluster-read").Modelled.Value, refused-1, refused+1)
+	}
+}
