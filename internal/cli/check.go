@@ -70,7 +70,9 @@ func judge(s *model.Snapshot, cutShort string) (status int, line string) {
 
 // failCheck keeps the one line on standard output, where a monitor looks for it.
 func failCheck(inv *invocation, err error) int {
-	inv.tell(err.Error())
+	if !isTerminal(inv.stdout) {
+		inv.tell(err.Error())
+	}
 	fmt.Fprintln(inv.stdout, "unknown: "+inv.exportPrivacy().Text(strings.ReplaceAll(err.Error(), "\n", "; ")))
 	return checkUnknown
 }

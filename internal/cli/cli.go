@@ -52,8 +52,6 @@ type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-var errInterrupted = errors.New("interrupted")
-
 // Run runs the command in args, which leave out the program's name, and returns its exit status.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -71,7 +69,9 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	case err == nil:
 		return inv.status
 	case ctx.Err() != nil && errors.Is(err, context.Canceled):
-		err = errInterrupted
+		err = errors.New("interrupted")
+	case err == context.DeadlineExceeded: //nolint:errorlint // a wrapped one names what did not answer
+		err = fmt.Errorf("AWS did not answer within --timeout (%s)", (*durationValue)(&inv.timeout))
 	}
 	if cmd.fail != nil {
 		return cmd.fail(inv, err)

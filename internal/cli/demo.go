@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"text/tabwriter"
-	"time"
 
+	"github.com/klauspost/compress/gzip"
 	"github.com/spf13/pflag"
 
 	"github.com/headroom/headroom/aws/trail"
@@ -17,11 +18,6 @@ import (
 	"github.com/headroom/headroom/internal/suggest"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui"
-)
-
-const (
-	fastestDemo    = 1000
-	longestDemoLag = 15 * time.Minute
 )
 
 type demoOptions struct {
@@ -75,10 +71,9 @@ func runDemo(ctx context.Context, inv *invocation, operands []string) error {
 	if err != nil {
 		return err
 	}
-	inv.demo.Clock = time.Now
 	account, err := demo.New(name, inv.demo.Options)
 	if err != nil {
-		return err
+		return usageError{err}
 	}
 	if inv.demo.export != "" {
 		return inv.exportDemo(account.Play())
@@ -106,11 +101,9 @@ func runDemo(ctx context.Context, inv *invocation, operands []string) error {
 // check returns the scenario to play.
 func (o demoOptions) check(operands []string) (string, error) {
 	names := scenarioNames()
-	switch inRange := o.Speed > 0 && o.Speed <= fastestDemo; {
-	case !inRange:
-		return "", usagef("--speed must be above 0 and at most %d", fastestDemo)
-	case o.Lag > longestDemoLag:
-		return "", usagef("--lag must be at most %.0fm", longestDemoLag.Minutes())
+	switch {
+	case o.Speed == 0:
+		return "", usagef("--speed must be above 0")
 	case len(operands) > 1:
 		return "", usagef("demo plays one scenario, but was given %d", len(operands))
 	case len(operands) == 0:
@@ -129,7 +122,13 @@ func (inv *invocation) exportDemo(records model.Batch) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(trail.NewWriter(file).Write(records), file.Close()); err != nil {
+	if strings.HasSuffix(inv.demo.export, ".gz") {
+		zipped := gzip.NewWriter(file)
+		err = errors.Join(trail.NewWriter(zipped).Write(records), zipped.Close())
+	} else {
+		err = trail.NewWriter(file).Write(records)
+	}
+	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}
 	inv.tell(fmt.Sprintf("wrote %d simulated records to %s", len(records.Calls), inv.demo.export))
