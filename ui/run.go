@@ -44,12 +44,9 @@ type Options struct {
 	Out io.Writer // if nil, standard output
 }
 
-// framesPerSecond is quick enough for a held key and halves the renderer's idle wake-ups.
-const framesPerSecond = 30
-
 // Run shows the console until the user quits or ctx ends, and returns the view last on screen.
 func Run(ctx context.Context, engine Engine, opts Options) (model.View, error) {
-	settings := []tea.ProgramOption{tea.WithContext(ctx), tea.WithFPS(framesPerSecond)}
+	settings := []tea.ProgramOption{tea.WithContext(ctx)}
 	if opts.In != nil && opts.In != os.Stdin {
 		settings = append(settings, tea.WithInput(opts.In))
 	}
