@@ -46,23 +46,54 @@ func around(minutes []summary, iv interval) interval {
 	return interval{from, min(iv.to, from+learnFrom)}
 }
 
+// evidence is what the throttled seconds of a stretch say of the real limit.
+type evidence struct {
+	observed int
+	// refills is the tokens taken in each throttled second that followed another: the bucket
+	// stayed empty, so that is what it gained.
+	refills []float64
+	// followsLoad is false when busier seconds than the throttled ones mostly passed, as no limit would allow.
+	followsLoad bool
+}
+
+func (s *series) evidence(lane int, iv interval) (e evidence) {
+	var passed, throttled []float64 // tokens asked for in each second and the one before
+	var before laneSecond
+	previous := int64(0)
+	for sec := range s.seconds(iv, iv.to) {
+		l := sec.lanes[lane]
+		if sec.at != previous+1 {
+			before = laneSecond{}
+		}
+		if load := float64(l.demand + before.demand); l.observed == 0 {
+			passed = append(passed, load)
+		} else {
+			throttled = append(throttled, load)
+			e.observed += l.observed
+			if before.observed > 0 {
+				e.refills = append(e.refills, float64(l.taken))
+			}
+		}
+		before, previous = l, sec.at
+	}
+	if len(throttled) > 0 {
+		typical := quantile(throttled, 0.5)
+		passed = slices.DeleteFunc(passed, func(load float64) bool { return load < typical })
+	}
+	e.followsLoad = len(throttled) == 0 || len(passed) < 2*len(throttled)
+	return e
+}
+
 // fittedLimit returns the limit under which the mirror refuses about as many calls in iv as AWS did.
+// It is zero if no limit of at least a tenth of the assumed one explains the throttles.
 func (s *series) fittedLimit(lane int, iv interval) quotas.Limit {
+	e := s.evidence(lane, iv)
+	if !e.followsLoad {
+		return quotas.Limit{}
+	}
 	var flows []flow
 	for _, st := range s.streams(iv) {
 		flows = addFlow(flows, int(iv.seconds()), st.cost, st.attempts(), 0, 1)
-	}
-	// Between two throttled seconds the bucket stayed empty, so what was admitted is the refill.
-	var taken []float64
-	observed, previous := 0, int64(0)
-	for sec := range s.seconds(iv, iv.to) {
-		if l := sec.lanes[lane]; l.observed > 0 {
-			observed += l.observed
-			if sec.at == previous+1 {
-				taken = append(taken, float64(l.taken))
-			}
-			previous = sec.at
-		}
 	}
 	assumed := s.buckets[lane].Limit
 	pods := assumed.Refill - s.limits[lane].Refill
@@ -70,18 +101,19 @@ func (s *series) fittedLimit(lane int, iv interval) quotas.Limit {
 	limitAt := func(step int) quotas.Limit {
 		scale := float64(step) / steps
 		limit := quotas.Limit{Capacity: max(1, math.Round(assumed.Capacity*scale)), Refill: roundRate(assumed.Refill * scale)}
-		if len(taken) >= enough {
-			limit.Refill = roundRate(mean(taken) + pods)
+		if len(e.refills) >= enough {
+			limit.Refill = roundRate(mean(e.refills) + pods)
 		}
 		return limit
 	}
 	limits := slices.Clone(s.limits)
-	step, ok := smallest(1, 1000*steps, func(step int) bool {
+	refused := func(step int) int {
 		limits[lane] = limitAt(step)
 		limits[lane].Refill = max(0, limits[lane].Refill-pods)
-		return refusals(limits, flows, lane, observed+1) <= observed
-	})
-	if !ok {
+		return refusals(limits, flows, lane, e.observed+1)
+	}
+	step, ok := smallest(steps/10, 1000*steps, func(step int) bool { return refused(step) <= e.observed })
+	if !ok || (step == steps/10 && 2*refused(step) < e.observed) {
 		return quotas.Limit{}
 	}
 	return limitAt(step)

@@ -36,19 +36,22 @@ type rehearsal struct {
 }
 
 func (s *series) remedy(d *diagnosis, key incidentKey, stretch interval, fit Fit) (r remedies) {
-	routines := s.routines(stretch)
 	during := key.span.clip(stretch)
-	if len(routines) == 0 || during.empty() {
+	if during.empty() {
 		return r
 	}
+	if fit == LimitLooksHigher || fit == LimitLooksLower {
+		if r.fitted = s.fittedLimit(key.lane, stretch); r.fitted.Capacity == 0 && fit == LimitLooksLower {
+			return r // the calls shown cannot have caused it, so no change to them can be checked
+		}
+	}
+	routines := s.routines(stretch)
 	h := &rehearsal{
 		bucket: s.buckets[key.lane], lane: key.lane, limits: slices.Clone(s.limits), sessions: d.sessions,
 		during: [2]int{int(during.from - stretch.from), int(during.to - stretch.from)},
 	}
-	if fit == LimitLooksHigher || fit == LimitLooksLower {
-		if r.fitted = s.fittedLimit(key.lane, stretch); r.fitted.Capacity > 0 {
-			h.limits[key.lane] = r.fitted
-		}
+	if r.fitted.Capacity > 0 {
+		h.limits[key.lane] = r.fitted
 	}
 	for _, routine := range routines {
 		if d.share > 0 && !routine.pooled && routine.caller == d.culprit && routine.cost[key.lane] > 0 {
@@ -68,11 +71,6 @@ func (s *series) remedy(d *diagnosis, key incidentKey, stretch interval, fit Fit
 		return r
 	}
 	r.pattern = h.pattern()
-	const tooFewToTell = 5
-	if fit == LimitLooksLower && key.refused < tooFewToTell {
-		r.fitted = quotas.Limit{}
-		return r
-	}
 	r.fixes = h.fixes(r.pattern)
 	if higher {
 		r.needsQuota = len(r.fixes) == 0

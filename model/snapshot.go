@@ -218,7 +218,7 @@ type Part struct {
 // Pattern is the shape of the traffic behind an incident.
 type Pattern string
 
-// Patterns. The zero value means that the incident was not analysed.
+// Patterns. The zero value means that the incident was not analysed, or that the calls shown do not explain it.
 const (
 	Sweep          Pattern = "sweep"
 	SteadyOverload Pattern = "steady-overload"

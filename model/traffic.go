@@ -180,11 +180,16 @@ func refusals(limits []quotas.Limit, flows []flow, lane, most int) (total int) {
 }
 
 // smallest returns the least whole number from low to high that passes a test which larger ones pass too.
+// It gallops up from low, where the answer mostly lies and where a test that fails is soon over.
 func smallest(low, high int, passes func(int) bool) (n int, ok bool) {
-	if high < low || !passes(high) {
-		return 0, false
+	for stride := 1; low <= high; stride *= 2 {
+		top := min(high, low+stride-1)
+		if passes(top) {
+			return low + sort.Search(top-low, func(i int) bool { return passes(low + i) }), true
+		}
+		low = top + 1
 	}
-	return low + sort.Search(high-low, func(i int) bool { return passes(low + i) }), true
+	return 0, false
 }
 
 func sum(values []float64) (total float64) {

@@ -14,6 +14,10 @@ func (m *boardMaker) verdict() string {
 	switch worst.State {
 	case StateThrottled:
 		in := m.Incidents[max(0, slices.IndexFunc(m.Incidents, func(in Incident) bool { return !in.Modelled }))]
+		unexplained := func(b Bucket) bool { return b.ID == in.Bucket && b.Fit == LimitLooksLower }
+		if in.Fix == "" && slices.ContainsFunc(m.Buckets, unexplained) {
+			return in.Summary + " The calls shown do not explain that: the limit may be lower, or calls that the data lacks may share it."
+		}
 		return strings.TrimSpace(in.Summary + " " + in.Fix)
 	case StateAtRisk:
 		verdict = m.riskVerdict(worst)
