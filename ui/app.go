@@ -107,7 +107,7 @@ func (a *App) Init() tea.Cmd { return tea.Batch(tea.RequestBackgroundColor, a.ne
 // Update handles one message.
 func (a *App) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	if _, tick := msg.(tickMsg); !tick {
-		a.drawn = false
+		a.drawn = false // most ticks change nothing until their snapshot arrives
 	}
 	before := a.view()
 	cmd := a.handle(msg)
@@ -139,7 +139,11 @@ func (a *App) handle(msg tea.Msg) tea.Cmd {
 		a.cursor.seek(time.Time(msg))
 	case searchMsg:
 		return a.search(string(msg))
-	case tea.KeyPressMsg, tea.PasteMsg, tea.MouseClickMsg, tea.MouseWheelMsg, pickMsg, foundMsg:
+	case foundMsg:
+		if finder, open := a.top().(*findScreen); open {
+			finder.answer(msg)
+		}
+	case tea.KeyPressMsg, tea.PasteMsg, tea.MouseClickMsg, tea.MouseWheelMsg, pickMsg:
 		return a.input(msg)
 	}
 	return nil
@@ -175,7 +179,9 @@ func (a *App) nextTick() tea.Cmd {
 }
 
 func (a *App) tick(now time.Time) tea.Cmd {
-	a.drawn = a.drawn && a.noticeLeft <= 0 && !a.cursor.playing()
+	if a.noticeLeft > 0 || a.cursor.playing() {
+		a.drawn = false
+	}
 	if !a.lastTick.IsZero() {
 		elapsed := now.Sub(a.lastTick)
 		a.noticeLeft -= elapsed

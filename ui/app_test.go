@@ -78,6 +78,8 @@ func TestThrottlingNowIsToldFromRecovered(t *testing.T) {
 	open(t, at(time.Second), Options{}, 80, 24).shows("throttling now")
 	open(t, at(lag+time.Second), Options{}, 80, 24).shows("throttling as of 2m ago")
 	open(t, at(lag+2*time.Minute), Options{}, 80, 24).shows("recovered 4m ago")
+	holed := at(lag + 2*time.Minute).changed(func(s *model.Snapshot) { s.Boards[0].Gaps = []model.Span{{From: ago(lag + time.Minute), To: ago(lag)}} })
+	open(t, holed, Options{}, 80, 24).shows("throttled 4m ago").lacks("recovered")
 	blind := at(lag + 2*time.Minute).changed(func(s *model.Snapshot) { s.Boards[0].Buckets[0].Now = model.Level{} })
 	open(t, blind, Options{}, 80, 24).shows("throttled 4m ago").lacks("recovered")
 }

@@ -22,13 +22,11 @@ type bucketsScreen struct {
 	filtering bool // keys go to the filter
 }
 
-const maxFilterLength = 200
-
-func newBucketsScreen() *bucketsScreen { return &bucketsScreen{filter: newField(maxFilterLength, "")} }
+func newBucketsScreen() *bucketsScreen { return &bucketsScreen{filter: newField(maxQueryLength, "")} }
 
 // show selects a bucket, or the worst if the ID is empty, and lifts any filter that might hide it.
 func (m *bucketsScreen) show(id quotas.ID) {
-	m.selected, m.filter, m.filtering = id, newField(maxFilterLength, ""), false
+	m.selected, m.filter, m.filtering = id, newField(maxQueryLength, ""), false
 }
 
 func (m *bucketsScreen) typing() bool { return m.filtering }

@@ -28,16 +28,20 @@ func newFindScreen(query string) *findScreen {
 
 func (m *findScreen) typing() bool { return true }
 
+// answer takes the engine's matches, unless the query has been edited since it was asked.
+func (m *findScreen) answer(found foundMsg) {
+	// A field turns a paste's line breaks into spaces, so the two are compared as fields.
+	if asked := newField(maxQueryLength, found.query); asked.value() == m.query.value() {
+		m.matches, m.answered, m.selected = found.matches, true, 0
+	}
+}
+
 func (m *findScreen) handle(msg tea.Msg, _ scene) (tea.Msg, bool) {
-	press, isKey := msg.(tea.KeyPressMsg)
+	press, _ := msg.(tea.KeyPressMsg)
 	_, isClick := msg.(pickMsg)
-	enter := isKey && key.Matches(press, keys.open)
-	switch found, isAnswer := msg.(foundMsg); {
-	case isAnswer:
-		if asked := newField(maxQueryLength, found.query); asked.value() == m.query.value() {
-			m.matches, m.answered, m.selected = found.matches, true, 0
-		}
-	case isKey && key.Matches(press, keys.back):
+	enter := key.Matches(press, keys.open)
+	switch {
+	case key.Matches(press, keys.back):
 		return nil, false
 	case len(m.matches) > 0 && (isClick || enter || isVerticalArrow(press)):
 		var open bool

@@ -233,7 +233,8 @@ var (
 
 	organisation world = func(v model.View) *model.Snapshot {
 		s := live(v)
-		staging, dev := idleBoard(model.Target{Account: "111122223333", Region: "eu-south-2"}), idleBoard(model.Target{Account: "777788889999", Region: "us-west-2"})
+		staging := idleBoard(model.Target{Account: "111122223333", Region: "eu-south-2"})
+		dev := idleBoard(model.Target{Account: "777788889999", Region: "us-west-2"})
 		drive(&staging, "cluster-read", v, func(s int) float64 { return wobble(s, 5) })
 		staging.Profile, staging.State, staging.Verdict = "staging", model.StateOK, "No bucket is near its limit."
 		s.Boards = append(s.Boards, staging, dev)

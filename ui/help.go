@@ -95,8 +95,11 @@ func legend(width int) []section {
 			term("THROTTLED, LOST", "calls refused; ~modelled if the data has no error codes"),
 			term("NEXT, WHEN", "time to the next throttle, or since the last"))},
 		{"Charts", slices.Concat(
-			explain(text(good, "⠉⠉⠑⢄⡠⠊⠉").add(projected, "⠁⠂⠂⠁"), "tokens at their lowest, dotted where projected; faint dots are the band that holds the true level"),
-			explain(text(calmAccent, "▂▃").add(warning, "▆").add(calmAccent, "▂").add(faint, "╌╌╌").add(projected, "⣀⣤⣿⣀"), "calls in the busiest second, against the dashed refill; amber where they left under 40%"),
-			explain(text(bad|bold, "×").add(plain, " ").add(projected, "▲").add(muted, " ?").add(faint, " ┊"), "throttled, throttle expected, no data, end of complete data"))},
+			explain(text(good, "⠉⠉⠑⢄⡠⠊⠉").add(projected, "⠁⠂⠂⠁"),
+				"tokens at their lowest, dotted where projected; faint dots are the band that holds the true level"),
+			explain(text(calmAccent, "▂▃").add(warning, "▆").add(calmAccent, "▂").add(faint, "╌╌╌").add(projected, "⣀⣤⣿⣀"),
+				"calls in the busiest second, against the dashed refill; amber where they left under 40%"),
+			explain(text(bad|bold, "×").add(plain, " ").add(projected, "▲").add(muted, " ?").add(faint, " ┊"),
+				"throttled, throttle expected, no data, end of complete data"))},
 	}
 }

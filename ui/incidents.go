@@ -130,6 +130,10 @@ func (m *incidentsScreen) drawStory(s scene, e entry, a area) []line {
 		return p.draw(text(muted, "This incident lies outside the window on show. Enter goes there and analyses it.").wrap(p.inner().width))
 	}
 	story, b := slices.Insert(incidentFacts(s, e.Incident), 0, fact{"What", text(plain, e.Summary)}), s.bucket(e.Bucket)
+	if b != nil {
+		st := s.bucketStatus(b) // whether a fix has worked
+		story = append(story, fact{"Now", joined(" · ", text(st.ink, st.word), forecast(s, b))})
+	}
 	if !s.boxed || a.width < sideBySide || b == nil {
 		width := p.inner().width
 		return m.story.show(p, slices.Concat(

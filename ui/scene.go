@@ -101,6 +101,7 @@ func (s scene) bucketStatus(b *model.Bucket) status {
 		return st
 	}
 	ago := roughly(s.at().Sub(b.LastThrottle)) + " ago"
+	sinceThen := func(gap model.Span) bool { return gap.To.After(b.LastThrottle) }
 	switch {
 	case b.Now.Basis == model.Unknown:
 		st.word = "throttled " + ago
@@ -108,7 +109,7 @@ func (s scene) bucketStatus(b *model.Bucket) status {
 		st.word = "throttling as of " + ago
 	case throttlingNow(s.board, b):
 		st.word = "throttling now"
-	case expectsThrottle(b) || !b.Forecast.Known:
+	case expectsThrottle(b) || !b.Forecast.Known || slices.ContainsFunc(s.board.Gaps, sinceThen):
 		st.word = "throttled " + ago
 	default:
 		st.word, st.ink = "recovered "+ago, warning
