@@ -28,6 +28,8 @@ func TestHistoryFillsNewestFirstAndPassesOnDuplicates(t *testing.T) {
 func TestHistoryMarksWhatTimeDidNotAllow(t *testing.T) {
 	simulate(t, func(t *testing.T, w *world) {
 		start := time.Now()
+		t.Setenv("AWS_MAX_ATTEMPTS", "10") // must not bring back the SDK's unpaced retries
+		w.Fail("LookupEvents", 3, awstest.Unavailable)
 		w.Log(calls(1800, 30*time.Minute, time.Second)...)
 		ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
 		defer cancel()
@@ -40,6 +42,7 @@ func TestHistoryMarksWhatTimeDidNotAllow(t *testing.T) {
 		if !gap.From.Equal(start.Add(-30*time.Minute)) || !got.covers(gap.To, start) || got.covers(gap.To.Add(-time.Second), start) {
 			t.Errorf("the gap is %v; covered %v", gap, got.covered)
 		}
+		w.wantLookupsWithinLimit()
 	})
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/service/cloudwatch"
 
 	"github.com/headroom/headroom/model"
@@ -19,7 +21,8 @@ const (
 	// usageOverlap is how far back each poll reads again, because recent minutes are revised.
 	usageOverlap = 10 * time.Minute
 	usageEvery   = 55 * time.Second
-	listEvery    = 5 * time.Minute
+	// guessEvery is how often every known series is read when CloudWatch lists none.
+	guessEvery = 5 * time.Minute
 )
 
 // usage is the cloudwatch feed: minute totals from the AWS/Usage namespace.
@@ -28,12 +31,12 @@ type usage struct {
 	client *cloudwatch.Client
 	window model.Span
 	// byData says that GetMetricStatistics, the cheaper call, does not serve.
-	byData bool
-	active map[string]series
-	listed time.Time
-	read   map[string]time.Time // how far each series has been read
-	sent   map[point]bool       // the points of the last poll
-	newest time.Time            // the latest minute with a call count
+	byData    bool
+	active    map[string]series
+	guessedAt time.Time
+	read      map[string]time.Time // how far each series has been read
+	sent      map[point]bool       // the points of the last poll
+	newest    time.Time            // the latest minute with a call count
 }
 
 // point is one minute of the series with that key.
@@ -48,7 +51,11 @@ func newUsage(l *link, window model.Span) *usage {
 	if !window.To.IsZero() {
 		window.To = roundUp(window.To, time.Minute)
 	}
-	return &usage{link: l, client: cloudwatch.NewFromConfig(l.session.in("")), window: window, read: map[string]time.Time{}}
+	// A poll is many requests, so the SDK retries each before the poll as a whole is tried again.
+	client := cloudwatch.NewFromConfig(l.session.in(""), func(o *cloudwatch.Options) {
+		o.Retryer = retry.NewStandard(func(o *retry.StandardOptions) { o.MaxBackoff, o.RateLimiter = time.Second, ratelimit.None })
+	})
+	return &usage{link: l, client: client, window: window, read: map[string]time.Time{}}
 }
 
 func (c Config) readUsage(ctx context.Context, l *link) error {
@@ -109,21 +116,21 @@ func (u *usage) poll(ctx context.Context) error {
 // discover renews the set of series to poll. If CloudWatch lists none, or may not be asked,
 // it guesses that every known series is active.
 func (u *usage) discover(ctx context.Context, now time.Time) (guessed bool, err error) {
-	if now.Sub(u.listed) < listEvery {
-		return false, nil
-	}
 	var listed []series
 	err = u.session.attempt(ctx, firstTimeout, request{action: listMetricsAction, send: func(ctx context.Context) (err error) {
-		listed, err = listSeries(ctx, u.client, !u.listed.IsZero() || now.Sub(u.window.From) < 3*time.Hour)
+		listed, err = listSeries(ctx, u.client, u.active != nil || now.Sub(u.window.From) < 3*time.Hour)
 		return err
 	}})
 	if ctx.Err() != nil {
 		return false, err
 	}
 	if guessed = err != nil || !slices.ContainsFunc(listed, series.countsCalls); guessed {
-		listed = knownSeries()
+		if now.Sub(u.guessedAt) < guessEvery {
+			return false, nil
+		}
+		listed, u.guessedAt = knownSeries(), now
 	}
-	u.active, u.listed = map[string]series{}, now
+	u.active = map[string]series{}
 	for _, s := range listed {
 		u.active[s.key()] = s
 	}
@@ -136,7 +143,7 @@ func (u *usage) fetch(ctx context.Context, group []series, span model.Span, gues
 	if length(span) == 0 {
 		return nil, nil
 	}
-	// Both calls get longer for more data: GetMetricStatistics takes a request for each series and day.
+	// GetMetricStatistics takes a request for each series and day, so a long span gets more time.
 	wait := time.Duration(len(group)) * (length(span) / day) * time.Second
 	get := func(ctx context.Context, byData bool) (err error) {
 		r := request{action: statisticsAction, wait: wait}

@@ -16,7 +16,7 @@ func TestUsageIsReadByWhicheverCallServes(t *testing.T) {
 		paidCall bool
 	}{
 		"all work":           {},
-		"passing faults":     {[]string{"GetMetricStatistics", "GetMetricData"}, awstest.Unavailable, 2, true},
+		"passing faults":     {[]string{"GetMetricStatistics", "GetMetricData"}, awstest.Unavailable, 2, false},
 		"no statistics":      {[]string{"GetMetricStatistics"}, awstest.Unsupported, awstest.Always, true},
 		"no listing":         {[]string{"ListMetrics"}, awstest.Denial, awstest.Always, true},
 		"nothing but a poll": {[]string{"ListMetrics", "GetMetricData"}, awstest.Denial, awstest.Always, true},
@@ -59,7 +59,7 @@ func TestUsageTailSendsRevisionsAndFindsNewSeries(t *testing.T) {
 		}
 		w.SetCallCount("DescribeTasks", minute, 25)
 		w.SetCallCount("ListTasks", ago(25*time.Minute), 4)
-		time.Sleep(5 * time.Minute)
+		time.Sleep(time.Minute)
 		got := w.feed("cloudwatch").Usage
 		if len(got) != 3 || got[1].Calls != 25 || got[2].Action != "ListTasks" {
 			t.Errorf("got %v", got)

@@ -43,6 +43,9 @@ func debugLog(w io.Writer, profile string) []func(*middleware.Stack) error {
 		return out, metadata, err
 	})
 	return []func(*middleware.Stack) error{func(stack *middleware.Stack) error {
+		if _, retried := stack.Finalize.Get("Retry"); retried {
+			return stack.Finalize.Insert(logRequest, "Retry", middleware.After)
+		}
 		return stack.Finalize.Add(logRequest, middleware.Before)
 	}}
 }

@@ -32,6 +32,13 @@ func (d *delivered) add(id string, pass int, now time.Time) bool {
 	return !seen || first == pass
 }
 
+// forget drops a record that will not be read again.
+func (d *delivered) forget(id string) {
+	hash := maphash.String(idSeed, id)
+	delete(d.fresh, hash)
+	delete(d.older, hash)
+}
+
 // merge adds what was decoded from one message to a batch.
 func merge(batch *model.Batch, message model.Batch) {
 	batch.Calls = append(batch.Calls, message.Calls...)

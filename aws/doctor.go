@@ -73,15 +73,18 @@ func Doctor(ctx context.Context, c Config) (Diagnosis, error) {
 }
 
 func (c Config) examine(ctx context.Context, s *session, sources []Source) []Check {
-	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
-	defer cancel()
 	var account []Check
 	if err := s.unusable(Source{Kind: CloudTrail}); err != nil {
 		account = []Check{s.verdict("credentials", finding{}, err)}
 		sources = slices.DeleteFunc(sources, func(source Source) bool { return s.unusable(source) != nil })
 	} else {
 		found, about, err := s.findTrails(ctx)
-		account = []Check{{}, s.verdict("trails", finding{detail: about}, err)}
+		values := quotas.Values{}
+		quotasErr := s.listQuotas(ctx, values)
+		account = []Check{
+			s.verdict(quotasName, finding{detail: fmt.Sprintf("Values read: %d.", len(values))}, quotasErr),
+			s.verdict("trails", finding{detail: about}, err),
+		}
 		sources = distinctOr(slices.Concat([]Source{{Kind: CloudTrail}, {Kind: CloudWatch}}, found, sources))
 	}
 	checks := make([]Check, len(sources))
@@ -91,11 +94,6 @@ func (c Config) examine(ctx context.Context, s *session, sources []Source) []Che
 			found, err := c.probe(ctx, s, source)
 			checks[i] = s.verdict(source.String(), found, err)
 		})
-	}
-	if len(account) > 1 {
-		values := quotas.Values{}
-		err := s.listQuotas(ctx, values)
-		account[0] = s.verdict(quotasName, finding{detail: fmt.Sprintf("Service Quotas gives %d values.", len(values))}, err)
 	}
 	probes.Wait()
 	return append(checks, account...)
@@ -123,6 +121,8 @@ func (s *session) verdict(source string, found finding, err error) Check {
 }
 
 func (c Config) probe(ctx context.Context, s *session, source Source) (found finding, err error) {
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
 	l := s.quietLink(probeTimeout)
 	switch source.Kind {
 	case CloudTrail:
@@ -132,14 +132,14 @@ func (c Config) probe(ctx context.Context, s *session, source Source) (found fin
 		if err = u.poll(ctx); u.newest.IsZero() {
 			return finding{detail: "It has no ECS call counts for the last 30 minutes."}, err
 		}
-		return finding{time.Since(u.newest.Add(time.Minute)), fmt.Sprintf("%d series are active.", len(u.active))}, err
+		return finding{time.Since(u.newest.Add(time.Minute)), fmt.Sprintf("Active series: %d.", len(u.active))}, err
 	case Logs:
 		if found.lag, err = c.newLogGroup(l, source).probe(ctx); found.lag == 0 {
 			found.detail = "No recent ECS record was found in it."
 		}
 	case SQS:
 		waiting, err := s.probeQueue(ctx, source)
-		return finding{detail: fmt.Sprintf("About %s messages wait. Receiving was not tried, as it would consume them.", cmp.Or(waiting, "0"))}, err
+		return finding{detail: fmt.Sprintf("Messages waiting: about %s. Receiving was not tried, as it would consume them.", cmp.Or(waiting, "0"))}, err
 	case S3:
 		return c.newBucket(l, source).probe(ctx)
 	case Athena:
@@ -201,6 +201,9 @@ func (s *session) findTrails(ctx context.Context) (sources []Source, about strin
 		}
 		return err
 	}})
+	if f, ok := errors.AsType[*fault](err); ok && f.kind == denied {
+		f.text = "access denied: allow " + f.action + ", which only this search for trails needs, or name a source with --source"
+	}
 	var names []string
 	for _, t := range trails {
 		names = append(names, sdk.ToString(t.Name))

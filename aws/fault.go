@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -44,6 +45,13 @@ func (f *fault) Error() string { return f.text }
 // passes reports whether the fault is likely to end with no help from the user.
 func (f *fault) passes() bool { return f.kind == outage || f.kind == throttled }
 
+// unreachable reports whether no connection could be made at all.
+func (f *fault) unreachable() bool {
+	dial, ok := errors.AsType[*net.OpError](f.cause)
+	return ok && dial.Op == "dial"
+}
+
+// label names the fault with nothing that AWS or a provider of credentials wrote but its code.
 func (f *fault) label() string {
 	if f.kind == unrecognised {
 		return cmp.Or(f.code, "no credentials")

@@ -18,6 +18,10 @@ const (
 	firstTimeout, longestTimeout = 10 * time.Second, time.Minute
 	// staleAfter is how long a passing fault may last before it shows.
 	staleAfter = 5 * time.Second
+	// heartbeat is how long requests may succeed without a batch, as in a long listing.
+	heartbeat = 30 * time.Second
+	// unreachablePatience is how long a one-off read tries an endpoint that it cannot even connect to.
+	unreachablePatience = 20 * time.Second
 	// credentialTries lets a one-off read outlast a rotation of its credentials.
 	credentialTries = 4
 )
@@ -37,6 +41,7 @@ type link struct {
 	mu      sync.Mutex
 	emit    func(model.Batch) error
 	status  model.Feed
+	sentAt  time.Time
 	trouble *fault // overrides the status while requests fail
 	lasting *fault // the same, for a fault that other requests' success does not end
 }
@@ -96,7 +101,7 @@ func (l *link) send(batch model.Batch) error {
 	if l.own {
 		l.status.Target = l.session.target()
 	}
-	batch.Feed = l.status
+	batch.Feed, l.sentAt = l.status, time.Now()
 	if f := cmp.Or(l.trouble, l.lasting); f != nil {
 		batch.Feed.Health, batch.Feed.Detail = model.Stale, sentence(f.text)
 		if f.kind == denied {
@@ -112,12 +117,13 @@ func (l *link) send(batch model.Batch) error {
 // report shows a fault in the feed's status, or with nil clears it.
 func (l *link) report(f *fault) error { return l.set(&l.trouble, f) }
 
+// set changes a fault that overrides the status, and sends the status if that is news or overdue.
 func (l *link) set(shown **fault, f *fault) error {
 	l.mu.Lock()
-	changed := *shown != f
+	due := *shown != f || time.Since(l.sentAt) > heartbeat
 	*shown = f
 	l.mu.Unlock()
-	if !changed {
+	if !due {
 		return nil
 	}
 	return l.send(model.Batch{})
@@ -182,6 +188,8 @@ func (l *link) givesUp(f *fault, failures int, lasted time.Duration) bool {
 	switch {
 	case l.follow:
 		return false
+	case f.unreachable() && lasted >= unreachablePatience:
+		return true
 	case f.passes():
 		return l.patience > 0 && lasted >= l.patience
 	case f.kind == unrecognised:

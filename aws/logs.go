@@ -41,8 +41,10 @@ type logGroup struct {
 	window model.Span
 	sent   delivered
 	passes int
-	asked  time.Time // when the last request was sent
-	delays delayMeter
+	// rereadFrom is the oldest stamp that a tail reads again. Nothing older needs remembering.
+	rereadFrom time.Time
+	asked      time.Time // when the last request was sent
+	delays     delayMeter
 	// backdated measures how far stamps lie before ingestion, and so how far back each poll must look.
 	backdated delayMeter
 	tailing   bool
@@ -67,6 +69,7 @@ func (c Config) newLogGroup(l *link, source Source) *logGroup {
 
 func (g *logGroup) read(ctx context.Context) error {
 	start := time.Now()
+	g.rereadFrom = start.Add(-lateReach - logsOverlap)
 	fill := g.newScan(g.window.From, start)
 	for !fill.done {
 		batch, err := g.page(ctx, fill)
@@ -191,7 +194,7 @@ func (g *logGroup) page(ctx context.Context, s *filterScan) (batch model.Batch, 
 	for _, event := range out.Events {
 		text, stamp := sdk.ToString(event.Message), time.UnixMilli(sdk.ToInt64(event.Timestamp))
 		s.reached = later(s.reached, stamp)
-		if !g.sent.add(cmp.Or(sdk.ToString(event.EventId), text), s.pass, now) {
+		if !stamp.Before(g.rereadFrom) && !g.sent.add(cmp.Or(sdk.ToString(event.EventId), text), s.pass, now) {
 			continue
 		}
 		ingested := now

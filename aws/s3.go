@@ -31,8 +31,6 @@ const (
 	slowestDownload = 100 << 10
 	// A tail lists every s3Every, or less often to keep to four listings a second, since each is billed.
 	s3Every, listingRest = 10 * time.Second, 250 * time.Millisecond
-	// savedPatience is how long a read of saved data, which has no timeout, bears an outage.
-	savedPatience = time.Minute
 )
 
 // bucket is the s3 feed: a trail's delivery files.
@@ -47,49 +45,6 @@ type bucket struct {
 	state  sync.Mutex
 	done   map[string]bool // keys of the last listing that have been read
 	delays delayMeter
-}
-
-// ReadS3 reads the files under an s3:// URL as saved data, keeping to c's window and Regions if it has any.
-func ReadS3(ctx context.Context, c Config, url string, emit func(model.Batch) error) error {
-	source, err := ParseSource(url)
-	if err != nil || source.Kind != S3 {
-		return fmt.Errorf("%q should be s3://BUCKET/PREFIX", url)
-	}
-	sessions, err := c.connect(ctx)
-	if err != nil {
-		return err
-	}
-	s := c.readersOf(ctx, source, sessions)[0]
-	if s.err != nil {
-		return fmt.Errorf("%s: %w", source, s.err)
-	}
-	b := c.newBucket(&link{session: s, saved: true, patience: savedPatience, emit: emit}, source)
-	files, err := b.list(ctx, b.window)
-	if err == nil && len(files) == 0 {
-		err = errors.New("it holds no trail files for the window")
-	}
-	if err == nil {
-		err = b.readSaved(ctx, files)
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", source, err)
-	}
-	return nil
-}
-
-// readSaved fails only if no file could be read. The others that could not are counted and named.
-func (b *bucket) readSaved(ctx context.Context, files []file) error {
-	failed, err := b.fetchAll(ctx, files, false)
-	if err != nil {
-		return err
-	}
-	if len(failed) == len(files) {
-		return failed[0]
-	}
-	if len(failed) == 0 {
-		return nil
-	}
-	return b.send(model.Batch{Input: model.Input{Malformed: len(failed)}, Warnings: []string{sentence(unread(failed).text)}})
 }
 
 func (c Config) newBucket(l *link, source Source) *bucket {
@@ -150,7 +105,7 @@ func (b *bucket) poll(ctx context.Context, last, now time.Time) error {
 	}
 	if last.IsZero() && len(files) == 0 {
 		// A trail records our own calls too, so one with no files is the wrong place and not an idle account.
-		return refusal("there are no trail files for the window under this prefix; `headroom doctor` finds the trail's own")
+		return &fault{kind: outage, text: "there are no trail files for the window under this prefix; `headroom doctor` finds the trail's own"}
 	}
 	done := make(map[string]bool, len(files))
 	files = slices.DeleteFunc(files, func(f file) bool {
@@ -175,7 +130,7 @@ func (b *bucket) poll(ctx context.Context, last, now time.Time) error {
 func unread(failed []*fault) *fault {
 	summary := *failed[0]
 	if len(failed) > 1 {
-		summary.text += fmt.Sprintf(", and %d more files could not be read", len(failed)-1)
+		summary.text += fmt.Sprintf(" and %d more", len(failed)-1)
 	}
 	return &summary
 }
@@ -196,7 +151,7 @@ func (b *bucket) fetchAll(ctx context.Context, files []file, tailing bool) (fail
 			defer b.state.Unlock()
 			if problem, ok := errors.AsType[*fault](err); ok {
 				named := *problem
-				named.text = path.Base(f.key) + ": " + problem.text
+				named.text = problem.text + ", for " + path.Base(f.key)
 				if failed = append(failed, &named); len(failed) >= 4*parallelRequests && finished == 0 {
 					return &named // asking for thousands more would only fill the trail with denials
 				}
@@ -246,7 +201,12 @@ func (b *bucket) fetch(ctx context.Context, f file, tailing bool) error {
 	case body.Len() > largestObject:
 		return damaged(tooLarge)
 	}
+	// A file that nobody named, and that does not look like a trail's, may just be unrelated.
+	stray := f.key != b.prefix && f.delivered.IsZero() && path.Ext(f.key) != ".gz"
 	return trail.Read(ctx, url, &body, func(batch model.Batch) error {
+		if stray = stray && batch.Input.Records == 0 && len(batch.Usage) == 0; stray {
+			batch.Input.Malformed = 0
+		}
 		if !b.saved {
 			batch.Covered, batch.Gaps = model.Span{}, nil // one file does not vouch for the time between its records
 		}

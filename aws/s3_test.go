@@ -1,6 +1,7 @@
 package aws
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -75,6 +76,7 @@ func TestReadS3IsSavedDataAndNamesWhatItLost(t *testing.T) {
 		}
 		key, body := awstest.TrailFile("AWSLogs/", time.Now(), calls(1, time.Minute, 0)...)
 		w.PutObject(key, body[:40], time.Now())
+		w.PutObject("notes.txt", []byte("Kept for the review."), time.Now())
 		if err := ReadS3(t.Context(), w.config(), bucketSource, w.emit); err != nil {
 			t.Fatal(err)
 		}
@@ -84,5 +86,26 @@ func TestReadS3IsSavedDataAndNamesWhatItLost(t *testing.T) {
 		if got.Feed != (model.Feed{}) || got.Input.Malformed != 1 {
 			t.Errorf("got %+v with %+v", got.Feed, got.Input)
 		}
+		wantError(t, ReadS3(t.Context(), w.config(), bucketSource+"/"+key, w.emit), key)
+	})
+}
+
+// abroad answers for a bucket in eu-west-1, as S3 does in the other Regions.
+type abroad struct{ *awstest.Server }
+
+func (a abroad) Do(r *http.Request) (*http.Response, error) {
+	if !strings.Contains(r.Header.Get("Authorization"), "/us-east-1/s3/") {
+		return a.Server.Do(r)
+	}
+	return &http.Response{StatusCode: http.StatusMovedPermanently, Header: http.Header{"X-Amz-Bucket-Region": {"eu-west-1"}}, Body: http.NoBody}, nil
+}
+
+func TestBucketIsFollowedToItsRegion(t *testing.T) {
+	simulate(t, func(t *testing.T, w *world) {
+		w.Deliver("AWSLogs/", time.Now(), calls(2, time.Minute, 0)...)
+		c := w.config(bucketSource)
+		c.client = abroad{w.Server}
+		w.mustRead(c)
+		w.feed("s3").wantCalls(t, 2)
 	})
 }

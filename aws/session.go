@@ -56,8 +56,6 @@ func (c Config) newLogin(ctx context.Context, profile string) (*login, error) {
 	options := []func(*config.LoadOptions) error{
 		config.WithSharedConfigProfile(profile),
 		config.WithLogger(logging.Nop{}), // the SDK would write over the console
-		// Feeds retry by themselves, so that each attempt is paced and shows in their status.
-		config.WithRetryer(func() sdk.Retryer { return sdk.NopRetryer{} }),
 		config.WithAPIOptions(debugLog(c.Debug, profile)),
 	}
 	if len(c.Regions) > 0 {
@@ -67,7 +65,11 @@ func (c Config) newLogin(ctx context.Context, profile string) (*login, error) {
 		options = append(options, config.WithHTTPClient(c.client))
 	}
 	l := &login{profile: profile, load: func(ctx context.Context) (sdk.Config, error) {
-		return config.LoadDefaultConfig(ctx, options...)
+		cfg, err := config.LoadDefaultConfig(ctx, options...)
+		// Feeds retry by themselves, so that each attempt is paced and shows in their status.
+		// The providers of credentials have been made by now, and keep the SDK's retries.
+		cfg.Retryer, cfg.RetryMaxAttempts = func() sdk.Retryer { return sdk.NopRetryer{} }, 0
+		return cfg, err
 	}}
 	var err error
 	l.config, err = l.load(ctx)

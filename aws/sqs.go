@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -27,6 +28,8 @@ const (
 	eventDelay = 30 * time.Second
 	// idleWait is the long poll of a tail, and quietSpell the time with nothing new that ends a one-off read.
 	idleWait, quietSpell = 10 * time.Second, 2 * time.Second
+	// busySpell ends a one-off read of a queue that never falls quiet: so long with nothing sent before the start.
+	busySpell = 20 * time.Second
 	// freshWait is how long a message may have waited if the queue has no backlog.
 	freshWait = 10 * time.Second
 
@@ -51,6 +54,7 @@ type queue struct {
 	delays   delayMeter
 	oldest   time.Time // of the calls received; the queue vouches for nothing earlier
 	lastNew  time.Time
+	lastOld  time.Time // when a new message last came that was sent before the start
 	caughtUp time.Time // when the queue last had no backlog
 	seen     model.Shows
 	sawRead  bool
@@ -60,15 +64,13 @@ func (c Config) readQueue(ctx context.Context, l *link, source Source) error {
 	now := time.Now()
 	q := &queue{
 		link: l, client: sqs.NewFromConfig(l.session.in(source.resource().region)), url: source.Name, window: c.Window,
-		started: now, oldest: now, lastNew: now, delays: delayMeter{assumed: eventDelay},
+		started: now, oldest: now, lastNew: now, lastOld: now, delays: delayMeter{assumed: eventDelay},
 	}
 	receivers, receiving := errgroup.WithContext(ctx)
 	q.receivers = receivers
 	receivers.SetLimit(mostReceivers)
 	receivers.Go(func() error { return q.lead(receiving) })
-	err := receivers.Wait()
-	// A busy queue never falls quiet, so for a one-off read it is enough to have kept up until time ran out.
-	if keptUp := time.Since(q.caughtUp) < freshWait; l.follow || (err != nil && (ctx.Err() == nil || !keptUp)) {
+	if err := receivers.Wait(); err != nil {
 		return err
 	}
 	return q.publish(model.Batch{}, true)
@@ -87,7 +89,7 @@ func (q *queue) lead(ctx context.Context) error {
 		quiet := time.Since(q.lastNew) >= quietSpell && asked.After(q.lastNew)
 		q.state.Unlock()
 		switch {
-		case quiet && !q.follow:
+		case (quiet && !q.follow) || q.pastBacklog():
 			return nil
 		case quiet:
 			wait = idleWait
@@ -103,10 +105,17 @@ func (q *queue) lead(ctx context.Context) error {
 // help receives for as long as there is a backlog.
 func (q *queue) help(ctx context.Context) error {
 	for {
-		if busy, err := q.receive(ctx, time.Second); err != nil || !busy {
+		if busy, err := q.receive(ctx, time.Second); err != nil || !busy || q.pastBacklog() {
 			return err
 		}
 	}
+}
+
+// pastBacklog reports whether a one-off read has long had only what was sent since it began.
+func (q *queue) pastBacklog() bool {
+	q.state.Lock()
+	defer q.state.Unlock()
+	return !q.follow && q.caughtUp.Sub(q.lastOld) >= busySpell
 }
 
 // receive takes one batch of messages, and reports whether any was new.
@@ -135,7 +144,8 @@ func (q *queue) receive(ctx context.Context, wait time.Duration) (busy bool, err
 // sort returns the records in messages not seen before, the messages to delete once those are counted,
 // and how many messages were new.
 func (q *queue) sort(messages []types.Message) (batch model.Batch, counted []types.Message, fresh int) {
-	now, backlog := time.Now(), false
+	now := time.Now()
+	first := now // when the oldest new message was sent
 	for _, m := range messages {
 		record := trail.Decode([]byte(sdk.ToString(m.Body)))
 		sent := now
@@ -144,8 +154,7 @@ func (q *queue) sort(messages []types.Message) (batch model.Batch, counted []typ
 		}
 		isNew := q.isNew(sdk.ToString(m.MessageId), now)
 		if isNew {
-			fresh++
-			backlog = backlog || now.Sub(sent) > freshWait
+			fresh, first = fresh+1, earlier(first, sent)
 		}
 		ours := len(record.Calls) > 0
 		outside := ours && !within(q.window, record.Calls[0].Time)
@@ -172,7 +181,10 @@ func (q *queue) sort(messages []types.Message) (batch model.Batch, counted []typ
 	if fresh > 0 {
 		q.lastNew = now
 	}
-	if !backlog {
+	if first.Before(q.started) {
+		q.lastOld = now
+	}
+	if now.Sub(first) <= freshWait {
 		q.caughtUp = now
 	}
 	return batch, counted, fresh
@@ -195,11 +207,10 @@ func (q *queue) note(calls []model.Call, sent, now time.Time) {
 			q.sawRead = q.sawRead || strings.HasPrefix(call.Action, verb)
 		}
 		q.delays.bound(now.Sub(call.Time))
+		// Only the backlog shows how far back the queue reaches: a new arrival may be a lone late record.
 		if sent.After(q.started) {
 			q.delays.measure(sent.Sub(call.Time))
-		}
-		// What arrives while we listen may be a lone late record, which says nothing of the time since.
-		if !sent.After(q.started) {
+		} else {
 			q.oldest = earlier(q.oldest, call.Time)
 		}
 	}
@@ -250,21 +261,23 @@ func (q *queue) remove(ctx context.Context, messages []types.Message) error {
 		if err != nil {
 			return err
 		}
-		var again []types.DeleteMessageBatchRequestEntry
-		for _, entry := range in.Entries {
-			for _, failed := range out.Failed {
-				if sdk.ToString(failed.Id) == *entry.Id && !failed.SenderFault {
-					again = append(again, entry)
-				}
-			}
-		}
-		if in.Entries = again; len(again) > 0 {
+		in.Entries = slices.DeleteFunc(in.Entries, func(entry types.DeleteMessageBatchRequestEntry) bool {
+			return !slices.ContainsFunc(out.Failed, func(f types.BatchResultErrorEntry) bool { return sdk.ToString(f.Id) == *entry.Id })
+		})
+		if len(in.Entries) > 0 {
 			return &fault{kind: outage, text: "SQS failed to delete some messages"}
 		}
 		return nil
 	}})
-	if f, ok := errors.AsType[*fault](err); ok && (f.kind == denied || f.kind == refused) {
+	if f, ok := errors.AsType[*fault](err); ok && (f.kind == denied || f.kind == refused || !q.follow) {
 		return q.send(model.Batch{Warnings: []string{fmt.Sprintf("Counted messages stay in the queue: %v.", f)}})
+	}
+	if err == nil {
+		q.state.Lock()
+		defer q.state.Unlock()
+		for _, m := range messages {
+			q.received.forget(sdk.ToString(m.MessageId))
+		}
 	}
 	return nil
 }

@@ -54,6 +54,21 @@ func TestQueueWarnsUntilAReadCallComes(t *testing.T) {
 	})
 }
 
+func TestOneOffReadOfABusyQueueEnds(t *testing.T) {
+	simulate(t, func(t *testing.T, w *world) {
+		go func() {
+			for sleep(t.Context(), 200*time.Millisecond) == nil {
+				w.Send(calls(1, 0, 0)[0].Event())
+			}
+		}()
+		start := time.Now()
+		w.mustRead(w.config(queueSource))
+		if got := w.feed("sqs"); time.Since(start) > 30*time.Second || len(got.Calls) < 90 || !got.covers(start, start.Add(busySpell)) {
+			t.Errorf("took %v for %d calls", time.Since(start), len(got.Calls))
+		}
+	})
+}
+
 // distant adds a round trip's time to each request.
 type distant struct{ *awstest.Server }
 

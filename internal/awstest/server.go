@@ -51,7 +51,7 @@ var (
 	Hang        = Fault{}
 )
 
-// Always, as a number of failures, never runs out.
+// Always is a number of failures that never runs out.
 const Always = -1
 
 // Request is a request that the fake received.
