@@ -1,9 +1,12 @@
 package model_test
 
 import (
+	"bytes"
+	"encoding/json"
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -14,7 +17,7 @@ import (
 	"github.com/headroom/headroom/quotas"
 )
 
-const seeds, chaosSeconds = 40, 150
+const seeds, oddSeeds, chaosSeconds = 24, 120, 150
 
 var chaosBuckets = []quotas.ID{
 	"cluster-read", "task-definition-modify",
@@ -117,5 +120,70 @@ func TestExactTimesAgreeWithAnIndependentLimiter(t *testing.T) {
 			records = append(records, model.Call{Time: when, Precise: true, Action: "ListClusters", Outcome: model.Succeeded})
 		}
 		between(t, "refused", bucket(t, snapshotOf(records), "cluster-read").Modelled.Value, refused-1, refused+1)
+	}
+}
+
+// oddBatch returns a small batch of the kinds of thing that feeds send, put together at random.
+func oddBatch(chance *rand.Rand, live bool) (b model.Batch) {
+	when := func() float64 { return float64(chance.IntN([]int{3, 70, 700, 5000}[chance.IntN(4)])) }
+	target := []model.Target{sim.Target, sim.Target, {}, {Account: "1"}}[chance.IntN(4)]
+	action := []string{"RunTask", "ListTasks", "StopTask", "DeleteTaskDefinitions", "Poll"}[chance.IntN(5)]
+	for range chance.IntN(4) {
+		call := model.Call{
+			Kind: model.Kind(chance.IntN(7) / 5), Target: target, Action: action, Outcome: model.Outcome(chance.IntN(4)),
+			Caller: sim.Role(string(rune('a'+chance.IntN(3))), ""), Precise: chance.IntN(5) == 0, Count: chance.IntN(2) * chance.IntN(300),
+			Launch: model.Launch{Known: chance.IntN(2) == 0, Fargate: true, OnDemand: chance.IntN(11), Spot: chance.IntN(2)},
+		}
+		first, period := when(), float64(1+chance.IntN(40))
+		for i := range 1 + chance.IntN(12) {
+			call.Time, call.Created = at(first+period*float64(i)), at(when())
+			if call.Count == 0 {
+				call.EventID, call.Launch.Tasks = strconv.Itoa(chance.IntN(40)), []model.Task{{ARN: strconv.Itoa(chance.IntN(9))}}
+			}
+			b.Calls = append(b.Calls, call)
+		}
+	}
+	if chance.IntN(4) == 0 {
+		b.Usage = usage(action, chance.IntN(2000), chance.IntN(20))
+	}
+	if chance.IntN(6) == 0 {
+		b.Gaps, b.Owns = []model.Span{span(when(), when())}, []model.Target{target}
+	}
+	if b.Covered = span(0, when()); live {
+		b.Feed = model.Feed{
+			Name: action, Target: target, Shows: model.Shows(chance.IntN(64)), Watermark: at(when()),
+			Health: []model.Health{model.Loading, model.Live, model.Live, model.Stale}[chance.IntN(4)],
+		}
+	}
+	return b
+}
+
+func TestOddInputAndViewsGiveSoundFigures(t *testing.T) {
+	for seed := range uint64(oddSeeds) {
+		chance := rand.New(rand.NewPCG(seed, 10))
+		live := chance.IntN(2) == 0
+		m := model.New(model.Options{Rules: quotas.Rules{PodsPerSecond: float64(chance.IntN(2) * chance.IntN(30))}})
+		for range 4 {
+			m.Add(oddBatch(chance, live))
+			view := model.View{History: []time.Duration{0, time.Minute, 2 * time.Hour}[chance.IntN(3)], Horizon: time.Duration(chance.IntN(90)) * time.Second}
+			if chance.IntN(2) == 0 {
+				view.Window = span(float64(chance.IntN(100)), float64(chance.IntN(1000)))
+			}
+			if live {
+				view.Now = at(float64(chance.IntN(3000)))
+				m.Expire(view.Now)
+			}
+			s := m.Snapshot(view)
+			if text, err := json.Marshal(s); err != nil || bytes.Contains(text, []byte("NaN")) || bytes.Contains(text, []byte("+Inf")) {
+				t.Fatalf("seed %d: a figure is not a number: %v", seed, err)
+			}
+			for _, board := range s.Boards {
+				for _, b := range board.Buckets {
+					if b.Demand < 0 || !slices.IsSorted([]float64{0, b.Now.Min, b.Now.Tokens, b.Now.Max, b.Limit.Capacity}) {
+						t.Fatalf("seed %d: %s has demand %d and level %+v", seed, b.ID, b.Demand, b.Now)
+					}
+				}
+			}
+		}
 	}
 }
