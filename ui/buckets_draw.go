@@ -40,6 +40,9 @@ func drawSummary(s scene, a area) []line {
 	width := a.width - 2
 	room := max(a.height-minGaugeRows, 1)
 	rows := atMost(min(room, 5), width, drawVerdict(s, width))
+	if s.boxed && len(rows) == 1 {
+		rows = append(rows, nil) // so that the screen does not jump when a second line comes
+	}
 	if len(s.Boards) > 1 && len(rows) < room {
 		rows = append(rows, otherBoards(s, width))
 	}

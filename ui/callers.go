@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"cmp"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -110,7 +109,7 @@ func breakdown(b *model.Bucket, c *model.CallerStats, width int) []line {
 	width = min((width-gap*(columns-1))/columns, 2*partWidth)
 	blocks := [][]line{
 		parts(b, "ACTION", c.Actions, 0, width),
-		parts(b, "CLUSTER", c.Clusters, 0, width),
+		parts(b, "CLUSTER", clustersOf(*c), 0, width),
 		parts(b, "SESSION", c.Sessions, c.SessionCount, width),
 	}
 	if columns == 1 {
@@ -120,12 +119,25 @@ func breakdown(b *model.Bucket, c *model.CallerStats, width int) []line {
 	return beside(a.block(blocks[0]), a.block(blocks[1]), area{width, a.height}.block(blocks[2]))
 }
 
+// clustersOf accounts for all of a caller's calls. A throttled call's record often names no
+// cluster, and without the rest every cluster would seem to have lost nothing.
+func clustersOf(c model.CallerStats) []model.Part {
+	rest := model.Part{Name: "(other, or not recorded)", Admitted: c.Admitted, Throttled: c.Throttled}
+	for _, p := range c.Clusters {
+		rest.Admitted, rest.Throttled = rest.Admitted-p.Admitted, rest.Throttled-p.Throttled
+	}
+	if rest.Admitted <= 0 && rest.Throttled <= 0 {
+		return c.Clusters
+	}
+	return append(slices.Clip(c.Clusters), rest)
+}
+
 func parts(b *model.Bucket, title string, items []model.Part, total, width int) []line {
 	if len(items) == 0 {
 		return []line{text(muted, title), text(muted, "none recorded")}
 	}
 	heading, rows := table([]column[model.Part]{
-		{title: title, least: width, squeeze: 8, text: func(p model.Part) line { return text(plain, cmp.Or(p.Name, "(not recorded)")) }},
+		{title: title, least: width, squeeze: 8, text: func(p model.Part) line { return text(plain, p.Name) }},
 		{title: "TOOK", right: true, least: 6, text: func(p model.Part) line { return text(plain, count(p.Admitted)) }},
 		{title: "LOST", right: true, least: 6, text: func(p model.Part) line { return callerLosses(b, p.Throttled) }},
 	}, items, width)

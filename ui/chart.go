@@ -3,6 +3,7 @@ package ui
 import (
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/headroom/headroom/model"
@@ -230,11 +231,11 @@ func (c chart) axis(twoRows bool) []line {
 	}
 	corner := blank(chartGutter-1).add(faint, "└")
 	if !twoRows {
-		c.writeTimes(marks, inks, '─')
+		c.writeTimes(marks, inks, "─?")
 		return []line{concat(corner, cells(len(marks), func(x int) (rune, ink) { return marks[x], inks[x] }))}
 	}
 	times, timeInks := slices.Repeat([]rune{' '}, len(marks)), make([]ink, len(marks))
-	c.writeTimes(times, timeInks, ' ')
+	c.writeTimes(times, timeInks, " ")
 	return []line{
 		concat(corner, cells(len(marks), func(x int) (rune, ink) { return marks[x], inks[x] })),
 		concat(blank(chartGutter), cells(len(times), func(x int) (rune, ink) { return times[x], timeInks[x] })),
@@ -244,12 +245,12 @@ func (c chart) axis(twoRows bool) []line {
 // tickSteps are the round intervals, in seconds, at which an axis may be labelled.
 var tickSteps = []int64{5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200}
 
-// writeTimes centres labels on their moments, wherever the row holds only its filler.
-func (c chart) writeTimes(row []rune, inks []ink, filler rune) {
+// writeTimes centres labels on their moments, wherever the row holds only fillers.
+func (c chart) writeTimes(row []rune, inks []ink, fillers string) {
 	write := func(second int64, label string, i ink) {
 		from := min(c.scale.slot(second)-len(label)/2, len(row)-len(label))
 		margin := row[clamp(from-1, 0, len(row)):clamp(from+len(label)+1, 0, len(row))]
-		if from < 0 || slices.ContainsFunc(margin, func(r rune) bool { return r != filler }) {
+		if from < 0 || slices.ContainsFunc(margin, func(r rune) bool { return !strings.ContainsRune(fillers, r) }) {
 			return
 		}
 		for x, r := range label {

@@ -129,7 +129,7 @@ func sweepBoard(v model.View) model.Board {
 			Name: "traefik-task", Admitted: 6120, Throttled: 381, Share: 0.87, Pattern: "260 calls every 60 s, growing", SessionCount: 24,
 			Actions:  []model.Part{{Name: "DescribeServices", Admitted: 5900, Throttled: 381}, {Name: "ListServices", Admitted: 220}},
 			Sessions: []model.Part{{Name: "9f1c2b7e4a5d4c0f8e3b6a7d2c1f0e9b", Admitted: 3100, Throttled: 200}},
-			Clusters: []model.Part{{Name: "web", Admitted: 4000, Throttled: 300}, {Name: "batch", Admitted: 2120, Throttled: 81}},
+			Clusters: []model.Part{{Name: "web", Admitted: 4000}, {Name: "batch", Admitted: 2120}},
 		},
 		{Name: "deploy-ci (Terraform)", Admitted: 700, Throttled: 31, Share: 0.1, Pattern: "steady 0.4/s", SessionCount: 2},
 		{Name: "監視ロール/山田 (AWS console)", Admitted: 210, Share: 0.03, SessionCount: 1},

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -60,9 +59,7 @@ func (h header) identity(width int) line {
 		}
 		return blank(1).add(plain, s).clip(most).add(plain, " ").with(projected | inverse | bold)
 	}
-	firstWord, _, _ := strings.Cut(h.label, " ")
-	_, firstWord = filepath.Split(firstWord)
-	firstWord = cmp.Or(firstWord, h.label)
+	short := shortLabel(h.label)
 	full := joined("  ", name, label(h.label, width), joined(" · ", profile, where), others)
 
 	var when line
@@ -81,10 +78,22 @@ func (h header) identity(width int) line {
 	room := width - right.width() - 1
 	return spread(firstFitting(room,
 		full,
-		joined("  ", name, label(firstWord, max(16, width/4)), joined(" · ", profile, where), others),
-		joined("  ", label(firstWord, max(16, width/4)), joined(" · ", profile, where), others),
-		joined(" ", label(firstWord, max(room-where.width()-2, 6)), where),
+		joined("  ", name, label(short, width/3), joined(" · ", profile, where), others),
+		joined("  ", label(short, width/3), joined(" · ", profile, where), others),
+		joined(" ", label(short, max(room-where.width()-2, 6)), where),
 	), right, width)
+}
+
+// shortLabel drops a path's folders, and then all but the first word of what is still long.
+func shortLabel(label string) string {
+	const short = 20
+	if _, name := filepath.Split(label); name != "" {
+		label = name
+	}
+	if len(label) > short {
+		label, _, _ = strings.Cut(label, " ")
+	}
+	return label
 }
 
 // mode never says live while no feed is delivering.

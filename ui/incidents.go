@@ -143,7 +143,7 @@ func (m *incidentsScreen) drawStory(s scene, e entry, a area) []line {
 	p.width -= support.width
 	left, right := factRows(story, p.inner().width), factRows(supportFacts(e.Incident, b), support.inner().width)
 	var below []line
-	if rest := a.height - p.rowsFor(max(len(left), len(right))); rest >= 10 {
+	if rest := a.height - p.rowsFor(max(len(left), len(right))); rest >= minPanelChart {
 		p.height, support.height = a.height-rest, a.height-rest
 		below = chartPanel(s, b, area{a.width, rest})
 	}

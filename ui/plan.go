@@ -11,6 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/quotas"
 )
 
 // The rows of the plan's form.
@@ -112,7 +113,13 @@ func (m *planScreen) draw(s scene, a area) []line {
 	form := s.panel(a, "Plan: will this job fit?")
 	form.note, form.height = text(muted, "on top of present traffic"), form.rowsFor(formRows)
 	p := s.panel(area{a.width, a.height - form.height}, "Fastest pace that is never throttled")
-	return slices.Concat(form.draw(m.form(form.inner().width)), m.result.show(p, m.outcome(s, min(p.inner().width, readingWidth))))
+	rows, slowest := m.outcome(s, min(p.inner().width, readingWidth))
+	var traffic []line
+	if b, rest := s.bucket(slowest), p.height-p.rowsFor(len(rows)); b != nil && s.boxed && rest >= minPanelChart {
+		p.height -= rest
+		traffic = chartPanel(s, b, area{a.width, rest})
+	}
+	return slices.Concat(form.draw(m.form(form.inner().width)), m.result.show(p, rows), traffic)
 }
 
 func (m *planScreen) form(width int) []line {
@@ -151,9 +158,10 @@ func choice(name string, chosen bool) line {
 	return text(muted, "○ "+name)
 }
 
-func (m *planScreen) outcome(s scene, width int) []line {
+// outcome also names the bucket that takes longest.
+func (m *planScreen) outcome(s scene, width int) (rows []line, slowest quotas.ID) {
 	if len(s.Boards) == 0 {
-		return text(muted, "There is no traffic to plan on yet.").wrap(width)
+		return text(muted, "There is no traffic to plan on yet.").wrap(width), ""
 	}
 	var plan model.Plan
 	job, err := m.job()
@@ -161,14 +169,14 @@ func (m *planScreen) outcome(s scene, width int) []line {
 		plan, err = s.board.Plan(job)
 	}
 	if err != nil {
-		return hang(statusOf(model.StateUnknown).mark(), text(warning, model.ShowPeople.Text(err.Error())), width)
+		return hang(statusOf(model.StateUnknown).mark(), text(warning, model.ShowPeople.Text(err.Error())), width), ""
 	}
 	tone := accent
 	if !plan.Seconds.Known() {
 		tone = bad
 	}
 	heading, draws := table(drawColumns(plan), plan.Draws, width-2)
-	rows := append(hang(blank(2), text(tone|bold, plan.Summary), width), nil)
+	rows = append(hang(blank(2), text(tone|bold, plan.Summary), width), nil)
 	for _, row := range slices.Insert(draws, 0, heading) {
 		rows = append(rows, concat(blank(2), row))
 	}
@@ -176,7 +184,7 @@ func (m *planScreen) outcome(s scene, width int) []line {
 	for _, note := range plan.Notes {
 		rows = append(rows, hang(text(muted, "· "), text(muted, note), width)...)
 	}
-	return rows
+	return rows, plan.Draws[0].Bucket.ID
 }
 
 func drawColumns(plan model.Plan) []column[model.Draw] {

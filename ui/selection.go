@@ -14,7 +14,7 @@ const sideBySide = 140
 // drawSelection fills what the gauges leave with the selected bucket's chart and callers.
 func drawSelection(s scene, b *model.Bucket, a area) []line {
 	switch {
-	case a.height < 2:
+	case s.panel(a, "").inner().height < 1:
 		return nil
 	case !s.boxed || a.height < 16:
 		return drawSmallSelection(s, b, a)
@@ -53,7 +53,7 @@ func drawSide(s scene, b *model.Bucket, a area) []line {
 	facts.height -= traffic.height
 	busiest := parts(b, "ACTION", addUp(b.Callers, func(c model.CallerStats) []model.Part { return c.Actions }), 0, width)
 	if traffic.inner().height >= len(busiest)+3 {
-		clusters := addUp(b.Callers, func(c model.CallerStats) []model.Part { return c.Clusters })
+		clusters := addUp(b.Callers, clustersOf)
 		busiest = slices.Concat(busiest, []line{nil}, parts(b, "CLUSTER", clusters, 0, width))
 	}
 	return slices.Concat(facts.draw(rows), traffic.drawCut(busiest))
@@ -78,7 +78,7 @@ func bucketTitle(s scene, b *model.Bucket) line {
 		return joined(" · ", title, text(muted, b.Note))
 	}
 	if expectsThrottle(b) && !throttlingNow(s.board, b) {
-		lead := "throttles "
+		lead := "throttle "
 		if b.State == model.StateThrottled {
 			lead = "again "
 		}
@@ -96,14 +96,17 @@ func chartNote(s scene, b *model.Bucket) line {
 	return note
 }
 
+// minPanelChart is the least height at which a chart is worth adding to a screen that is about something else.
+const minPanelChart = 10
+
 func chartPanel(s scene, b *model.Bucket, a area) []line {
 	p := panel{area: a, boxed: s.boxed, title: bucketTitle(s, b), note: chartNote(s, b), legend: chartLegend()}
 	return p.draw(drawChart(s, b, p.inner()))
 }
 
-// drawSmallSelection puts the chart and the top callers under one rule. The callers come first if only one fits.
+// drawSmallSelection puts the chart and the top callers in one panel. The callers come first if only one fits.
 func drawSmallSelection(s scene, b *model.Bucket, a area) []line {
-	p := panel{area: a, title: bucketTitle(s, b)}
+	p := panel{area: a, boxed: s.boxed, title: bucketTitle(s, b)}
 	inner := p.inner()
 	if !hasHistory(b) {
 		return p.drawCut(factRows(bucketFacts(s, b)[1:], inner.width))

@@ -122,7 +122,9 @@ func caveatRows(list []caveat, a area) []line {
 		}
 		wrapped := hang(c.status.mark(), c.text, width)
 		if len(wrapped) > room || (i == len(shown)-1 && len(list) > len(shown)) {
-			wrapped = atMost(room, width, wrapped)
+			if wrapped = atMost(room, width, wrapped); room == 1 {
+				wrapped[0] = concat(c.status.mark(), c.text) // cut within a word, to show as much as fits
+			}
 			last := &wrapped[len(wrapped)-1]
 			*last = spread(*last, concat(blank(1), more), min(a.width, width+more.width()+2))
 		}
