@@ -103,7 +103,7 @@ func inView(rows []*model.Bucket, selected, room int) []int {
 func (m *bucketsScreen) foot(s scene, shown, scrolledOff, width int) line {
 	var more, order line
 	if scrolledOff > 0 {
-		more = text(muted, "↓ "+count(scrolledOff)+" more")
+		more = text(muted, "+"+count(scrolledOff)+" more")
 	}
 	if m.order > 0 && !s.boxed {
 		order = text(accent, bucketOrders[m.order].name)
