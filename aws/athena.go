@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	sdk "github.com/aws/aws-sdk-go-v2/aws"
@@ -23,6 +24,17 @@ const (
 	handover       = longestDelay
 	metadataAction = "athena:GetTableMetadata"
 )
+
+// counted tells the cloudtrail feed how far Athena has counted each target,
+// so that it does not spend hours of its budget on calls that the mirror would drop.
+type counted struct{ ends sync.Map }
+
+// until returns the zero time for a target that Athena has not counted.
+func (c *counted) until(target model.Target) time.Time {
+	end, _ := c.ends.Load(target)
+	t, _ := end.(time.Time)
+	return t
+}
 
 // table is the athena feed: one query that counts a trail's calls by the second.
 type table struct {
@@ -42,7 +54,7 @@ func (c Config) newTable(l *link, source Source) *table {
 func (c Config) readTable(ctx context.Context, l *link, source Source) error {
 	t, now := c.newTable(l, source), time.Now()
 	span := until(c.Window, roundUp(now, time.Second))
-	if c.uses(CloudTrail, Logs, S3) { // the feeds that can look back
+	if c.uses(CloudTrail, Logs, S3, SQS) { // the feeds of calls that can look back
 		span = until(c.Window, now.Add(-handover).Truncate(time.Second))
 	}
 	if length(span) == 0 {
@@ -108,6 +120,9 @@ func (t *table) count(ctx context.Context, id string, span model.Span) error {
 	}
 	if len(targets) == 0 {
 		pending.Warnings = []string{"The Athena table has no ECS calls in this window. If ECS was in use, check its partitions."}
+	}
+	for target := range targets {
+		t.config.counted.ends.Store(target, span.To)
 	}
 	return flush(span.To)
 }

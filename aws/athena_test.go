@@ -75,6 +75,19 @@ func TestTailRunsTheQueryOnceAndLeavesTheNewestToOthers(t *testing.T) {
 	})
 }
 
+func TestHistoryStopsWhereTheTableEnds(t *testing.T) {
+	simulate(t, func(t *testing.T, w *world) {
+		table := cannedTable()
+		table.Takes = 0
+		w.SetTable(table)
+		w.Log(calls(600, 30*time.Minute, 3*time.Second)...)
+		w.mustRead(w.config(tableSource, "cloudtrail"))
+		if got := len(w.feed("cloudtrail").Calls); got < 300 || got > 350 {
+			t.Errorf("LookupEvents read %d calls; the table lacks 300", got)
+		}
+	})
+}
+
 func TestInterruptStopsTheQuery(t *testing.T) {
 	simulate(t, func(t *testing.T, w *world) {
 		w.SetTable(cannedTable())

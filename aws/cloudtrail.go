@@ -31,6 +31,7 @@ type history struct {
 	*link
 	client  *cloudtrail.Client
 	window  model.Span
+	counted *counted
 	sent    delivered
 	passes  int
 	delays  delayMeter
@@ -52,7 +53,7 @@ type scan struct {
 
 func (c Config) readHistory(ctx context.Context, l *link) error {
 	h := &history{
-		link: l, client: cloudtrail.NewFromConfig(l.session.in("")), window: c.Window,
+		link: l, client: cloudtrail.NewFromConfig(l.session.in("")), window: c.Window, counted: c.counted,
 		delays: delayMeter{assumed: trailDelay}, readAt: map[int64]time.Time{},
 	}
 	h.window.From = h.window.From.Truncate(time.Second)
@@ -85,6 +86,7 @@ func (h *history) readOnce(ctx context.Context) error {
 			return err
 		}
 		batch.Covered = read
+		h.skipCounted(s)
 		h.update(func(f *model.Feed) {
 			f.Progress, f.Watermark = 1-share(length(s.left), length(whole)), h.delays.watermark(start)
 		})
@@ -98,6 +100,13 @@ func (h *history) readOnce(ctx context.Context) error {
 func (h *history) newScan(span model.Span) *scan {
 	h.passes++
 	return &scan{asked: span, left: span, pass: h.passes, began: time.Now()}
+}
+
+// skipCounted ends a scan that has only what Athena counted left to read.
+func (h *history) skipCounted(s *scan) {
+	if !s.left.To.After(h.counted.until(h.session.target())) {
+		s.left = model.Span{}
+	}
 }
 
 // restart makes a scan ask afresh for what it has left.

@@ -128,7 +128,9 @@ func (t *tail) serve(ctx context.Context, l *lane) error {
 	if err != nil {
 		return err
 	}
-	l.served = time.Now()
+	if l.served = time.Now(); l == &t.fill {
+		t.skipCounted(s)
+	}
 	finished := length(s.left) == 0
 	switch l {
 	case &t.fill:

@@ -90,8 +90,8 @@ func (u *usage) poll(ctx context.Context) error {
 		byStart[from] = append(byStart[from], u.active[key])
 	}
 	var points []point
-	for from, group := range byStart {
-		found, err := u.fetch(ctx, group, between(from, span.To), guessed)
+	for _, from := range slices.SortedFunc(maps.Keys(byStart), time.Time.Compare) {
+		found, err := u.fetch(ctx, byStart[from], between(from, span.To), guessed)
 		if err != nil {
 			return err
 		}

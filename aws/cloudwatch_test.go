@@ -61,7 +61,7 @@ func TestUsageTailSendsRevisionsAndFindsNewSeries(t *testing.T) {
 		w.SetCallCount("ListTasks", ago(25*time.Minute), 4)
 		time.Sleep(time.Minute)
 		got := w.feed("cloudwatch").Usage
-		if len(got) != 3 || got[1].Calls != 25 || got[2].Action != "ListTasks" {
+		if len(got) != 3 || got[1].Action != "ListTasks" || got[2].Calls != 25 {
 			t.Errorf("got %v", got)
 		}
 	})

@@ -42,7 +42,8 @@ type Config struct {
 	// Notice, if set, gets what the user should know at once, such as that a queue is being consumed.
 	Notice func(string)
 
-	client sdk.HTTPClient // replaces the network in tests
+	client  sdk.HTTPClient // replaces the network in tests
+	counted *counted
 }
 
 // sidePatience is how long a one-off report waits for CloudWatch to recover when it has other sources.
@@ -52,6 +53,7 @@ const sidePatience = 8 * time.Second
 // It fails only if a profile does not exist or no source can run at all.
 func Feeds(ctx context.Context, c Config) ([]Feed, error) {
 	c = c.withDefaults()
+	c.counted = new(counted)
 	connecting := ctx
 	if !slices.ContainsFunc(c.Sources, func(s Source) bool { return s.Kind != CSM }) {
 		// Client-side monitoring needs nothing from AWS, so it does not wait for it.
