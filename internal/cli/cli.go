@@ -57,6 +57,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // so that a second Ctrl+C kills
+	go limitHeapGrowth(ctx)
 
 	inv := &invocation{stdin: stdin, stdout: stdout, stderr: &messages{out: stderr}}
 	defer inv.close()

@@ -23,7 +23,7 @@ It changes nothing in AWS and never receives from a queue. It exits 1 if no sour
 			{"headroom doctor --profile prod", "what can this profile read?"},
 			{"headroom doctor --source logs:my-trail", "try one source"},
 		},
-		flags: []flagGroup{targetFlags, sourceFlags, timeoutFlag, generalFlags},
+		flags: []flagGroup{targetFlags, sourceFlag, athenaFlags, timeoutFlag, generalFlags},
 		run:   runDoctor,
 	}
 }

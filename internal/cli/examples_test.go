@@ -30,7 +30,7 @@ var (
 func TestTheREADMEsCommandsWork(t *testing.T) {
 	readme, err := os.ReadFile("../../README.md")
 	if err != nil {
-		t.Skip(err)
+		t.Fatal(err)
 	}
 	runExamples(t, strings.Join(codeBlock.FindAllString(string(readme), -1), "\n"))
 }

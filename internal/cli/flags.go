@@ -64,9 +64,12 @@ func accountFlag(set *pflag.FlagSet, o *options) {
 	set.StringVar(&o.account, "account", "", "the account `ID` meant, where limits or traffic differ by account")
 }
 
-func sourceFlags(set *pflag.FlagSet, o *options) {
+func sourceFlag(set *pflag.FlagSet, o *options) {
 	set.StringArrayVar(&o.Sources, "source", nil, "read `SOURCE` live; repeatable: cloudtrail, cloudwatch (these two by default), "+
 		"logs:GROUP, sqs:QUEUE_URL, s3://BUCKET/PREFIX, athena:DATABASE.TABLE, csm[:PORT]")
+}
+
+func athenaFlags(set *pflag.FlagSet, o *options) {
 	set.StringVar(&o.AthenaWorkgroup, "athena-workgroup", "", "run Athena queries in workgroup `NAME`")
 	set.StringVar(&o.AthenaOutput, "athena-output", "", "have Athena put results at this s3:// `URL`")
 }
@@ -107,7 +110,7 @@ func consoleFlags(set *pflag.FlagSet, o *options) {
 
 // trafficFlags are those of a command that reads either saved data or the live sources.
 func trafficFlags(set *pflag.FlagSet, o *options) {
-	for _, group := range []flagGroup{targetFlags, sourceFlags, windowFlags, timeoutFlag, horizonFlag, recordFlag, limitFlags} {
+	for _, group := range []flagGroup{targetFlags, sourceFlag, athenaFlags, windowFlags, timeoutFlag, horizonFlag, recordFlag, limitFlags} {
 		group(set, o)
 	}
 }

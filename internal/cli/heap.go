@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// limitHeapGrowth makes a long run collect garbage sooner once it holds much history, which by default
-// could double its memory. It waits until then because on a small heap that would only burn CPU.
+// limitHeapGrowth collects garbage sooner once the mirror holds much, since by default garbage
+// could double the memory used. It waits until then because on a small heap that would only burn CPU.
 func limitHeapGrowth(ctx context.Context) {
 	const largeHeap, growthPercent = 32 << 20, 30
 	if os.Getenv("GOGC") != "" {

@@ -74,7 +74,6 @@ func follow(ctx context.Context, loop *feed.Loop, feeds []feed.Source, work func
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var running sync.WaitGroup
-	running.Go(func() { limitHeapGrowth(ctx) })
 	var recordErr error
 	running.Go(func() {
 		if err := loop.Run(ctx, feeds...); errors.Is(err, errRecording) {

@@ -32,7 +32,7 @@ func serveCommand() command {
 			{"headroom serve", "on loopback"},
 			{"headroom serve --listen 0.0.0.0:9747 --source logs:my-trail --source cloudwatch", "in a container"},
 		},
-		flags: []flagGroup{listenFlag, targetFlags, sourceFlags, sinceFlag, horizonFlag, recordFlag, limitFlags, generalFlags},
+		flags: []flagGroup{listenFlag, targetFlags, sourceFlag, athenaFlags, sinceFlag, horizonFlag, recordFlag, limitFlags, generalFlags},
 		run:   runServe,
 	}
 }

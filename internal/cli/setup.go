@@ -24,7 +24,7 @@ queue for --source sqs:QUEUE_URL. With no argument it prints both. It changes no
 			{"headroom setup policy --source logs:my-trail --source cloudwatch", "JSON, ready to attach"},
 			{"headroom setup template > headroom-queue.yaml", "for aws cloudformation deploy"},
 		},
-		flags: []flagGroup{sourceFlags, unusedTargetFlags, generalFlags},
+		flags: []flagGroup{sourceFlag, unusedTargetFlags, generalFlags},
 		words: setupParts,
 		run:   runSetup,
 	}
