@@ -1,6 +1,7 @@
 package aws
 
 import (
+	"cmp"
 	"hash/maphash"
 	"time"
 
@@ -10,6 +11,8 @@ import (
 // delivered remembers what a feed has sent, for as long as it may read it again.
 // It tells a feed's own re-reads, which count as nothing, from AWS's duplicates.
 type delivered struct {
+	// keep is how long after its last reading a record is surely remembered; by default past lateReach.
+	keep         time.Duration
 	fresh, older map[uint64]int // hash of an ID to the pass that sent it
 	turned       time.Time
 }
@@ -18,7 +21,7 @@ var idSeed = maphash.MakeSeed()
 
 // add reports whether the record is to be sent: no pass but this one has read it.
 func (d *delivered) add(id string, pass int, now time.Time) bool {
-	if now.Sub(d.turned) > lateReach+time.Minute {
+	if now.Sub(d.turned) > cmp.Or(d.keep, lateReach+time.Minute) {
 		d.fresh, d.older, d.turned = map[uint64]int{}, d.fresh, now
 	}
 	hash := maphash.String(idSeed, id)
@@ -27,16 +30,10 @@ func (d *delivered) add(id string, pass int, now time.Time) bool {
 		first, seen = d.older[hash]
 	}
 	if !seen {
-		d.fresh[hash] = pass
+		first = pass
 	}
-	return !seen || first == pass
-}
-
-// forget drops a record that will not be read again.
-func (d *delivered) forget(id string) {
-	hash := maphash.String(idSeed, id)
-	delete(d.fresh, hash)
-	delete(d.older, hash)
+	d.fresh[hash] = first
+	return first == pass
 }
 
 // merge adds what was decoded from one message to a batch.

@@ -30,6 +30,8 @@ const (
 	idleWait, quietSpell = 10 * time.Second, 2 * time.Second
 	// busySpell ends a one-off read of a queue that never falls quiet: so long with nothing sent before the start.
 	busySpell = 20 * time.Second
+	// redeliveryMemory is several default visibility timeouts. The mirror drops what comes again later.
+	redeliveryMemory = 2 * time.Minute
 	// freshWait is how long a message may have waited if the queue has no backlog.
 	freshWait = 10 * time.Second
 
@@ -65,6 +67,7 @@ func (c Config) readQueue(ctx context.Context, l *link, source Source) error {
 	q := &queue{
 		link: l, client: sqs.NewFromConfig(l.session.in(source.resource().region)), url: source.Name, window: c.Window,
 		started: now, oldest: now, lastNew: now, lastOld: now, delays: delayMeter{assumed: eventDelay},
+		received: delivered{keep: redeliveryMemory},
 	}
 	receivers, receiving := errgroup.WithContext(ctx)
 	q.receivers = receivers
@@ -262,7 +265,10 @@ func (q *queue) remove(ctx context.Context, messages []types.Message) error {
 			return err
 		}
 		in.Entries = slices.DeleteFunc(in.Entries, func(entry types.DeleteMessageBatchRequestEntry) bool {
-			return !slices.ContainsFunc(out.Failed, func(f types.BatchResultErrorEntry) bool { return sdk.ToString(f.Id) == *entry.Id })
+			return !slices.ContainsFunc(out.Failed, func(f types.BatchResultErrorEntry) bool {
+				// A receipt is our fault once another receiver holds the message, and then that one deletes it.
+				return sdk.ToString(f.Id) == *entry.Id && !f.SenderFault
+			})
 		})
 		if len(in.Entries) > 0 {
 			return &fault{kind: outage, text: "SQS failed to delete some messages"}
@@ -271,13 +277,6 @@ func (q *queue) remove(ctx context.Context, messages []types.Message) error {
 	}})
 	if f, ok := errors.AsType[*fault](err); ok && (f.kind == denied || f.kind == refused || !q.follow) {
 		return q.send(model.Batch{Warnings: []string{fmt.Sprintf("Counted messages stay in the queue: %v.", f)}})
-	}
-	if err == nil {
-		q.state.Lock()
-		defer q.state.Unlock()
-		for _, m := range messages {
-			q.received.forget(sdk.ToString(m.MessageId))
-		}
 	}
 	return nil
 }
