@@ -144,7 +144,10 @@ func (m *boardMaker) gauges(s *series) []Bucket {
 	}
 	// A feed may show launches and no calls, so the lane that sees most sets the history.
 	best := slices.MaxFunc(gauges, func(a, b gauge) int { return cmp.Compare(a.calls.watermark, b.calls.watermark) })
-	o := m.outlookOf(s, best.calls)
+	var o *outlook
+	if m.detail || !farFromLimits(s.limits, minutes) {
+		o = m.outlookOf(s, best.calls)
+	}
 	var census [maxLanes]*census
 	if m.detail {
 		census = s.census(m.window)
@@ -154,6 +157,18 @@ func (m *boardMaker) gauges(s *series) []Bucket {
 		buckets[lane] = gauges[lane].fill(o, census[lane])
 	}
 	return buckets
+}
+
+// farFromLimits reports whether traffic is so light that a board out of focus needs no forecast for it.
+func farFromLimits(limits []quotas.Limit, minutes [maxLanes][]summary) bool {
+	for lane, limit := range limits {
+		for _, m := range minutes[lane] {
+			if m.trouble != nil || float64(m.lowest) < 0.85*limit.Capacity || float64(m.demand) > 0.25*60*limit.Refill {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // outlookOf returns a series' forecast, or nil if it has no calls to learn from.

@@ -14,7 +14,7 @@ func (g *gauge) chart(o *outlook) {
 	}
 	b.Step = time.Duration(step) * time.Second
 	end := (g.window.to + step - 1) / step * step
-	c := canvas{step: step, from: end - int64(min(g.History, keepMinutes)/b.Step)*step}
+	c := canvas{step: step, from: end - int64(min(g.History, rollUpLife)/b.Step)*step}
 	c.points = make([]Point, (end-c.from)/step)
 	shown := interval{c.from, g.window.to}
 

@@ -25,10 +25,10 @@ func (m *Mirror) Find(text string, p Privacy) (matches []Match) {
 	for _, word := range words {
 		for _, id := range [...]string{word, strings.ToLower(word)} {
 			for _, kind := range [...]uint64{requestID, eventID} {
-				i, ok := m.register.byID[m.register.key(kind, id)]
-				if ok && !slices.Contains(found, i) && m.register.entries[i].trait.kind == APICall {
+				i, ok := m.register.byID.get(m.register.key(kind, id))
+				if ok && !slices.Contains(found, i) && m.register.entry(i).trait.kind == APICall {
 					found = append(found, i)
-					matches = append(matches, m.matchCall(m.register.entries[i], p))
+					matches = append(matches, m.matchCall(*m.register.entry(i), p))
 				}
 			}
 		}

@@ -44,7 +44,7 @@ func (m *Mirror) addCall(c *Call) bool {
 	if repeat {
 		m.input.Duplicates++
 	}
-	if changed && e.trait.launch.named && m.register.entries[i].trait == e.trait {
+	if changed && e.trait.launch.named && m.register.entry(i).trait == e.trait {
 		m.claimTasks(i, c.Launch.Tasks)
 	}
 	return changed
@@ -76,10 +76,10 @@ func (m *Mirror) addTaskEvent(c *Call) bool {
 		return true
 	}
 	key := m.register.key(taskID, c.Launch.Tasks[0].ARN)
-	switch owner, known := m.register.byID[key]; {
+	switch owner, known := m.register.byID.get(key); {
 	case !known:
-		m.register.byID[key] = m.register.insert(e)
-	case m.register.entries[owner].trait.kind == TaskEvent:
+		m.register.byID.set(key, m.register.insert(e))
+	case m.register.entry(owner).trait.kind == TaskEvent:
 		m.register.improve(owner, e)
 	}
 	return true
@@ -91,23 +91,23 @@ func (m *Mirror) claimTasks(call uint32, tasks []Task) {
 	r := &m.register
 	for _, task := range tasks {
 		key := r.key(taskID, task.ARN)
-		owner, known := r.byID[key]
+		owner, known := r.byID.get(key)
 		switch {
 		case !known || owner == call:
-		case r.entries[owner].trait.kind == TaskEvent:
+		case r.entry(owner).trait.kind == TaskEvent:
 			r.absorb(owner)
-		case r.entries[owner].at <= r.entries[call].at:
+		case r.entry(owner).at <= r.entry(call).at:
 			m.dropTask(call, task)
 			continue
 		default:
 			m.dropTask(owner, task)
 		}
-		r.byID[key] = call
+		r.byID.set(key, call)
 	}
 }
 
 func (m *Mirror) dropTask(call uint32, task Task) {
-	e := m.register.entries[call]
+	e := *m.register.entry(call)
 	p := e.trait.profile
 	tasks := &p.launch.onDemand
 	if task.Spot {

@@ -54,7 +54,7 @@ func New(o Options) *Mirror {
 		rules: o.Rules, aliases: o.Aliases, regions: o.Regions, keep: forever,
 		layout:   newLayout(o.Rules.Buckets("", "", nil)),
 		ledgers:  map[Target]*ledger{},
-		register: register{seed: maphash.MakeSeed(), byID: map[idKey]uint32{}},
+		register: register{seed: maphash.MakeSeed()},
 		traits:   map[profile]*trait{}, samples: requestSamples{}, savedGaps: map[Target]intervals{},
 	}
 	if !o.Window.From.IsZero() {
@@ -108,17 +108,17 @@ func (m *Mirror) noteInput(b Batch) {
 
 // What a long run keeps.
 const (
-	keepSeconds = 32 * time.Minute
-	keepMinutes = 24 * time.Hour
-	maxIDs      = 3_000_000
-	maxTallies  = 6_000_000
+	detailLife = 32 * time.Minute
+	rollUpLife = 24 * time.Hour
+	maxIDs     = 3_000_000
+	maxTallies = 6_000_000
 )
 
 // Expire bounds the memory of a long run: it keeps seconds and IDs for about half an hour,
 // less in a storm, and minute roll-ups for a day. Call it about once a minute.
 func (m *Mirror) Expire(now time.Time) {
-	seconds := max(m.secondsFrom, m.affordable(now), minuteOf(now.Add(-keepSeconds).Unix())*60)
-	minutes := minuteOf(now.Add(-keepMinutes).Unix()) * 60
+	seconds := max(m.secondsFrom, m.affordable(now), minuteOf(now.Add(-detailLife).Unix())*60)
+	minutes := minuteOf(now.Add(-rollUpLife).Unix()) * 60
 	for _, l := range m.ledgers {
 		for _, s := range l.series {
 			m.diagnoseBeforeRollUp(s, seconds, now)

@@ -14,9 +14,9 @@ import (
 // instant is a time with a fraction, so that calls at it come at once.
 const instant = 0.5
 
-func evenly(perSecond, seconds int, from float64, make func(seconds float64) []model.Call) (all []model.Call) {
+func evenly(perSecond, seconds int, from float64, one func(seconds float64) []model.Call) (all []model.Call) {
 	for i := 1; i <= perSecond*seconds; i++ {
-		all = append(all, edited(make(from+float64(i)/float64(perSecond)+1e-4), func(_ int, c *model.Call) { c.Precise = true })...)
+		all = append(all, edited(one(from+float64(i)/float64(perSecond)+1e-4), func(_ int, c *model.Call) { c.Precise = true })...)
 	}
 	return all
 }

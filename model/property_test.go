@@ -31,9 +31,10 @@ func chaos(seed uint64) (records []model.Call, levels map[quotas.ID][]float64) {
 	for i := range 2 + chance.IntN(5) {
 		c := sim.Caller{Who: sim.Role(string(rune('a'+i)), ""), Sessions: 3, Retry: []sim.Retry{{}, sim.Standard}[chance.IntN(2)]}
 		c.Action = []string{"ListClusters", "ListClusters", "RegisterTaskDefinition", "StopTask", "RunTask", "RunTask", ""}[chance.IntN(7)]
-		if c.Action == "RunTask" {
+		switch c.Action {
+		case "RunTask":
 			c.Tasks, c.Spot = 1+chance.IntN(10), chance.IntN(2) == 0
-		} else if c.Action == "" {
+		case "":
 			c.Tasks = 1
 		}
 		c.When = sim.Random(0, chaosSeconds, sim.Flat(chance.Float64()*12))
@@ -96,6 +97,7 @@ func TestOrderRepeatsAndSnapshotsInBetweenChangeNothing(t *testing.T) {
 		for batch := range slices.Chunk(jumbled, 1+len(jumbled)/3) {
 			got.Add(model.Batch{Calls: batch})
 			got.Snapshot(view)
+			got.Expire(at(chaosSeconds)) // too soon to drop anything, but it repacks the IDs
 		}
 		if !reflect.DeepEqual(got.Snapshot(view).Boards, want.Snapshot(view).Boards) {
 			t.Errorf("seed %d: the boards differ", seed)

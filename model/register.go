@@ -7,9 +7,6 @@ import (
 	"strings"
 )
 
-// idKey is a 64-bit hash, split so that a map slot with a 32-bit value needs no padding.
-type idKey [2]uint32
-
 // Kinds of ID, mixed into their hashes.
 const (
 	eventID uint64 = iota + 1
@@ -32,12 +29,15 @@ func (e entry) post(count int) {
 	}
 }
 
+const pageSize = 1024
+
 // register finds repeats. It keeps hashes of IDs and not the IDs.
 type register struct {
-	seed    maphash.Seed
-	byID    map[idKey]uint32
-	entries []entry
-	free    []uint32
+	seed  maphash.Seed
+	byID  idIndex
+	pages []*[pageSize]entry // one slice would need twice its size to grow
+	used  uint32
+	free  []uint32
 }
 
 func (r *register) key(kind uint64, id string) idKey {
@@ -45,38 +45,43 @@ func (r *register) key(kind uint64, id string) idKey {
 	return idKey{uint32(h), uint32(h >> 32)}
 }
 
-func (r *register) len() int { return len(r.entries) - len(r.free) }
+func (r *register) entry(i uint32) *entry { return &r.pages[i/pageSize][i%pageSize] }
 
-func (r *register) insert(e entry) uint32 {
-	e.post(1)
+func (r *register) len() int { return int(r.used) - len(r.free) }
+
+func (r *register) insert(e entry) (i uint32) {
 	if n := len(r.free); n > 0 {
-		i := r.free[n-1]
-		r.free, r.entries[i] = r.free[:n-1], e
-		return i
+		i, r.free = r.free[n-1], r.free[:n-1]
+	} else {
+		if i = r.used; i%pageSize == 0 {
+			r.pages = append(r.pages, new([pageSize]entry))
+		}
+		r.used++
 	}
-	r.entries = append(r.entries, e)
-	return uint32(len(r.entries) - 1)
+	*r.entry(i) = e
+	e.post(1)
+	return i
 }
 
 func (r *register) replace(i uint32, e entry) {
-	r.entries[i].post(-1)
-	r.entries[i] = e
+	r.entry(i).post(-1)
+	*r.entry(i) = e
 	e.post(1)
 }
 
 func (r *register) absorb(i uint32) {
-	r.entries[i].post(-1)
-	r.entries[i].absorbed = true
+	r.entry(i).post(-1)
+	r.entry(i).absorbed = true
 }
 
 // find looks an ID up, and returns the key under which this call is or should be filed.
 // The two records of a call across accounts share a request ID, and each counts in its own account.
 func (r *register) find(kind uint64, id string, e entry) (key idKey, i uint32, found bool) {
 	key = r.key(kind, id)
-	if i, found = r.byID[key]; found && distinct(r.entries[i], e) {
+	if i, found = r.byID.get(key); found && distinct(*r.entry(i), e) {
 		t := e.trait
 		key = r.key(kind, id+" "+t.target.Account+" "+t.target.Region+" "+t.action)
-		i, found = r.byID[key]
+		i, found = r.byID.get(key)
 	}
 	return key, i, found
 }
@@ -106,7 +111,7 @@ func (r *register) file(e entry, event, request string) (i uint32, repeat, chang
 	switch {
 	case repeat && knownRequest && byRequest != i:
 		// Two earlier copies had one ID each, and only this one shows them to be the same.
-		r.improve(i, r.entries[byRequest])
+		r.improve(i, *r.entry(byRequest))
 		r.absorb(byRequest)
 		changed = true
 	case knownRequest:
@@ -116,10 +121,10 @@ func (r *register) file(e entry, event, request string) (i uint32, repeat, chang
 	}
 	changed = !repeat || r.improve(i, e) || changed
 	if event != "" {
-		r.byID[eventKey] = i
+		r.byID.set(eventKey, i)
 	}
 	if request != "" {
-		r.byID[requestKey] = i
+		r.byID.set(requestKey, i)
 	}
 	return i, repeat, changed
 }
@@ -127,7 +132,7 @@ func (r *register) file(e entry, event, request string) (i uint32, repeat, chang
 // improve merges another copy into entry i: the finer time, and the account of it that says more.
 // Ties are broken by content, so that the order of arrival decides nothing.
 func (r *register) improve(i uint32, e entry) (changed bool) {
-	old := r.entries[i]
+	old := *r.entry(i)
 	if old == e || old.absorbed || e.absorbed {
 		return false
 	}
@@ -175,25 +180,21 @@ func compareProfiles(a, b *profile) int {
 
 // forget drops the entries before sec.
 func (r *register) forget(sec int64) {
-	for i, e := range r.entries {
-		if e.trait != nil && e.at.second() < sec {
-			r.entries[i] = entry{}
-			r.free = append(r.free, uint32(i))
+	gone := make([]bool, r.used)
+	for i := range r.used {
+		if e := r.entry(i); e.trait != nil && e.at.second() < sec {
+			*e, gone[i], r.free = entry{}, true, append(r.free, i)
 		}
 	}
-	for key, i := range r.byID {
-		if r.entries[i].trait == nil {
-			delete(r.byID, key)
-		}
-	}
+	r.byID.pack(gone)
 }
 
 // medianSecond returns a time before which about half the entries lie.
 func (r *register) medianSecond() int64 {
 	const samples = 1000
 	var seconds []int64
-	for i := 0; i < len(r.entries); i += 1 + len(r.entries)/samples {
-		if e := r.entries[i]; e.trait != nil {
+	for i := uint32(0); i < r.used; i += 1 + r.used/samples {
+		if e := r.entry(i); e.trait != nil {
 			seconds = append(seconds, e.at.second())
 		}
 	}

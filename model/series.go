@@ -148,7 +148,7 @@ func (s *series) settle() {
 		if b.changed || besideChange || moved {
 			w.start(at)
 			b.sums = w.summarise(b, forever, b.sums)
-			moved = !w.position.equal(b.end)
+			moved = !w.equal(b.end)
 			b.end = position{w.at, append(b.end.tracks[:0], w.tracks...)}
 			b.changed = false
 		}
@@ -176,6 +176,9 @@ func (s *series) rollUp(seconds, minutes int64) {
 				s.rolled[lane] = append(s.rolled[lane], sum)
 			}
 		}
+	}
+	for _, b := range s.blocks[:max(0, len(s.blocks)-1)] {
+		b.trim()
 	}
 	for lane := range s.buckets {
 		old := 0

@@ -74,8 +74,6 @@ type sight struct {
 	fresh     bool      // the time from the watermark to the window's end is only the feeds' usual delay
 }
 
-func (s sight) complete() bool { return s.fresh && len(s.gaps) == 0 }
-
 // unseen returns the parts of the window that neither calls nor a forecast speak for.
 func (s sight) unseen(window interval) intervals {
 	if s.fresh {

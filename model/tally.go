@@ -136,5 +136,12 @@ func (b *block) coarsen() {
 	}
 	b.folded = 0
 	b.fold()
-	b.tallies = slices.Clone(b.tallies)
+	b.trim()
+}
+
+// trim gives back the room that a block no longer being filled does not use.
+func (b *block) trim() {
+	if cap(b.tallies) > len(b.tallies)+len(b.tallies)/4 {
+		b.tallies = slices.Clone(b.tallies)
+	}
 }
