@@ -1,19 +1,22 @@
 package model
 
-import "testing"
+import (
+	"math/big"
+	"testing"
+)
 
 func TestPackingKeepsEveryIDWhoseEntryRemains(t *testing.T) {
 	const n = 60_000
 	key := func(i uint32) idKey { return idKey{i * 2654435761, i} }
 	var x idIndex
-	gone := make([]bool, n)
+	gone := new(big.Int)
 	for i := range uint32(n) {
 		x.set(key(i), i)
 	}
 	x.pack(gone)
 	x.set(key(1), 3)
 	for i := 0; i < n; i += 2 {
-		gone[i] = true
+		gone.SetBit(gone, i, 1)
 	}
 	x.pack(gone)
 	for i := range uint32(n) {
@@ -21,7 +24,7 @@ func TestPackingKeepsEveryIDWhoseEntryRemains(t *testing.T) {
 		if i == 1 {
 			want = 3
 		}
-		if got, ok := x.get(key(i)); ok == gone[i] || (ok && got != want) {
+		if got, ok := x.get(key(i)); ok == (i%2 == 0) || (ok && got != want) {
 			t.Fatalf("ID %d gives %d, %t", i, got, ok)
 		}
 	}

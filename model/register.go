@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"hash/maphash"
+	"math/big"
 	"slices"
 	"strings"
 )
@@ -180,13 +181,14 @@ func compareProfiles(a, b *profile) int {
 
 // forget drops the entries before sec.
 func (r *register) forget(sec int64) {
-	gone := make([]bool, r.used)
+	var gone big.Int // a set of bits, small enough to stay in the cache
 	for i := range r.used {
 		if e := r.entry(i); e.trait != nil && e.at.second() < sec {
-			*e, gone[i], r.free = entry{}, true, append(r.free, i)
+			*e, r.free = entry{}, append(r.free, i)
+			gone.SetBit(&gone, int(i), 1)
 		}
 	}
-	r.byID.pack(gone)
+	r.byID.pack(&gone)
 }
 
 // medianSecond returns a time before which about half the entries lie.

@@ -63,7 +63,7 @@ func consoleView(now time.Time) model.View {
 // BenchmarkStorm offers 50,000 calls a second for 90 s of real time, while a console asks for two snapshots a second.
 func BenchmarkStorm(b *testing.B) {
 	const perSecond, perBatch, seconds = 50_000, 500, 90
-	defer debug.SetGCPercent(debug.SetGCPercent(30))
+	defer debug.SetGCPercent(debug.SetGCPercent(20))
 	for b.Loop() {
 		l, tr := New(model.New(model.Options{}), Options{Clock: time.Now, Follow: true}), newTraffic(1)
 		ctx, stop := context.WithCancel(b.Context())
@@ -95,7 +95,7 @@ func BenchmarkStorm(b *testing.B) {
 // BenchmarkDay simulates 26 hours of 100 account-Regions at 1,000 calls a second, and reports the
 // most memory that the process held from the system in three of those hours.
 func BenchmarkDay(b *testing.B) {
-	defer debug.SetGCPercent(debug.SetGCPercent(30)) // as the long-running commands set it
+	defer debug.SetGCPercent(debug.SetGCPercent(20)) // as the long-running commands set it
 	for b.Loop() {
 		now := start
 		l, tr := New(model.New(model.Options{}), Options{Clock: func() time.Time { return now }, Follow: true}), newTraffic(100)
