@@ -87,6 +87,20 @@ func (s *series) evidence(lane int, iv interval) (e evidence) {
 // fittedLimit returns the limit under which the mirror refuses about as many calls in iv as AWS did.
 // It is zero if no limit of at least a tenth of the assumed one explains the throttles.
 func (s *series) fittedLimit(lane int, iv interval) quotas.Limit {
+	if c := &s.fitted[lane]; c.version != s.version || c.stretch != iv {
+		*c = fitted{s.version, iv, s.searchLimit(lane, iv)}
+	}
+	return s.fitted[lane].limit
+}
+
+// fitted caches a search, which a bucket and its incident mostly share.
+type fitted struct {
+	version int
+	stretch interval
+	limit   quotas.Limit
+}
+
+func (s *series) searchLimit(lane int, iv interval) quotas.Limit {
 	e := s.evidence(lane, iv)
 	if !e.followsLoad {
 		return quotas.Limit{}

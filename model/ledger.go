@@ -97,7 +97,7 @@ func (l *ledger) hasCalls() bool { return l.posted > 0 || l.seesLaunches }
 
 // post counts calls, or takes them back if count is negative.
 func (l *ledger) post(at stamp, t *trait, session uint32, count int) {
-	if !t.counted && l.owned.holds(at.second()) {
+	if t.yieldsToCounts() && l.owned.holds(at.second()) {
 		return
 	}
 	l.posted += count
@@ -114,7 +114,7 @@ func (l *ledger) own(iv interval) {
 	takeBack := func(tl *timeline, add func(stamp, *trait, uint32, int)) {
 		for _, b := range tl.within(iv) {
 			for _, t := range slices.Clone(b.tallies) {
-				if at := stamp(b.minute*60*stampsPerSecond) + stamp(t.at); !t.trait.counted && iv.holds(at.second()) {
+				if at := stamp(b.minute*60*stampsPerSecond) + stamp(t.at); t.trait.yieldsToCounts() && iv.holds(at.second()) {
 					add(at, t.trait, t.session, -int(t.count))
 				}
 			}

@@ -145,12 +145,13 @@ func TestCountsOwnTheirSpanInEitherOrder(t *testing.T) {
 		Calls:   edited(calls(1, "ListTasks", 5), func(_ int, c *model.Call) { c.Count = 40_000 }),
 		Covered: span(0, 10), Owns: []model.Target{sim.Target},
 	}
-	records := model.Batch{Calls: withIDs("x", slices.Concat(calls(7, "ListTasks", 5), calls(3, "ListTasks", 10)))}
+	records := model.Batch{Calls: withIDs("x", slices.Concat(calls(7, "ListTasks", 5), calls(3, "ListTasks", 10), taskEvent("", "a", 6, 5)))}
 	for _, order := range [][]model.Batch{{counts, records}, {records, counts}} {
 		m := model.New(model.Options{})
 		m.Add(order[0])
 		m.Add(order[1])
 		equal(t, "demand", bucket(t, m.Snapshot(model.View{}), "cluster-resource-read").Demand, 40_003)
+		equal(t, "the scheduler's launches", bucket(t, m.Snapshot(model.View{}), quotas.FargateOnDemand).Demand, 1)
 	}
 }
 

@@ -91,6 +91,7 @@ type series struct {
 	version int  // changes with the calls or the limits, so that analyses can be cached
 
 	outlook   *outlook
+	fitted    [maxLanes]fitted
 	incidents map[incidentKey]*diagnosis
 }
 

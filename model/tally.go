@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -59,6 +60,13 @@ func (p *profile) isRunTask() bool { return p.kind == APICall && p.action == "Ru
 // unclearLaunch reports whether the call may have launched Fargate tasks without its record showing it.
 func (p *profile) unclearLaunch() bool {
 	return p.isRunTask() && !p.launch.known && (p.outcome == Succeeded || p.outcome == OutcomeUnknown)
+}
+
+// yieldsToCounts reports whether a feed of counts has this record too. It has every API call, and
+// so every task that RunTask launched, but nothing that the service scheduler did.
+func (p *profile) yieldsToCounts() bool {
+	byScheduler := p.kind == ServiceEvent || (p.kind == TaskEvent && strings.HasPrefix(p.caller.Principal, "service:"))
+	return !p.counted && !byScheduler
 }
 
 // tally counts like calls at one time. It is kept to 16 bytes, as there can be millions.
