@@ -36,7 +36,7 @@ linters:
         model:
           files: ["**/model/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, github.com/headroom/headroom/quotas]
+          allow: [$gostd, github.com/headroom/headroom/quotas, github.com/headroom/headroom/internal/words]
           deny:
             - { pkg: os, desc: the model does no I/O }
             - { pkg: net, desc: the model does no I/O }

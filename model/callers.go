@@ -129,7 +129,7 @@ func (g *gauge) callerStats(book *callerBook, o *outlook) CallerStats {
 	}
 	if o != nil {
 		p := o.patterns[g.lane][book.caller]
-		stats.Pattern, stats.Period = p.words, time.Duration(math.Round(p.period*10))*time.Second/10
+		stats.Pattern, stats.Period = p.phrase, time.Duration(math.Round(p.period*10))*time.Second/10
 	}
 	return stats
 }

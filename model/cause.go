@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/headroom/headroom/internal/words"
 )
 
 // who names a stream in a sentence.
@@ -119,7 +121,7 @@ func (p *projector) burstCause(f future, lane int) (cause, bool) {
 }
 
 func (c cause) sentence(p Privacy, unit string) string {
-	size := count(int(math.Round(c.amount)), unit)
+	size := words.Count(int(math.Round(c.amount)), unit)
 	switch c.kind {
 	case causeTrend:
 		return fmt.Sprintf("%s grows by %s/s each minute", c.first.calls(p), number(c.amount))
@@ -157,16 +159,16 @@ func within(earliest, latest int64) string {
 	}
 	switch from {
 	case to:
-		return "in about " + count(int(to), unit)
+		return "in about " + words.Count(int(to), unit)
 	case 0:
-		return "within " + count(int(to), unit)
+		return "within " + words.Count(int(to), unit)
 	}
-	return fmt.Sprintf("in %d to %s", from, count(int(to), unit))
+	return fmt.Sprintf("in %d to %s", from, words.Count(int(to), unit))
 }
 
 // callerPattern is a caller's routine in a few words, and the period of its sweep in seconds.
 type callerPattern struct {
-	words  string
+	phrase string
 	period float64
 }
 
@@ -175,50 +177,50 @@ func patternsOf(routines []*routine, lane int, unit string) map[Caller]callerPat
 	patterns := map[Caller]callerPattern{}
 	for _, r := range routines {
 		if _, done := patterns[r.caller]; !done && !r.pooled && r.cost[lane] > 0 {
-			words, period := r.pattern(lane, unit)
-			patterns[r.caller] = callerPattern{words, period}
+			phrase, period := r.pattern(lane, unit)
+			patterns[r.caller] = callerPattern{phrase, period}
 		}
 	}
 	return patterns
 }
 
 // pattern describes a routine in a few words, for one lane.
-func (r *routine) pattern(lane int, unit string) (words string, period float64) {
+func (r *routine) pattern(lane int, unit string) (phrase string, period float64) {
 	price := float64(r.cost[lane])
 	if len(r.sweeps) > 0 {
 		s := slices.MaxFunc(r.sweeps, func(a, b sweep) int { return cmp.Compare(a.size, b.size) })
-		words = fmt.Sprintf("%s every %s s", count(int(math.Round(s.size*price)), unit), number(math.Round(s.period)))
+		phrase = fmt.Sprintf("%s every %s s", words.Count(int(math.Round(s.size*price)), unit), number(math.Round(s.period)))
 		switch {
 		case s.stopped:
-			words += ", stopped"
+			phrase += ", stopped"
 		case s.growth > 0:
-			words += ", growing"
+			phrase += ", growing"
 		case s.growth < 0:
-			words += ", shrinking"
+			phrase += ", shrinking"
 		}
-		return words, s.period
+		return phrase, s.period
 	}
 	rate, perMinute := r.steady.rate*price, 60*r.steady.slope*price
 	switch {
 	case len(r.spurts) > 0 && rate < 1:
-		words = "bursts on no schedule"
+		phrase = "bursts on no schedule"
 	case rate >= 0.05 && perMinute >= 0.01:
-		words = fmt.Sprintf("%s/s, growing by %s/s each minute", number(rate), number(perMinute))
+		phrase = fmt.Sprintf("%s/s, growing by %s/s each minute", number(rate), number(perMinute))
 	case rate >= 0.05 && perMinute <= -0.01:
-		words = number(rate) + "/s, falling"
+		phrase = number(rate) + "/s, falling"
 	case rate >= 0.1:
-		words = "steady " + number(rate) + "/s"
+		phrase = "steady " + number(rate) + "/s"
 	case len(r.bursts) > 0 && r.activeSeconds() <= 60*len(r.bursts):
-		words = "one-off burst"
+		phrase = "one-off burst"
 	case r.activeSeconds() >= min(60, len(r.calls)/4) && sum(r.calls[len(r.calls)-leastHistory:]) == 0:
-		words = "stopped"
+		phrase = "stopped"
 	default:
-		words = "occasional"
+		phrase = "occasional"
 	}
 	if r.retrying {
-		words += ", plus retries"
+		phrase += ", plus retries"
 	}
-	return words, 0
+	return phrase, 0
 }
 
 func (r *routine) activeSeconds() (seconds int) {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/headroom/headroom/internal/words"
 )
 
 var (
@@ -20,9 +22,9 @@ var (
 func (m *Mirror) Find(text string, p Privacy) (matches []Match) {
 	const longest = 64 << 10
 	text = text[:min(len(text), longest)]
-	words := append(idLike.FindAllString(text, -1), strings.TrimSpace(text))
+	terms := append(idLike.FindAllString(text, -1), strings.TrimSpace(text))
 	var found []uint32
-	for _, word := range words {
+	for _, word := range terms {
 		for _, id := range [...]string{word, strings.ToLower(word)} {
 			for _, kind := range [...]uint64{requestID, eventID} {
 				i, ok := m.register.byID.get(m.register.key(kind, id))
@@ -39,7 +41,7 @@ func (m *Mirror) Find(text string, p Privacy) (matches []Match) {
 	if other := ClassifyReason(text); other != "" {
 		return []Match{{Summary: fmt.Sprintf("This is no ECS rate limit but %s. %s", other, other.Advice())}}
 	}
-	for _, word := range words {
+	for _, word := range terms {
 		if where, ok := m.layout.byAction[word]; ok {
 			return m.matchAction(word, where, text, p)
 		}
@@ -61,7 +63,7 @@ func (m *Mirror) matchCall(e entry, p Privacy) Match {
 			l, b := &sec.lanes[lane], s.buckets[lane]
 			match.Bucket = b.ID
 			match.Summary += fmt.Sprintf(": in that second %s (%s) was asked for %s, refused %s and fell to about %.0f of %s",
-				b.Name, b.ID, count(l.demand, "token"), count(l.observed, "call"), l.lowest, number(b.Limit.Capacity))
+				b.Name, b.ID, words.Count(l.demand, "token"), words.Count(l.observed, "call"), l.lowest, number(b.Limit.Capacity))
 		}
 	}
 	match.Summary += "."

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/quotas"
 )
 
@@ -146,11 +147,11 @@ func fitNote(b *Bucket) string {
 	case LimitLooksHigher:
 		note = fmt.Sprintf("AWS refused %s where a limit of %s would refuse about %.0f. "+
 			"The limit may have been raised, or throttled calls may be missing from the data.",
-			count(int(b.Observed.Value), "call"), b.Limit, b.Modelled.Value)
+			words.Count(int(b.Observed.Value), "call"), b.Limit, b.Modelled.Value)
 	case LimitLooksLower:
 		note = fmt.Sprintf("AWS refused %s where a limit of %s would refuse about %.0f. "+
 			"The limit may be lower, or calls that the data does not show may share it.",
-			count(int(b.Observed.Value), "call"), b.Limit, b.Modelled.Value)
+			words.Count(int(b.Observed.Value), "call"), b.Limit, b.Modelled.Value)
 	default:
 		return ""
 	}

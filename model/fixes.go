@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/quotas"
 )
 
@@ -66,7 +67,7 @@ func (h *rehearsal) spread() fix {
 	w, calls := r.who(), int(math.Round(worst.size))
 	if r.action == "" {
 		return func(p Privacy) string {
-			return fmt.Sprintf("Spreading %s's %s over %d s stops it.", w.name(p), count(calls, "launch"), seconds)
+			return fmt.Sprintf("Spreading %s's %s over %d s stops it.", w.name(p), words.Count(calls, "launch"), seconds)
 		}
 	}
 	need := h.launchTimes(r.cost, calls)
@@ -148,7 +149,7 @@ func (h *rehearsal) stagger() fix {
 			if n == 2 {
 				return fmt.Sprintf("Staggering them, with %s starting %d s later than now and %s unchanged, stops it.", second.name(p), gap, first.name(p))
 			}
-			return fmt.Sprintf("Staggering %s and the %s that burst with it, %d s apart, stops it.", first.name(p), count(n-1, "caller"), gap)
+			return fmt.Sprintf("Staggering %s and the %s that burst with it, %d s apart, stops it.", first.name(p), words.Count(n-1, "caller"), gap)
 		}
 	}
 	return nil
@@ -247,10 +248,10 @@ func (h *rehearsal) batch() (f fix, clause string) {
 	}
 	fewest := max(1, math.Round(h.presentRate()*float64(present)/float64(can.most)))
 	clause = fmt.Sprintf("; better, batching %s into each %s needs only %s a second%s",
-		count(can.most, can.noun), main.action, count(int(fewest), "call"), assumed)
+		words.Count(can.most, can.noun), main.action, words.Count(int(fewest), "call"), assumed)
 	return func(p Privacy) string {
 		return fmt.Sprintf("Batching %s into each of %s calls stops it%s; one call can name %d.",
-			count(times*present, can.noun), w.calls(p), assumed, can.most)
+			words.Count(times*present, can.noun), w.calls(p), assumed, can.most)
 	}, clause
 }
 

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/quotas"
 )
 
@@ -77,7 +78,7 @@ func (s *series) project(history interval, now, horizon int64) *outlook {
 		if fitOf(recent[:], lane) == LimitLooksLower {
 			o.persist(routines, lane, recent[lane].span.to)
 		}
-		o.patterns[lane] = patternsOf(routines, lane, unit(b.ID))
+		o.patterns[lane] = patternsOf(routines, lane, words.Unit(b.ID))
 	}
 	return o
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/quotas"
 )
 
@@ -193,7 +194,7 @@ func (g *gauge) forecast(o *outlook) {
 		end := g.window.to
 		f.At, f.Earliest, f.Latest = moment(max(end, l.likeliest)), moment(max(end, l.earliest)), moment(max(end, l.latest))
 		f.Reason = fmt.Sprintf("%s; expect throttling %s.",
-			l.cause.sentence(g.Privacy, unit(g.bucket.ID)), within(l.earliest-end, l.latest-end))
+			l.cause.sentence(g.Privacy, words.Unit(g.bucket.ID)), within(l.earliest-end, l.latest-end))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/quotas"
 )
 
@@ -169,11 +170,11 @@ func (v *viewer) incident(l *ledger, s *series, key incidentKey, detail bool) In
 	if d != nil && d.modelled {
 		in.Modelled, verb = true, "would by the model have throttled"
 	}
-	when := fmt.Sprintf("from %s to %s", clock(in.Span.From), clock(moment(key.span.to-1)))
+	when := fmt.Sprintf("from %s to %s", words.Clock(in.Span.From), words.Clock(moment(key.span.to-1)))
 	if key.span.seconds() == 1 {
-		when = "at " + clock(in.Span.From)
+		when = "at " + words.Clock(in.Span.From)
 	}
-	in.Summary = fmt.Sprintf("%s %s %s %s UTC", b.Name, verb, count(key.refused, "call"), when)
+	in.Summary = fmt.Sprintf("%s %s %s %s UTC", b.Name, verb, words.Count(key.refused, "call"), when)
 	if d != nil {
 		v.describe(&in, d, b)
 	}
@@ -191,14 +192,14 @@ func (v *viewer) describe(in *Incident, d *diagnosis, b quotas.Bucket) {
 	in.PeakRate, in.Sustained = d.peak, d.sustained
 	if d.share > 0 {
 		in.Culprit, in.CulpritShare = v.Privacy.Caller(d.culprit).Name(), d.share
-		in.Summary += fmt.Sprintf(": %s took %s of the tokens", in.Culprit, percent(d.share))
+		in.Summary += fmt.Sprintf(": %s took %s of the tokens", in.Culprit, words.Percent(d.share))
 	} else {
 		in.Summary += ": the data shows nobody taking its tokens"
 	}
 	if n := len(in.Victims); n > 0 {
-		in.Summary += fmt.Sprintf(", and %s lost %s", in.Victims[0].Name, count(in.Victims[0].Throttled, "call"))
+		in.Summary += fmt.Sprintf(", and %s lost %s", in.Victims[0].Name, words.Count(in.Victims[0].Throttled, "call"))
 		if n > 1 {
-			in.Summary += fmt.Sprintf(" (%s too)", count(n-1, "other"))
+			in.Summary += fmt.Sprintf(" (%s too)", words.Count(n-1, "other"))
 		}
 	}
 	for i, fix := range d.fixes {

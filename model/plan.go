@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/quotas"
 )
 
@@ -68,7 +69,7 @@ func (b Board) Plan(job Job) (Plan, error) {
 		plan.LimitedBy = slowest.Bucket.ID
 		plan.Summary = fmt.Sprintf("It takes %s s, limited by %s: %s at once, then %s a second.",
 			number(slowest.Seconds.Value), slowest.Bucket.Name,
-			count(int(slowest.Spare.Capacity), unit(slowest.Bucket.ID)), number(slowest.Spare.Refill))
+			words.Count(int(slowest.Spare.Capacity), words.Unit(slowest.Bucket.ID)), number(slowest.Spare.Refill))
 	}
 	if job.Tasks > 0 || job.Pods > 0 {
 		plan.Notes = append(plan.Notes, "Real launches can be slower: the service scheduler has its own rate, "+

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/quotas"
 )
 
@@ -59,7 +60,7 @@ func (m *Mirror) noteSaved(b Batch, covered interval) {
 func (f *feedState) status(now time.Time) Feed {
 	s := f.Feed
 	if s.Health != Done && s.Health != Denied && s.Health != Stale && !s.Heard.IsZero() && now.Sub(s.Heard) > feedPatience {
-		s.Health, s.Detail = Stale, "It has not answered since "+clock(s.Heard)+" UTC."
+		s.Health, s.Detail = Stale, "It has not answered since "+words.Clock(s.Heard)+" UTC."
 	}
 	return s
 }

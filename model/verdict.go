@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
+
+	"github.com/headroom/headroom/internal/words"
 )
 
 // verdict sums a board up in about two sentences.
@@ -37,7 +38,7 @@ func (m *boardMaker) verdict() string {
 	}
 	if len(m.OtherLimits) > 0 {
 		other := m.OtherLimits[0]
-		verdict += fmt.Sprintf(" But %s came from another limit (%s). %s", count(other.Count, "error"), other.Kind, other.Advice)
+		verdict += fmt.Sprintf(" But %s came from another limit (%s). %s", words.Count(other.Count, "error"), other.Kind, other.Advice)
 	}
 	return verdict
 }
@@ -53,7 +54,7 @@ func (m *boardMaker) riskVerdict(b *Bucket) string {
 	case b.Lowest.Known() && b.Lowest.Value < atRiskShare*b.Limit.Capacity && b.Demand > 0:
 		verdict := fmt.Sprintf("%s fell to about %.0f of %s tokens, though no call was seen to be throttled.", b.Name, b.Lowest.Value, number(b.Limit.Capacity))
 		if len(b.Callers) > 0 {
-			verdict += fmt.Sprintf(" %s took %s of its tokens.", b.Callers[0].Name, percent(b.Callers[0].Share))
+			verdict += fmt.Sprintf(" %s took %s of its tokens.", b.Callers[0].Name, words.Percent(b.Callers[0].Share))
 		}
 		return verdict
 	}
@@ -92,24 +93,24 @@ func (m *boardMaker) unknownVerdict(b *Bucket) string {
 
 // feedTrouble says what is wrong with a feed, if anything is.
 func feedTrouble(f Feed) string {
-	var words string
+	var phrase string
 	switch f.Health {
 	case Loading:
 		if f.Shows == 0 {
 			return ""
 		}
-		words = "is still loading (" + percent(f.Progress) + ")"
+		phrase = "is still loading (" + words.Percent(f.Progress) + ")"
 	case Behind:
-		words = "cannot keep up"
+		phrase = "cannot keep up"
 	case Stale, Denied:
-		words = "is " + string(f.Health)
+		phrase = "is " + string(f.Health)
 	case Live, Done:
 		return ""
 	}
 	if f.Profile != "" && f.Target.Account == "" {
-		words = "of profile " + f.Profile + " " + words
+		phrase = "of profile " + f.Profile + " " + phrase
 	}
-	return strings.TrimSpace(fmt.Sprintf("The %s feed %s. %s", f.Name, words, f.Detail))
+	return strings.TrimSpace(fmt.Sprintf("The %s feed %s. %s", f.Name, phrase, f.Detail))
 }
 
 // overall returns the state and the verdict of a whole snapshot.
@@ -130,7 +131,7 @@ func (v *viewer) overall(s *Snapshot) (State, string) {
 	return worst.State, worst.Verdict
 }
 
-func stampText(sec int64) string { return moment(sec).Format(time.RFC3339) }
+func stampText(sec int64) string { return words.Stamp(moment(sec)) }
 
 // warn notes what limits a board's figures.
 func (m *boardMaker) warn(calls sight) {
@@ -144,7 +145,7 @@ func (m *boardMaker) warn(calls sight) {
 	const gapsNamed = 3
 	for i, gap := range calls.gaps {
 		if i == gapsNamed {
-			add("there are %s in the calls.", count(len(calls.gaps)-i, "more gap"))
+			add("there are %s in the calls.", words.Count(len(calls.gaps)-i, "more gap"))
 			break
 		}
 		add("gap in the calls from %s to %s; figures leave out what happened then, or take it from minute totals.", stampText(gap.from), stampText(gap.to))
@@ -156,10 +157,10 @@ func (m *boardMaker) warn(calls sight) {
 		add("only minute totals are known, which show no burst, throttle, caller or launch.")
 	}
 	if m.Coverage.Known() && m.Coverage.Value < lowCoverage {
-		add("the feeds show only %s of the calls that CloudWatch counted.", percent(m.Coverage.Value))
+		add("the feeds show only %s of the calls that CloudWatch counted.", words.Percent(m.Coverage.Value))
 	}
 	if n := sumValues(m.unclear); n > 0 {
-		add("the data does not show what %s launched, so the Fargate figures may be too low.", count(n, "RunTask call"))
+		add("the data does not show what %s launched, so the Fargate figures may be too low.", words.Count(n, "RunTask call"))
 	}
 	for _, b := range m.Buckets {
 		if b.Confirm && b.Demand > 0 {
@@ -187,7 +188,7 @@ func (v *viewer) allWarnings(feeds []Feed) []string {
 		warnings = append(warnings, warning)
 	}
 	if n := v.input.TooLate; n > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s came too late to be told from repeats, and went uncounted.", count(n, "call")))
+		warnings = append(warnings, fmt.Sprintf("%s came too late to be told from repeats, and went uncounted.", words.Count(n, "call")))
 	}
 	const unremarkable = 300
 	if v.Now.IsZero() && !v.window.clip(v.held).empty() && v.window.to > v.held.to+unremarkable {
