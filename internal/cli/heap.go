@@ -11,7 +11,7 @@ import (
 // limitHeapGrowth collects garbage sooner once the mirror holds much, since by default garbage
 // could double the memory used. It waits until then because on a small heap that would only burn CPU.
 func limitHeapGrowth(ctx context.Context) {
-	const largeHeap, growthPercent = 32 << 20, 30
+	const largeHeap, growthPercent = 32 << 20, 20
 	if os.Getenv("GOGC") != "" {
 		return
 	}
