@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/spf13/pflag"
@@ -87,7 +88,8 @@ func runDemo(ctx context.Context, inv *invocation, operands []string) error {
 		}
 		return inv.printReport(t, t.snapshot())
 	}
-	if err := withoutGC(func() error { return loop.Add(account.History()) }); err != nil {
+	pauseGC(time.Second / 2) // until after the first frame
+	if err := loop.Add(account.History()); err != nil {
 		return err
 	}
 	return follow(ctx, loop, []feed.Source{account.Run}, func(ctx context.Context) error {

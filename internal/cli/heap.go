@@ -29,8 +29,8 @@ func limitHeapGrowth(ctx context.Context) {
 	}
 }
 
-// withoutGC is for a short burst of work of known size that the user is waiting on.
-func withoutGC(work func() error) error {
-	defer debug.SetGCPercent(debug.SetGCPercent(-1))
-	return work()
+// pauseGC is for a short burst of work of known size that the user is waiting on.
+func pauseGC(d time.Duration) {
+	usual := debug.SetGCPercent(-1)
+	time.AfterFunc(d, func() { debug.SetGCPercent(usual) })
 }
