@@ -37,7 +37,9 @@ func (v *viewer) board(l *ledger, detail bool) Board {
 		m.Buckets = append(m.Buckets, gauges[p.series][p.lane])
 	}
 	slices.SortStableFunc(m.Buckets, func(a, b Bucket) int { return compareBuckets(&a, &b) })
-	slices.SortStableFunc(m.Incidents, func(a, b Incident) int { return b.Throttled - a.Throttled })
+	slices.SortStableFunc(m.Incidents, func(a, b Incident) int {
+		return cmp.Or(b.Throttled-a.Throttled, b.Span.From.Compare(a.Span.From))
+	})
 	m.State = m.Buckets[0].State
 
 	calls := v.sightOfCalls(l, l.series[launchSeries].buckets[apiLane])

@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/quotas"
@@ -44,6 +45,26 @@ func (h *rehearsal) fixes(pattern Pattern) []fix {
 	return tried
 }
 
+// fixesIfOthersRetried is for victims with too few calls to show their retries, which then count as demand.
+func (h *rehearsal) fixesIfOthersRetried(pattern Pattern) (fixes []fix) {
+	assumed := *h
+	assumed.others = slices.Clone(h.others)
+	for i, r := range h.others {
+		if !r.retrying && sum(r.throttled) > sum(r.admitted) {
+			assumed.others[i] = &routine{stream: r.stream, calls: r.discounted(1.0 / sdkAttempts)}
+		}
+	}
+	if slices.Equal(assumed.others, h.others) {
+		return nil
+	}
+	for _, f := range assumed.fixes(pattern) {
+		fixes = append(fixes, func(p Privacy) string {
+			return strings.TrimSuffix(f(p), ".") + ", if the other callers retry as SDKs do."
+		})
+	}
+	return fixes
+}
+
 // main returns the culprit's busiest routine in the lane.
 func (h *rehearsal) main() *routine {
 	tokens := func(r *routine) float64 { return sum(r.calls) * float64(r.cost[h.lane]) }
@@ -70,9 +91,13 @@ func (h *rehearsal) spread() fix {
 			return fmt.Sprintf("Spreading %s's %s over %d s stops it.", w.name(p), words.Count(calls, "launch"), seconds)
 		}
 	}
-	need := h.launchTimes(r.cost, calls)
+	clause := h.launchTimes(r.cost, calls)
+	if from, to := worst.start, worst.end(); clause == "" && !r.retrying && r.mostlyRefused(from, to) {
+		// Whole seconds cannot tell a loop that gives up within seconds from a larger burst.
+		clause = "; if most are retries in a tight loop, backoff with jitter may be enough"
+	}
 	return func(p Privacy) string {
-		return fmt.Sprintf("Spreading %s's %d-call %s over %d s stops it%s.", w.name(p), calls, noun, seconds, need)
+		return fmt.Sprintf("Spreading %s's %d-call %s over %d s stops it%s.", w.name(p), calls, noun, seconds, clause)
 	}
 }
 
@@ -274,7 +299,7 @@ func (h *rehearsal) backOff() fix {
 }
 
 // The backoff that is tried: that of the SDKs' standard mode.
-const backoffBase, backoffCap, backoffAttempts = 1, 20, 3
+const backoffBase, backoffCap, backoffAttempts = 1, 20, sdkAttempts
 
 func (h *rehearsal) refusedWithBackoff(main *routine) (refused int) {
 	g, chance := newGate(h.limits), rand.New(rand.NewPCG(1, 1))

@@ -2,12 +2,12 @@ package model
 
 import "slices"
 
-// habit is what one caller's RunTask calls cost. A throttled RunTask often has no
-// parameters, and is taken to be like that caller's commonest other one.
+// habit is what one caller's RunTask calls cost. One whose record does not show its launch, as
+// a throttled one's often does not, is taken to be like that caller's commonest other one.
 type habit struct {
 	seen   map[cost]int
 	usual  cost
-	needed bool // some throttled call depends on it
+	needed bool // some call depends on it
 }
 
 // maxHabits bounds a long run in which callers come and go.
@@ -15,7 +15,7 @@ const maxHabits = 10_000
 
 func (s *series) noteHabit(t *trait, count int) {
 	shows := t.launch.known && t.outcome != Failed && t.other == ""
-	needs := !t.launch.known && t.outcome == Throttled
+	needs := t.costsAsUsual()
 	if !shows && !needs {
 		return
 	}
@@ -54,9 +54,14 @@ func (s *series) settleHabits() {
 	}
 }
 
+// costsAsUsual reports whether a call's cost is inferred. Tasks that did start are not, where their events count them.
+func (t *trait) costsAsUsual() bool {
+	return !t.launch.known && t.isRunTask() && (t.outcome == Throttled || (t.unclearLaunch() && !t.home.seesLaunches))
+}
+
 // costOf returns what a call asked for, inferring it if need be.
 func (s *series) costOf(t *trait) cost {
-	if t.outcome == Throttled && !t.launch.known && t.isRunTask() {
+	if t.costsAsUsual() {
 		if h := s.habits[t.caller]; h != nil {
 			return h.usual
 		}

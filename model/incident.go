@@ -55,7 +55,8 @@ type diagnosis struct {
 }
 
 // drainLead is how many seconds before an incident are searched for what drained the bucket.
-const drainLead = 900
+// It holds the two earlier runs that show a ten-minute sweep to be one.
+const drainLead = 1260
 
 // diagnose finds an incident's culprit, victims and fixes from the seconds in known.
 // It returns nil if they are gone.

@@ -124,7 +124,7 @@ func poller(name string, first, period, size, rate float64) sim.Caller {
 func numberAfter(t *testing.T, text, phrase string) float64 {
 	t.Helper()
 	_, rest, _ := strings.Cut(text, phrase)
-	n, err := strconv.ParseFloat(strings.Fields(rest + " ?")[0], 64)
+	n, err := strconv.ParseFloat(strings.Fields(strings.Replace(rest, "-", " ", 1) + " ?")[0], 64)
 	if err != nil {
 		t.Fatalf("no number after %q in %q", phrase, text)
 	}
@@ -142,6 +142,14 @@ func TestSpreadIsTheSmallestThatWorksOnExactBuckets(t *testing.T) {
 		equal(t, "incidents after: "+fix, throttles(simulate(600, nil, poller("proxy", 10.2, 60, 260, 260/seconds))), 0)
 		equal(t, "incidents 2 s short of: "+fix, throttles(simulate(600, nil, poller("proxy", 10.2, 60, 260, 260/(seconds-2)))), 1)
 	}
+}
+
+func TestTheLatestRunOfATenMinuteSweepHeadsTheReport(t *testing.T) {
+	sweeper := poller("inventory", 10.2, 600, 140, 1000)
+	sweeper.Sessions = 50
+	in := simulate(1900, nil, sweeper).Snapshot(model.View{}).Boards[0].Incidents[0]
+	equal(t, "start", in.Span.From, at(1810))
+	equal(t, "pattern", in.Pattern, model.Sweep)
 }
 
 func TestCallersThatBurstTogetherAreStaggered(t *testing.T) {

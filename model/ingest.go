@@ -18,6 +18,7 @@ func (m *Mirror) addCall(c *Call) bool {
 		m.input.Malformed++
 		return false
 	case !m.wants(c.Target):
+		m.otherRegions = insertSorted(m.otherRegions, c.Target.Region)
 		return false
 	}
 	m.records = m.records.join(interval{sec, sec + 1})
@@ -56,7 +57,10 @@ func (m *Mirror) wants(t Target) bool {
 
 // addTaskEvent counts a task at its creation, whichever of its events comes first.
 func (m *Mirror) addTaskEvent(c *Call) bool {
-	m.ledgerOf(c.Target).seesLaunches = true
+	if l := m.ledgerOf(c.Target); !l.seesLaunches {
+		l.seesLaunches = true
+		l.series[launchSeries].invalidate()
+	}
 	if c.EventID != "" && c.Time.Unix() >= m.idsFrom {
 		event := m.traitOf(profile{target: c.Target, kind: ServiceEvent})
 		e := entry{trait: event, at: stampOf(c.Time, false), hasEventID: true}

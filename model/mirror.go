@@ -40,6 +40,8 @@ type Mirror struct {
 	records   interval // from the first record of any service to the last
 	input     Input
 	warnings  []string
+	// otherRegions are those whose records Options.Regions dropped.
+	otherRegions []string
 
 	// A long run has no IDs before idsFrom, no seconds before secondsFrom and nothing before minutesFrom.
 	idsFrom, secondsFrom, minutesFrom int64
@@ -92,18 +94,22 @@ func (m *Mirror) Add(b Batch) Batch {
 	return b
 }
 
-const maxWarnings = 100
-
 func (m *Mirror) noteInput(b Batch) {
 	m.input.Records += b.Input.Records
 	m.input.Duplicates += b.Input.Duplicates
 	m.input.Malformed += b.Input.Malformed
 	for _, w := range b.Warnings {
-		// Sorted, so that files read in parallel give the same report every time.
-		if i, found := slices.BinarySearch(m.warnings, w); !found && len(m.warnings) < maxWarnings {
-			m.warnings = slices.Insert(m.warnings, i, w)
-		}
+		m.warnings = insertSorted(m.warnings, w)
 	}
+}
+
+// insertSorted adds to a bounded set. It is sorted so that files read in parallel give the same report every time.
+func insertSorted(set []string, text string) []string {
+	const most = 100
+	if i, found := slices.BinarySearch(set, text); !found && len(set) < most {
+		return slices.Insert(set, i, text)
+	}
+	return set
 }
 
 // What a long run keeps.

@@ -267,3 +267,20 @@ func TestPlanOnTopOfTraffic(t *testing.T) {
 	between(t, "with half the refill taken", plan(10).Seconds.Value, 20, 20.5)
 	equal(t, "fits with all of it taken", plan(25).Seconds.Known(), false)
 }
+
+func TestRunTaskThatHidesItsLaunchIsLikeTheCallersOthers(t *testing.T) {
+	shown, hidden := runTasks(5, 2, 0, 0), calls(3, "RunTask", 10)
+	equal(t, "tasks", bucket(t, snapshotOf(shown, hidden), quotas.FargateOnDemand).Demand, 16)
+
+	event := model.Call{Kind: model.TaskEvent, Time: at(11), Created: at(10), Target: sim.Target, Launch: model.Launch{Known: true, Fargate: true, OnDemand: 1}}
+	m := mirrorOf(shown, hidden)
+	m.Snapshot(model.View{})
+	m.Add(model.Batch{Calls: []model.Call{event}})
+	equal(t, "tasks once events count them", bucket(t, m.Snapshot(model.View{}), quotas.FargateOnDemand).Demand, 11)
+}
+
+func TestRegionFilterThatLeavesNothingNamesTheRegionsHeld(t *testing.T) {
+	m := model.New(model.Options{Regions: []string{"eu-west-1"}})
+	m.Add(model.Batch{Calls: calls(1, "ListTasks", 0)})
+	says(t, m.Snapshot(model.View{}).Verdict, "no ECS calls in eu-west-1", "records from us-east-1")
+}

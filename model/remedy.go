@@ -71,7 +71,9 @@ func (s *series) remedy(d *diagnosis, key incidentKey, stretch interval, fit Fit
 		return r
 	}
 	r.pattern = h.pattern()
-	r.fixes = h.fixes(r.pattern)
+	if r.fixes = h.fixes(r.pattern); len(r.fixes) == 0 {
+		r.fixes = h.fixesIfOthersRetried(r.pattern)
+	}
 	if higher {
 		r.needsQuota = len(r.fixes) == 0
 		r.fixes = append(r.fixes, h.askForQuota(r.wanted, r.needsQuota))

@@ -1,6 +1,12 @@
 package model
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
+
+// sdkAttempts is how often the SDKs try a call in all, in their standard mode.
+const sdkAttempts = 3
 
 // firstAttempts returns a stream's calls with its retries taken out, as far as they can be told.
 // No record marks a retry. They show only in what follows a first throttle: attempts climb, or
@@ -26,11 +32,16 @@ func (s *stream) firstAttempts() (calls []float64, retrying bool) {
 	if len(shares) == 0 {
 		return calls, false
 	}
-	share := quantile(shares, 0.5)
-	for i := range calls {
-		calls[i] = s.admitted[i] + share*s.throttled[i]
+	return s.discounted(quantile(shares, 0.5)), true
+}
+
+// discounted returns the calls in each second if only a share of the throttled ones were new.
+func (s *stream) discounted(share float64) []float64 {
+	calls := slices.Clone(s.admitted)
+	for i, n := range s.throttled {
+		calls[i] += share * n
 	}
-	return calls, true
+	return calls
 }
 
 // shareAfterClimb looks for attempts that rose once throttling began at onset. If they did, it returns
@@ -62,8 +73,7 @@ func (s *stream) shareAfterClimb(attempts []float64, onset int) (share float64, 
 	return max(0.02, min(1, (demand-admitted)/throttled)), true
 }
 
-// shareAfterTail looks for a burst that trails off for seconds after being throttled. The longer the
-// tail, the more attempts each call made, and the fewer of them gave up.
+// shareAfterTail looks for a burst that trails off for seconds after being throttled.
 func (s *stream) shareAfterTail(attempts []float64, onset int) (share float64, ok bool) {
 	const longest = 120
 	usual := 0.0
@@ -87,8 +97,30 @@ func (s *stream) shareAfterTail(attempts []float64, onset int) (share float64, o
 	if tail < 2 || sum(s.throttled[onset:end-tail]) < sum(burst[len(burst)-tail:])/float64(2*tail) {
 		return 0, false
 	}
-	if hotLoop := sum(s.throttled[onset:end]) > 12*sum(s.admitted[onset:end]); hotLoop && tail >= 4 {
+	// A loop that tries until it succeeds winds down in a straight line, where backoff falls away fast.
+	straight := mean(burst[len(burst)-tail:]) > peak/4
+	if straight && tail >= 4 && s.mostlyRefused(onset, end) {
 		return 0, true
 	}
-	return min(0.25, 2.5/float64(tail*tail)), true
+	return shareGivenUp(sum(s.throttled[onset+1:end])/sum(burst[1:]), tail), true
+}
+
+// mostlyRefused reports whether so few attempts passed that the SDKs' own retries are an unlikely cause.
+func (s *stream) mostlyRefused(from, to int) bool {
+	return sum(s.throttled[from:to]) > 12*sum(s.admitted[from:to])
+}
+
+// shareGivenUp returns the share of throttles that are a call's last attempt, given the share of
+// retries refused. The SDKs' three attempts are over in a few seconds; a longer tail takes five.
+func shareGivenUp(refused float64, tail int) float64 {
+	const margin = 1.1 // a burst taken to be too small would get a fix that fails
+	attempts := sdkAttempts
+	if tail > 6 {
+		attempts = 5
+	}
+	throttles := 0.0
+	for n := range attempts {
+		throttles += math.Pow(refused, float64(n))
+	}
+	return margin * math.Pow(refused, float64(attempts-1)) / throttles
 }

@@ -20,13 +20,7 @@ type stream struct {
 	admitted, throttled []float64
 }
 
-func (s *stream) attempts() []float64 {
-	sum := slices.Clone(s.admitted)
-	for i, n := range s.throttled {
-		sum[i] += n
-	}
-	return sum
-}
+func (s *stream) attempts() []float64 { return s.discounted(1) }
 
 // maxStreams bounds the callers that are studied one by one.
 const maxStreams = 50

@@ -121,6 +121,9 @@ func (v *viewer) overall(s *Snapshot) (State, string) {
 		return StateUnknown, "No feed has answered yet."
 	case !v.records.empty() && v.window.clip(v.held).empty():
 		return StateUnknown, fmt.Sprintf("The window holds no data: the input runs from %s to %s.", stampText(v.records.from), stampText(v.records.to))
+	case len(v.otherRegions) > 0:
+		return StateUnknown, v.Privacy.Text(fmt.Sprintf("The input holds no ECS calls in %s. It has records from %s.",
+			strings.Join(v.regions, " or "), strings.Join(v.otherRegions, ", ")))
 	default:
 		return StateUnknown, "The input holds no ECS calls, so it says nothing of throttling."
 	}
@@ -160,7 +163,7 @@ func (m *boardMaker) warn(calls sight) {
 		add("the feeds show only %s of the calls that CloudWatch counted.", words.Percent(m.Coverage.Value))
 	}
 	if n := sumValues(m.unclear); n > 0 {
-		add("the data does not show what %s launched, so the Fargate figures may be too low.", words.Count(n, "RunTask call"))
+		add("the data does not show what %s launched, so the Fargate figures are uncertain.", words.Count(n, "RunTask call"))
 	}
 	for _, b := range m.Buckets {
 		if b.Confirm && b.Demand > 0 {
