@@ -81,7 +81,7 @@ func (g *gauge) count() {
 			b.Modelled, b.Peak, b.Lowest, b.Observed = Figure{}, Figure{}, Figure{}, Figure{}
 		}
 	}
-	ever := g.series.expired[g.lane]
+	ever := g.series.rolled[g.lane].expired
 	for m := range g.series.everSummaries(g.lane) {
 		ever.add(m)
 	}

@@ -1,10 +1,11 @@
 package model
 
 import (
-	"hash/crc32"
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/cespare/xxhash/v2"
 )
 
 // maxCount is far above any real second's calls, and keeps a bad count from exhausting memory.
@@ -184,7 +185,7 @@ func (s *sessionNames) note(name string) uint32 {
 	if name == "" {
 		return 0
 	}
-	hash := max(1, crc32.ChecksumIEEE([]byte(name)))
+	hash := max(1, uint32(xxhash.Sum64String(name)))
 	if _, ok := s.recent[hash]; !ok {
 		if s.recent == nil || len(s.recent) >= maxCached/2 {
 			s.recent, s.older = map[uint32]string{}, s.recent

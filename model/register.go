@@ -181,14 +181,15 @@ func compareProfiles(a, b *profile) int {
 
 // forget drops the entries before sec.
 func (r *register) forget(sec int64) {
-	var gone big.Int // a set of bits, small enough to stay in the cache
+	var gone big.Int                   // a set of bits, small enough to stay in the cache
+	gone.SetBit(&gone, int(r.used), 1) // gives it its full size at once
 	for i := range r.used {
 		if e := r.entry(i); e.trait != nil && e.at.second() < sec {
 			*e, r.free = entry{}, append(r.free, i)
 			gone.SetBit(&gone, int(i), 1)
 		}
 	}
-	r.byID.pack(&gone)
+	r.byID.drop(&gone)
 }
 
 // medianSecond returns a time before which about half the entries lie.

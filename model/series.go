@@ -81,10 +81,8 @@ type series struct {
 	buckets []quotas.Bucket // by lane
 	limits  []quotas.Limit  // by lane, less what EKS pods take
 
-	// rolled is the minutes that have lost their seconds, by lane; base is the position after them.
-	rolled  [maxLanes][]summary
-	base    position
-	expired [maxLanes]totals // of minutes older still
+	rolled [maxLanes]rollUps
+	base   position // after the rolled minutes
 
 	habits  map[Caller]*habit
 	settled bool // every block's sums and end are up to date
@@ -165,32 +163,4 @@ func (s *series) positionBefore(sec int64) position {
 		return s.blocks[i-1].end
 	}
 	return s.base
-}
-
-// rollUp keeps only the summaries of minutes before seconds, and only the totals of those before minutes.
-func (s *series) rollUp(seconds, minutes int64) {
-	s.settle()
-	for _, b := range s.dropBefore(seconds) {
-		s.base = b.end
-		for lane, sum := range b.sums {
-			if sum.demand > 0 {
-				s.rolled[lane] = append(s.rolled[lane], sum)
-			}
-		}
-	}
-	for _, b := range s.blocks[:max(0, len(s.blocks)-1)] {
-		b.trim()
-	}
-	for lane := range s.buckets {
-		old := 0
-		for ; old < len(s.rolled[lane]) && int64(s.rolled[lane][old].minute) < minuteOf(minutes); old++ {
-			s.expired[lane].add(s.rolled[lane][old])
-		}
-		s.rolled[lane] = slices.Delete(s.rolled[lane], 0, old)
-	}
-	for key := range s.incidents {
-		if key.span.to < minutes {
-			delete(s.incidents, key)
-		}
-	}
 }

@@ -4,15 +4,18 @@ import (
 	"iter"
 	"math"
 	"slices"
-	"sort"
 )
 
 // summary is one bucket's minute. It is all that is kept once the seconds are gone, so it is small.
 type summary struct {
+	minuteLoad
+	trouble *trouble // nil for most minutes
+}
+
+type minuteLoad struct {
 	minute       int32
 	demand, peak uint32
 	lowest       float32
-	trouble      *trouble // nil for most minutes
 }
 
 // trouble is what there is to say of a stretch in which calls were or could have been refused.
@@ -39,7 +42,7 @@ func (t *trouble) add(o trouble) {
 func (w *walker) summarise(b *block, iv interval, reuse []summary) []summary {
 	sums := reuse[:0]
 	for range w.tracks {
-		sums = append(sums, summary{minute: int32(b.minute), lowest: math.MaxFloat32})
+		sums = append(sums, summary{minuteLoad: minuteLoad{minute: int32(b.minute), lowest: math.MaxFloat32}})
 	}
 	w.block(b, iv, func(sec *second) bool {
 		for lane := range sums {
@@ -75,11 +78,7 @@ func (s *summary) add(at int64, l *laneSecond) {
 func (s *series) minutes(iv interval) (byLane [maxLanes][]summary) {
 	s.settle()
 	for lane := range s.buckets {
-		rolled := s.rolled[lane]
-		from := func(sec int64) int {
-			return sort.Search(len(rolled), func(i int) bool { return int64(rolled[i].minute)*60 >= sec })
-		}
-		byLane[lane] = slices.Clip(rolled[from(iv.from):from(max(iv.from, iv.to))])
+		byLane[lane] = slices.Collect(s.rolled[lane].within(iv))
 	}
 	for _, b := range s.within(iv) {
 		sums := b.sums
@@ -132,7 +131,7 @@ func totalsOf(byLane [maxLanes][]summary) (sums [maxLanes]totals) {
 func (s *series) everSummaries(lane int) iter.Seq[summary] {
 	return func(yield func(summary) bool) {
 		s.settle()
-		for _, sum := range s.rolled[lane] {
+		for sum := range s.rolled[lane].within(forever) {
 			if !yield(sum) {
 				return
 			}

@@ -181,7 +181,7 @@ func (v *viewer) timeline(ledgers []*ledger) (incidents []Incident, worst time.T
 	for _, l := range ledgers {
 		for _, p := range v.layout.places {
 			s := l.series[p.series]
-			if len(s.blocks)+len(s.rolled[p.lane]) == 0 {
+			if len(s.blocks)+len(s.rolled[p.lane].minutes) == 0 {
 				continue
 			}
 			for _, key := range incidentsIn(s.everSummaries(p.lane), p.lane) {
