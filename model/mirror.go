@@ -17,6 +17,9 @@ type Options struct {
 	// Window drops records after it, and those more than a minute before it; that minute
 	// sets the levels at its start. A zero end is open.
 	Window Span
+	// Each, if set, calls work for 0 to n-1 and returns when all are done. It may do so in
+	// parallel, which the model itself never does; the work is the boards, which share nothing.
+	Each func(n int, work func(i int))
 }
 
 // Mirror holds the calls of any number of accounts and Regions. Neither the order in which
@@ -27,6 +30,7 @@ type Mirror struct {
 	regions []string
 	keep    interval
 	layout  layout
+	each    func(n int, work func(i int))
 
 	ledgers  map[Target]*ledger
 	register register
@@ -53,11 +57,14 @@ const leadIn = 60
 // New returns an empty Mirror.
 func New(o Options) *Mirror {
 	m := &Mirror{
-		rules: o.Rules, aliases: o.Aliases, regions: o.Regions, keep: forever,
+		rules: o.Rules, aliases: o.Aliases, regions: o.Regions, keep: forever, each: o.Each,
 		layout:   newLayout(o.Rules.Buckets("", "", nil)),
 		ledgers:  map[Target]*ledger{},
 		register: register{seed: maphash.MakeSeed()},
 		traits:   map[profile]*trait{}, samples: requestSamples{}, savedGaps: map[Target]intervals{},
+	}
+	if m.each == nil {
+		m.each = inTurn
 	}
 	if !o.Window.From.IsZero() {
 		m.keep.from = o.Window.From.Unix() - leadIn
@@ -66,6 +73,12 @@ func New(o Options) *Mirror {
 		m.keep.to = o.Window.To.Unix()
 	}
 	return m
+}
+
+func inTurn(n int, work func(int)) {
+	for i := range n {
+		work(i)
+	}
 }
 
 // Add counts a batch, and returns it less the calls that said nothing new.

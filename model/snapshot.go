@@ -72,6 +72,8 @@ type Board struct {
 	OnDemandVCPU, SpotVCPU VCPU
 	OtherLimits            []OtherLimitCount // most frequent first
 	Unmapped               map[string]int    // calls to actions with no known bucket
+
+	warnings []string
 }
 
 // VCPU is the use of a Fargate vCPU quota.

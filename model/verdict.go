@@ -143,7 +143,7 @@ func (m *boardMaker) warn(calls sight) {
 		if where != "" {
 			where += ": "
 		}
-		m.warned = append(m.warned, where+fmt.Sprintf(format, args...))
+		m.Board.warnings = append(m.Board.warnings, where+fmt.Sprintf(format, args...))
 	}
 	const gapsNamed = 3
 	for i, gap := range calls.gaps {
@@ -175,12 +175,12 @@ func (m *boardMaker) warn(calls sight) {
 	}
 }
 
-func (v *viewer) allWarnings(feeds []Feed) []string {
+func (v *viewer) allWarnings(s *Snapshot) []string {
 	var warnings []string
 	if n := v.input.Malformed; n > 0 {
 		warnings = append(warnings, fmt.Sprintf("This report is incomplete: %d of the records or files could not be read.", n))
 	}
-	for _, f := range feeds {
+	for _, f := range s.Feeds {
 		warning := feedTrouble(f)
 		if warning == "" && f.Detail != "" {
 			warning = fmt.Sprintf("The %s feed: %s", f.Name, f.Detail)
@@ -200,8 +200,11 @@ func (v *viewer) allWarnings(feeds []Feed) []string {
 	for _, w := range v.warnings {
 		warnings = append(warnings, v.Privacy.Text(w))
 	}
+	for i := range s.Boards {
+		warnings = append(warnings, s.Boards[i].warnings...)
+	}
 	said := map[string]bool{"": true}
-	return slices.DeleteFunc(append(warnings, v.warned...), func(w string) bool {
+	return slices.DeleteFunc(warnings, func(w string) bool {
 		repeat := said[w]
 		said[w] = true
 		return repeat

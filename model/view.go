@@ -17,7 +17,6 @@ type viewer struct {
 	View
 	held, window interval
 	horizon      int64
-	warned       []string
 }
 
 func (m *Mirror) viewer(view View) *viewer {
@@ -145,10 +144,11 @@ func (m *Mirror) Snapshot(view View) *Snapshot {
 	if len(m.feeds) > 0 || !view.Now.IsZero() || !v.window.clip(v.held).empty() {
 		ledgers = v.shown()
 	}
+	s.Boards = make([]Board, len(ledgers))
+	m.each(len(ledgers), func(i int) { s.Boards[i] = v.board(ledgers[i], view.History == 0 || len(ledgers) == 1) })
 	byTarget := map[Target]*ledger{}
-	for _, l := range ledgers {
-		board := v.board(l, view.History == 0 || len(ledgers) == 1)
-		s.Boards, byTarget[board.Target] = append(s.Boards, board), l
+	for i, l := range ledgers {
+		byTarget[s.Boards[i].Target] = l
 	}
 	slices.SortStableFunc(s.Boards, func(a, b Board) int {
 		return cmp.Or(b.State.Severity()-a.State.Severity(), compareBuckets(&a.Buckets[0], &b.Buckets[0]))
@@ -160,7 +160,7 @@ func (m *Mirror) Snapshot(view View) *Snapshot {
 	s.Timeline, s.Worst = v.timeline(ledgers)
 	s.Feeds = v.feedStatuses()
 	s.State, s.Verdict = v.overall(s)
-	s.Warnings = v.allWarnings(s.Feeds)
+	s.Warnings = v.allWarnings(s)
 	return s
 }
 

@@ -39,7 +39,7 @@ func (inv *invocation) readTraffic(ctx context.Context, inputs []string) (*traff
 }
 
 func (inv *invocation) newMirror(regions []string, window model.Span) *model.Mirror {
-	return model.New(model.Options{Rules: inv.rules, Aliases: inv.aliases, Regions: regions, Window: window})
+	return model.New(model.Options{Rules: inv.rules, Aliases: inv.aliases, Regions: regions, Window: window, Each: feed.OnEveryCore})
 }
 
 func (inv *invocation) exportView(window model.Span) model.View {

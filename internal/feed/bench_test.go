@@ -65,7 +65,7 @@ func BenchmarkStorm(b *testing.B) {
 	const perSecond, perBatch, seconds = 50_000, 500, 90
 	defer debug.SetGCPercent(debug.SetGCPercent(20))
 	for b.Loop() {
-		l, tr := New(model.New(model.Options{}), Options{Clock: time.Now, Follow: true}), newTraffic(1)
+		l, tr := New(model.New(model.Options{Each: OnEveryCore}), Options{Clock: time.Now, Follow: true}), newTraffic(1)
 		ctx, stop := context.WithCancel(b.Context())
 		waits := make(chan []time.Duration)
 		go func() {
@@ -98,7 +98,7 @@ func BenchmarkDay(b *testing.B) {
 	defer debug.SetGCPercent(debug.SetGCPercent(20)) // as the long-running commands set it
 	for b.Loop() {
 		now := start
-		l, tr := New(model.New(model.Options{}), Options{Clock: func() time.Time { return now }, Follow: true}), newTraffic(100)
+		l, tr := New(model.New(model.Options{Each: OnEveryCore}), Options{Clock: func() time.Time { return now }, Follow: true}), newTraffic(100)
 		var peak [27]uint64
 		for second := 1; second < len(peak)*3600-3600; second++ {
 			now = now.Add(time.Second)
