@@ -1,11 +1,10 @@
 package model
 
 import (
+	"hash/fnv"
 	"math"
 	"slices"
 	"strings"
-
-	"github.com/cespare/xxhash/v2"
 )
 
 // maxCount is far above any real second's calls, and keeps a bad count from exhausting memory.
@@ -185,7 +184,9 @@ func (s *sessionNames) note(name string) uint32 {
 	if name == "" {
 		return 0
 	}
-	hash := max(1, uint32(xxhash.Sum64String(name)))
+	h := fnv.New32a()
+	h.Write([]byte(name))
+	hash := max(1, h.Sum32())
 	if _, ok := s.recent[hash]; !ok {
 		if s.recent == nil || len(s.recent) >= maxCached/2 {
 			s.recent, s.older = map[uint32]string{}, s.recent

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"slices"
 	"time"
 
 	"github.com/headroom/headroom/quotas"
@@ -73,7 +74,15 @@ type Board struct {
 	OtherLimits            []OtherLimitCount // most frequent first
 	Unmapped               map[string]int    // calls to actions with no known bucket
 
-	warnings []string
+	caveats []string // for Snapshot.Warnings
+}
+
+// Bucket returns the board's bucket with that id, or nil.
+func (b Board) Bucket(id quotas.ID) *Bucket {
+	if i := slices.IndexFunc(b.Buckets, func(b Bucket) bool { return b.ID == id }); i >= 0 {
+		return &b.Buckets[i]
+	}
+	return nil
 }
 
 // VCPU is the use of a Fargate vCPU quota.

@@ -15,8 +15,7 @@ func (m *boardMaker) verdict() string {
 	switch worst.State {
 	case StateThrottled:
 		in := m.Incidents[max(0, slices.IndexFunc(m.Incidents, func(in Incident) bool { return !in.Modelled }))]
-		unexplained := func(b Bucket) bool { return b.ID == in.Bucket && b.Fit == LimitLooksLower }
-		if in.Fix == "" && slices.ContainsFunc(m.Buckets, unexplained) {
+		if in.Fix == "" && m.Bucket(in.Bucket).Fit == LimitLooksLower {
 			return in.Summary + " The calls shown do not explain that: the limit may be lower, or calls that the data lacks may share it."
 		}
 		return strings.TrimSpace(in.Summary + " " + in.Fix)
@@ -143,7 +142,7 @@ func (m *boardMaker) warn(calls sight) {
 		if where != "" {
 			where += ": "
 		}
-		m.Board.warnings = append(m.Board.warnings, where+fmt.Sprintf(format, args...))
+		m.caveats = append(m.caveats, where+fmt.Sprintf(format, args...))
 	}
 	const gapsNamed = 3
 	for i, gap := range calls.gaps {
@@ -201,7 +200,7 @@ func (v *viewer) allWarnings(s *Snapshot) []string {
 		warnings = append(warnings, v.Privacy.Text(w))
 	}
 	for i := range s.Boards {
-		warnings = append(warnings, s.Boards[i].warnings...)
+		warnings = append(warnings, s.Boards[i].caveats...)
 	}
 	said := map[string]bool{"": true}
 	return slices.DeleteFunc(warnings, func(w string) bool {

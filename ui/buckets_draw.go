@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 )
 
@@ -109,7 +110,7 @@ func (m *bucketsScreen) foot(s scene, shown, scrolledOff, width int) line {
 		order = text(accent, bucketOrders[m.order].name)
 	}
 	if m.filtering || m.filter.value() != "" {
-		result := text(muted, counted(shown, "bucket"))
+		result := text(muted, words.Count(shown, "bucket"))
 		if shown == 0 {
 			result = text(warning, "no bucket; enter looks it up")
 		}

@@ -5,6 +5,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
 )
@@ -50,7 +51,7 @@ func callersPanel(s scene, b *model.Bucket, selected int, a area) []line {
 	rows, more := list([]column[caller]{
 		{title: "CALLER", squeeze: clamp(a.width-52, 22, 34), text: func(c caller) line { return text(plain, c.Name) }},
 		{text: func(c caller) line { return role(s, b.ID, c.Name) }},
-		{title: "SHARE", right: true, text: func(c caller) line { return text(plain, percent(c.Share)) }},
+		{title: "SHARE", right: true, text: func(c caller) line { return text(plain, words.Percent(c.Share)) }},
 		{from: 104, least: 6, most: 14, graphic: func(c caller, w int) line { return shareBar(c.Share, w) }},
 		{title: "TOOK", right: true, text: func(c caller) line { return text(plain, count(c.Admitted)) }},
 		{title: "LOST", right: true, text: func(c caller) line { return callerLosses(b, c.Throttled) }},
@@ -85,7 +86,7 @@ func noCallers(b *model.Bucket) string {
 func briefCallers(s scene, b *model.Bucket, a area) []line {
 	type caller = model.CallerStats
 	_, rows := table([]column[caller]{
-		{right: true, least: 4, text: func(c caller) line { return text(bold, percent(c.Share)) }},
+		{right: true, least: 4, text: func(c caller) line { return text(bold, words.Percent(c.Share)) }},
 		{squeeze: min(30, a.width-16), text: func(c caller) line { return text(plain, c.Name) }},
 		{from: 56, text: func(c caller) line { return role(s, b.ID, c.Name) }},
 		{right: true, text: func(c caller) line {
@@ -163,7 +164,7 @@ func (m *callerScreen) draw(s scene, a area) []line {
 	c, width := &b.Callers[callerIndex(b.Callers, m.name)], p.inner().width
 	facts := factRows([]fact{
 		{"Bucket", joined(" · ", text(plain, b.Name), role(s, b.ID, c.Name))},
-		{"Took", text(plain, counted(c.Admitted, "token")).add(muted, ", "+percent(c.Share)+" of all taken")},
+		{"Took", text(plain, words.Count(c.Admitted, "token")).add(muted, ", "+words.Percent(c.Share)+" of all taken")},
 		{"Lost", callerLosses(b, c.Throttled).add(muted, " to throttling")},
 		{"Pattern", text(plain, c.Pattern)},
 		{"Sessions", text(plain, count(c.SessionCount))},

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 )
 
@@ -188,7 +189,7 @@ func (c chart) calls(height int) []line {
 	top := max(peakDemand(c.samples), math.Ceil(refill*float64(height)/float64(max(height-1, 1))))
 	refillRow := clamp(height-int(math.Ceil(refill*float64(height)/top)), 0, height-1)
 	labels := make([]string, height)
-	labels[height/2] = unit(c.subject.ID) + "s"
+	labels[height/2] = words.Unit(c.subject.ID) + "s"
 	labels[0] = number(top) + "/s"
 	labels[refillRow] = number(refill) + "/s"
 	rows := make([]line, height)
@@ -258,7 +259,7 @@ func (c chart) writeTimes(row []rune, inks []ink, fillers string) {
 		}
 	}
 	if c.rewound {
-		write(c.at().Unix(), clock(c.at()), bold)
+		write(c.at().Unix(), words.Clock(c.at()), bold)
 	} else {
 		write(c.at().Unix(), "now", bold)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
 )
@@ -16,7 +17,7 @@ func bucketFacts(s scene, b *model.Bucket) []fact {
 		{"State", joined(" · ", text(st.ink, st.word), text(plain, b.Note))},
 		{"Forecast", forecast(s, b)},
 		{"Limit", concat(text(plain, limit(b.Limit)), blank(1), origin(b))},
-		{"Shared by", sharedBy(b)},
+		{"Shared by", text(plain, words.SharedBy(b.Bucket))},
 		{"Tokens", tokensFact(b)},
 		{"Demand", demandFact(b)},
 		{"Throttled", throttledFact(b)},
@@ -50,18 +51,6 @@ func origin(b *model.Bucket) line {
 	}[b.Origin])
 }
 
-func sharedBy(b *model.Bucket) line {
-	switch b.ID {
-	case quotas.FargateRunTask:
-		return text(plain, "RunTask calls that launch on Fargate")
-	case quotas.FargateOnDemand:
-		return text(plain, "on-demand tasks from RunTask and services, and EKS pods")
-	case quotas.FargateSpot:
-		return text(plain, "Spot tasks from RunTask and services")
-	}
-	return text(plain, strings.Join(b.Actions, ", "))
-}
-
 func labelled(f model.Figure, unit, label string) line {
 	if !f.Known() {
 		return nil
@@ -90,7 +79,7 @@ func demandFact(b *model.Bucket) line {
 		trend = labelled(rate, "/s", direction)
 	}
 	total := model.Figure{Value: float64(b.Demand), Basis: b.DemandBasis}
-	return joined(", ", labelled(total, "", unit(b.ID)+"s"), labelled(b.Mean, "/s", "mean"), labelled(b.Peak, "/s", "peak"), trend)
+	return joined(", ", labelled(total, "", words.Unit(b.ID)+"s"), labelled(b.Mean, "/s", "mean"), labelled(b.Peak, "/s", "peak"), trend)
 }
 
 func throttledFact(b *model.Bucket) line {

@@ -178,7 +178,7 @@ var troubled = live.changed(func(s *model.Snapshot) {
 	clear(reads.Points[min(60, len(reads.Points)):min(180, len(reads.Points))])
 	reads.Fit, reads.Fitted = model.LimitLooksLower, quotas.Limit{Capacity: 60, Refill: 20}
 	reads.FitNote = "The feed may not show every call."
-	bucketOf(board, quotas.FargateSpot).Confirm = true
+	board.Bucket(quotas.FargateSpot).Confirm = true
 	s.Feeds[0].Health, s.Feeds[0].Detail = model.Behind, "The account outruns LookupEvents; --source sqs:QUEUE_URL would keep up."
 	s.Warnings = []string{"No feed covers 14:18:05 to 14:20:05."}
 })

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
 )
@@ -34,20 +35,6 @@ func number(v float64) string {
 }
 
 func count(n int) string { return number(float64(n)) }
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return count(n) + " " + noun
-}
-
-func percent(share float64) string {
-	if share > 0 && share < 0.005 {
-		return "<1%"
-	}
-	return fmt.Sprintf("%.0f%%", 100*share)
-}
 
 // figure marks a number with how it is known: 34 observed, ~34 estimated, 34* projected, ? unknown.
 func figure(f model.Figure, unit string) line {
@@ -119,12 +106,10 @@ func countdown(f model.Forecast, from time.Time) string {
 	return fmt.Sprintf("in %d-%d%s", lo, hi, symbol)
 }
 
-func clock(t time.Time) string { return t.UTC().Format(time.TimeOnly) }
-
 // stamp is a time of day, with its date unless that is the date of ref.
 func stamp(t, ref time.Time) string {
 	if t.UTC().Format(time.DateOnly) == ref.UTC().Format(time.DateOnly) {
-		return clock(t)
+		return words.Clock(t)
 	}
 	return t.UTC().Format(time.DateTime)
 }
@@ -135,14 +120,6 @@ func interval(s model.Span, ref time.Time) string {
 
 func limit(l quotas.Limit) string {
 	return "burst " + number(l.Capacity) + ", refill " + number(l.Refill) + "/s"
-}
-
-// unit is what one token of a bucket pays for.
-func unit(id quotas.ID) string {
-	if id.CountsTasks() {
-		return "task"
-	}
-	return "call"
 }
 
 func place(t model.Target) line {

@@ -9,6 +9,7 @@ import (
 
 	"charm.land/bubbles/v2/key"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 )
 
@@ -68,8 +69,8 @@ func (h header) identity(width int) line {
 		at = h.Now // the window takes in the second under way
 	}
 	if !at.IsZero() {
-		when = text(bold, clock(at)).add(muted, " UTC")
-		dated := concat(text(muted, strings.TrimSuffix(stamp(at, h.Now), clock(at))), when)
+		when = text(bold, words.Clock(at)).add(muted, " UTC")
+		dated := concat(text(muted, strings.TrimSuffix(stamp(at, h.Now), words.Clock(at))), when)
 		if full.width()+h.mode().width()+dated.width()+4 <= width {
 			when = dated
 		}

@@ -8,6 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 )
 
@@ -120,7 +121,7 @@ func (m *incidentsScreen) drawStory(s scene, e entry, a area) []line {
 	if e.other != nil {
 		p := s.panel(a, string(e.other.Kind))
 		return m.story.show(p, factRows([]fact{
-			{"What", text(plain, counted(e.other.Count, "error")+" in this window looked like throttling, but came from no ECS or Fargate rate bucket.")},
+			{"What", text(plain, words.Count(e.other.Count, "error")+" in this window looked like throttling, but came from no ECS or Fargate rate bucket.")},
 			{"Advice", text(good, e.other.Advice)},
 		}, min(p.inner().width, readingWidth)))
 	}
@@ -185,7 +186,7 @@ func victims(list []model.Victim) line {
 func incidentFacts(s scene, in model.Incident) []fact {
 	var culprit, fix, pattern line
 	if in.Culprit != "" {
-		culprit = text(bold, in.Culprit).add(muted, " took "+percent(in.CulpritShare)+" as it drained")
+		culprit = text(bold, in.Culprit).add(muted, " took "+words.Percent(in.CulpritShare)+" as it drained")
 	}
 	hurt := victims(in.Victims)
 	if hurt == nil && !in.Modelled {

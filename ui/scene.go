@@ -41,14 +41,7 @@ func (s scene) panel(a area, title string) panel {
 }
 
 // bucket returns a bucket of the board in focus, or nil.
-func (s scene) bucket(id quotas.ID) *model.Bucket { return bucketOf(s.board, id) }
-
-func bucketOf(board *model.Board, id quotas.ID) *model.Bucket {
-	if i := slices.IndexFunc(board.Buckets, func(b model.Bucket) bool { return b.ID == id }); i >= 0 {
-		return &board.Buckets[i]
-	}
-	return nil
-}
+func (s scene) bucket(id quotas.ID) *model.Bucket { return s.board.Bucket(id) }
 
 func (s scene) bucketName(id quotas.ID) string {
 	if b := s.bucket(id); b != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 )
 
@@ -60,7 +61,7 @@ func feedStatus(f model.Feed, now time.Time) status {
 	}
 	switch f.Health {
 	case model.Loading:
-		return status{"◌", "loading " + percent(f.Progress), accent}
+		return status{"◌", "loading " + words.Percent(f.Progress), accent}
 	case model.Denied:
 		if f.Shows == 0 {
 			return status{"▲", "denied", warning} // the gauges do not depend on it
@@ -158,7 +159,7 @@ func (m *sourcesScreen) draw(s scene, a area) []line {
 	}
 	warnings = append(warnings, warningRows(otherWarnings(s, said), width)...)
 	for _, action := range slices.Sorted(maps.Keys(s.board.Unmapped)) {
-		unmapped = append(unmapped, text(plain, action).add(muted, "  "+counted(s.board.Unmapped[action], "call")))
+		unmapped = append(unmapped, text(plain, action).add(muted, "  "+words.Count(s.board.Unmapped[action], "call")))
 	}
 	if unmapped != nil {
 		unmapped = append(unmapped, text(muted, "AWS documents no bucket for these. The config file can assign one.").wrap(width)...)
@@ -190,7 +191,7 @@ func dataFacts(s scene) []fact {
 		}
 	}
 	if c := s.board.Coverage; c.Known() {
-		coverage = text(plain, percent(c.Value)).add(muted, " of the calls that CloudWatch counted")
+		coverage = text(plain, words.Percent(c.Value)).add(muted, " of the calls that CloudWatch counted")
 	}
 	tally := func(n int, what string) line {
 		if n == 0 {

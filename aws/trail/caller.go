@@ -16,8 +16,8 @@ const (
 	browserAgent     = "Mozilla/"
 )
 
-// Identity is what a CloudTrail record says about who made a call. Any field may be empty.
-type Identity struct {
+// identity is what a CloudTrail record says about who made a call. Any field may be empty.
+type identity struct {
 	Type      string // userIdentity.type
 	ARN       string // userIdentity.arn
 	UserName  string // userIdentity.userName
@@ -30,7 +30,7 @@ type Identity struct {
 
 // Caller names the role or user, the service that acted for it and its tool,
 // and returns apart the session that is folded into them.
-func (id Identity) Caller() (caller model.Caller, session string) {
+func (id identity) Caller() (caller model.Caller, session string) {
 	caller.Principal, session = id.principal()
 	if strings.HasPrefix(caller.Principal, signOnRolePrefix) {
 		caller.Person = session
@@ -42,7 +42,7 @@ func (id Identity) Caller() (caller model.Caller, session string) {
 	return caller, session
 }
 
-func (id Identity) principal() (name, session string) {
+func (id identity) principal() (name, session string) {
 	issuer := lastSegment(id.Issuer)
 	if _, path, ok := strings.Cut(id.ARN, ":assumed-role/"); ok {
 		role, session, _ := strings.Cut(path, "/")
@@ -96,7 +96,7 @@ var tools = []struct{ mark, name string }{
 	{"aws-sdk-go", "aws-sdk-go"},
 }
 
-func (id Identity) tool() string {
+func (id identity) tool() string {
 	agent := strings.TrimPrefix(id.UserAgent, "[")
 	for _, t := range tools {
 		if strings.Contains(agent, t.mark) {

@@ -43,7 +43,7 @@ func (d *datagram) call() (model.Call, error) {
 	}
 	c := model.Call{
 		Time: when, Precise: true, Action: d.API, RequestID: d.RequestID, Target: model.Target{Region: d.Region},
-		Caller: model.Caller{Principal: d.ClientID, Tool: Identity{UserAgent: d.UserAgent}.tool()},
+		Caller: model.Caller{Principal: d.ClientID, Tool: identity{UserAgent: d.UserAgent}.tool()},
 	}
 	// Some SDKs leave the namespace in front of the code.
 	code := d.Exception[strings.LastIndexByte(d.Exception, '#')+1:]

@@ -140,7 +140,7 @@ func (r *record) account() string {
 func (r *record) caller() (model.Caller, string) {
 	u := &r.UserIdentity
 	issuer := &u.SessionContext.Issuer
-	id := Identity{
+	id := identity{
 		Type: u.Type, ARN: u.ARN, UserName: u.UserName, InvokedBy: u.InvokedBy, UserAgent: r.UserAgent,
 		Issuer: cmp.Or(issuer.UserName, issuer.ARN), FromConsole: r.FromConsole == "true" || r.FromConsole == true,
 	}

@@ -140,26 +140,26 @@ func TestCallerNames(t *testing.T) {
 	const role = "arn:aws:sts::1:assumed-role/"
 	taskID := strings.Repeat("0f", 16)
 	for _, test := range []struct {
-		id            Identity
+		id            identity
 		name, session string
 	}{
-		{Identity{ARN: role + "traefik/" + taskID, UserAgent: "aws-sdk-go-v2/1.30.0 os/linux"}, "traefik (aws-sdk-go)", taskID},
-		{Identity{ARN: role + "ci/s", Issuer: "arn:aws:iam::1:role/team/ci", UserAgent: "APN/1.0 HashiCorp/1.0 Terraform/1.9 aws-sdk-go/1"}, "ci (Terraform)", "s"},
-		{Identity{ARN: role + "xp/s", UserAgent: "Terraform/1.5 crossplane-provider-aws/v1"}, "xp (Crossplane)", "s"},
-		{Identity{ARN: role + "mwaa/s", UserAgent: "Boto3/1.35 Botocore/1.35 Airflow/2.10"}, "mwaa (Airflow)", "s"},
-		{Identity{ARN: role + "cd/s", UserAgent: "spinnaker-user/a, aws-sdk-java/1.12"}, "cd (Spinnaker)", "s"},
-		{Identity{ARN: role + "host/i-0123456789abcdef0", UserAgent: "Amazon ECS Agent - v1.80"}, "host (ECS agent)", "i-0123456789abcdef0"},
-		{Identity{ARN: role + "fn/fn", UserAgent: "aws-sdk-nodejs/2.1 linux/v18"}, "fn (aws-sdk-nodejs)", "fn"},
-		{Identity{ARN: role + "AWSReservedSSO_Admin_0a/kim", UserAgent: awsInternal, InvokedBy: awsInternal, FromConsole: true}, "AWSReservedSSO_Admin_0a/kim (AWS console)", "kim"},
-		{Identity{Type: "IAMUser", UserName: "ops", InvokedBy: "cloudformation.amazonaws.com", UserAgent: "cloudformation.amazonaws.com"}, "ops via CloudFormation", ""},
-		{Identity{Type: "AWSService", InvokedBy: "new.amazonaws.com"}, "new.amazonaws.com", ""},
-		{Identity{Type: "Root", ARN: "arn:aws:iam::1:root", UserAgent: "aws-cli/2.1 Botocore/2"}, "root (AWS CLI)", ""},
-		{Identity{UserName: taskID}, "unnamed sessions", taskID},
-		{Identity{UserName: "i-0123456789abcdef0"}, "instance sessions", "i-0123456789abcdef0"},
-		{Identity{UserName: "botocore-session-17"}, "botocore-session-*", "botocore-session-17"},
-		{Identity{UserName: "aws-go-sdk-1773478800000000000"}, "aws-go-sdk-*", "aws-go-sdk-1773478800000000000"},
-		{Identity{UserName: "deploy-2"}, "deploy-2", ""},
-		{Identity{}, "unknown caller", ""},
+		{identity{ARN: role + "traefik/" + taskID, UserAgent: "aws-sdk-go-v2/1.30.0 os/linux"}, "traefik (aws-sdk-go)", taskID},
+		{identity{ARN: role + "ci/s", Issuer: "arn:aws:iam::1:role/team/ci", UserAgent: "APN/1.0 HashiCorp/1.0 Terraform/1.9 aws-sdk-go/1"}, "ci (Terraform)", "s"},
+		{identity{ARN: role + "xp/s", UserAgent: "Terraform/1.5 crossplane-provider-aws/v1"}, "xp (Crossplane)", "s"},
+		{identity{ARN: role + "mwaa/s", UserAgent: "Boto3/1.35 Botocore/1.35 Airflow/2.10"}, "mwaa (Airflow)", "s"},
+		{identity{ARN: role + "cd/s", UserAgent: "spinnaker-user/a, aws-sdk-java/1.12"}, "cd (Spinnaker)", "s"},
+		{identity{ARN: role + "host/i-0123456789abcdef0", UserAgent: "Amazon ECS Agent - v1.80"}, "host (ECS agent)", "i-0123456789abcdef0"},
+		{identity{ARN: role + "fn/fn", UserAgent: "aws-sdk-nodejs/2.1 linux/v18"}, "fn (aws-sdk-nodejs)", "fn"},
+		{identity{ARN: role + "AWSReservedSSO_Admin_0a/kim", UserAgent: awsInternal, InvokedBy: awsInternal, FromConsole: true}, "AWSReservedSSO_Admin_0a/kim (AWS console)", "kim"},
+		{identity{Type: "IAMUser", UserName: "ops", InvokedBy: "cloudformation.amazonaws.com", UserAgent: "cloudformation.amazonaws.com"}, "ops via CloudFormation", ""},
+		{identity{Type: "AWSService", InvokedBy: "new.amazonaws.com"}, "new.amazonaws.com", ""},
+		{identity{Type: "Root", ARN: "arn:aws:iam::1:root", UserAgent: "aws-cli/2.1 Botocore/2"}, "root (AWS CLI)", ""},
+		{identity{UserName: taskID}, "unnamed sessions", taskID},
+		{identity{UserName: "i-0123456789abcdef0"}, "instance sessions", "i-0123456789abcdef0"},
+		{identity{UserName: "botocore-session-17"}, "botocore-session-*", "botocore-session-17"},
+		{identity{UserName: "aws-go-sdk-1773478800000000000"}, "aws-go-sdk-*", "aws-go-sdk-1773478800000000000"},
+		{identity{UserName: "deploy-2"}, "deploy-2", ""},
+		{identity{}, "unknown caller", ""},
 	} {
 		if caller, session := test.id.Caller(); caller.Name() != test.name || session != test.session {
 			t.Errorf("%+v is %q with session %q, want %q with %q", test.id, caller.Name(), session, test.name, test.session)

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -157,8 +156,8 @@ func (inv *invocation) settle(set *pflag.FlagSet) error {
 	fill(set, "pods-per-second", &inv.podsPerSecond, file.Rules.PodsPerSecond)
 
 	for i, region := range inv.Regions {
-		if inv.Regions[i] = strings.ToLower(strings.TrimSpace(region)); !regionName.MatchString(inv.Regions[i]) {
-			return usagef("%q is not a Region, such as us-east-1", region)
+		if inv.Regions[i], err = config.ParseRegion(region); err != nil {
+			return usageError{err}
 		}
 	}
 	inv.Regions, inv.Profiles, inv.Sources = distinct(inv.Regions), distinct(inv.Profiles), distinct(inv.Sources)
@@ -170,8 +169,6 @@ func (inv *invocation) settle(set *pflag.FlagSet) error {
 	}
 	return inv.settleLimits()
 }
-
-var regionName = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
 
 func fill[T any](set *pflag.FlagSet, flag string, value *T, fromFile T) {
 	if !set.Changed(flag) {

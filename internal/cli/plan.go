@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/headroom/headroom/internal/suggest"
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/report"
 )
@@ -64,7 +65,7 @@ func runPlan(ctx context.Context, inv *invocation, inputs []string) error {
 			return inv.account != "" && b.Target.Account != inv.exportPrivacy().Text(inv.account)
 		})
 		if len(boards) > 0 {
-			label = strings.TrimSpace(fmt.Sprintf("%s %s to %s", t.label, stamp(s.Window.From), stamp(s.Window.To)))
+			label = strings.TrimSpace(fmt.Sprintf("%s %s to %s", t.label, words.Stamp(s.Window.From), words.Stamp(s.Window.To)))
 		} else {
 			inv.tell("warning: the window has no ECS traffic for this account and Region, so the plan assumes none")
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 )
 
@@ -117,7 +118,7 @@ func (w window) within(data model.Span) (model.Span, error) {
 		to = to.Add(day)
 	}
 	if !from.IsZero() && !to.IsZero() && !from.Before(to) {
-		return model.Span{}, usagef("--since (%s) is not before --until (%s)", stamp(from), stamp(to))
+		return model.Span{}, usagef("--since (%s) is not before --until (%s)", words.Stamp(from), words.Stamp(to))
 	}
 	return model.Span{From: from.UTC().Truncate(time.Second), To: to.UTC().Truncate(time.Second)}, nil
 }
@@ -135,9 +136,7 @@ func (w window) live(now time.Time) (model.Span, error) {
 		span.From = cmp.Or(span.To, now).Add(-liveWindow).UTC().Truncate(time.Second)
 	}
 	if span.From.After(now) {
-		return span, usagef("--since (%s) is in the future; times are UTC unless they have a zone", stamp(span.From))
+		return span, usagef("--since (%s) is in the future; times are UTC unless they have a zone", words.Stamp(span.From))
 	}
 	return span, nil
 }
-
-func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }

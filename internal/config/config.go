@@ -3,6 +3,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed" // for Template
 	"errors"
 	"fmt"
@@ -124,7 +125,7 @@ func parse(text []byte) (Config, error) {
 		return Config{}, err
 	}
 	rules, err := f.rules()
-	if bad, ok := errors.AsType[*valueError](err); ok {
+	if bad, ok := errors.AsType[*valueError](cmp.Or(f.check(), err)); ok {
 		return Config{}, fmt.Errorf("line %d: %w", lineOf(text, bad.place), bad.cause)
 	}
 	return Config{f.Settings, rules, f.Aliases}, err

@@ -90,6 +90,9 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		{"[[buckets]]\nid = \"tag-read\"\nlimit = \"5/1\"", `line 2: bucket "tag-read" exists`},
 		{"[[buckets]]\nlimit = \"5/1\"", "line 1: a bucket needs an id"},
 		{"[actions]\nA = \"tag-read\"\nB = \"nowhere\"", `line 3: unknown bucket "nowhere"`},
+		{"\nsources = [\"trial\"]", "line 2: "},
+		{"\nregions = [\"us east\"]", `line 2: "us east" is not a Region`},
+		{goodLimit + "region = \"N. Virginia\"", `line 4: "N. Virginia" is not a Region`},
 		{"\npods_per_second = nan", "line 2: pods a second must be"},
 		{strings.Repeat("#", maxSize+1), "at most"},
 	} {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"github.com/headroom/headroom/aws"
 	"github.com/headroom/headroom/internal/suggest"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
@@ -30,6 +31,7 @@ func at(cause error, place ...any) error {
 
 var (
 	bucketID  = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
+	regionID  = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
 	accountID = regexp.MustCompile(`^(\d{12}|local)?$`)
 )
 
@@ -63,6 +65,11 @@ func (f file) rules() (quotas.Rules, error) {
 		if err != nil {
 			return rules, at(err, "limits", i, "limit")
 		}
+		if entry.Region != "" {
+			if entry.Region, err = ParseRegion(entry.Region); err != nil {
+				return rules, at(err, "limits", i, "region")
+			}
+		}
 		rules.Config = append(rules.Config, quotas.ScopedLimit{Account: entry.Account, Region: entry.Region, ID: entry.Bucket, Limit: limit})
 	}
 	for _, action := range slices.Sorted(maps.Keys(f.Actions)) {
@@ -71,6 +78,29 @@ func (f file) rules() (quotas.Rules, error) {
 		}
 	}
 	return rules, nil
+}
+
+func (s Settings) check() error {
+	for _, text := range s.Sources {
+		if _, err := aws.ParseSource(text); err != nil {
+			return at(err, "sources")
+		}
+	}
+	for _, text := range s.Regions {
+		if _, err := ParseRegion(text); err != nil {
+			return at(err, "regions")
+		}
+	}
+	return nil
+}
+
+// ParseRegion returns a Region's name as AWS spells it.
+func ParseRegion(text string) (string, error) {
+	region := strings.ToLower(strings.TrimSpace(text))
+	if !regionID.MatchString(region) {
+		return "", fmt.Errorf("%q is not a Region, such as us-east-1", text)
+	}
+	return region, nil
 }
 
 // CheckBucket refuses an id that neither the catalogue nor the rules have, and suggests the nearest.

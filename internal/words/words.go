@@ -29,6 +29,21 @@ func Unit(id quotas.ID) string {
 	return "call"
 }
 
+// SharedBy says what draws on a bucket.
+func SharedBy(b quotas.Bucket) string {
+	switch {
+	case b.ID == quotas.FargateRunTask:
+		return "RunTask calls that launch on Fargate"
+	case b.ID == quotas.FargateOnDemand:
+		return "on-demand tasks from RunTask and services, and EKS pods"
+	case b.ID == quotas.FargateSpot:
+		return "Spot tasks from RunTask and services"
+	case len(b.Actions) == 0:
+		return "no action"
+	}
+	return strings.Join(b.Actions, ", ")
+}
+
 // Percent writes a share from 0 to 1, and never rounds something down to nothing.
 func Percent(share float64) string {
 	if share > 0 && share < 0.005 {

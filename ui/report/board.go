@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 )
 
@@ -28,7 +29,7 @@ func writeBoard(p page, s *model.Snapshot, board model.Board) {
 		p.heading(3, "Errors that only look like throttling")
 		var items []string
 		for _, other := range board.OtherLimits {
-			items = append(items, fmt.Sprintf("%s, %s. %s", other.Kind, counted(other.Count, "time"), other.Advice))
+			items = append(items, fmt.Sprintf("%s, %s. %s", other.Kind, words.Count(other.Count, "time"), other.Advice))
 		}
 		p.list(items)
 	}
@@ -41,10 +42,10 @@ func writeBoard(p page, s *model.Snapshot, board model.Board) {
 func boardFacts(s *model.Snapshot, board model.Board, buckets []model.Bucket) []field {
 	rows := []field{{"ECS rate limit", rateLimitAnswer(board, buckets)}, {"Outlook", outlook(s, buckets)}}
 	if !s.Now.IsZero() && !board.Watermark.IsZero() && board.Watermark.Before(s.Window.To) {
-		rows = append(rows, field{"Complete up to", clock(board.Watermark) + " UTC; later calls may still arrive."})
+		rows = append(rows, field{"Complete up to", words.Clock(board.Watermark) + " UTC; later calls may still arrive."})
 	}
 	if board.Coverage.Known() {
-		rows = append(rows, field{"Coverage", percent(board.Coverage.Value) + " of the calls that CloudWatch counted."})
+		rows = append(rows, field{"Coverage", words.Percent(board.Coverage.Value) + " of the calls that CloudWatch counted."})
 	}
 	if !board.SeesLaunches && slices.ContainsFunc(buckets, func(b model.Bucket) bool { return b.ID.Fargate() }) {
 		rows = append(rows, field{"Launches", "RunTask only: this data does not show the service scheduler's launches."})
@@ -72,7 +73,7 @@ func rateLimitAnswer(board model.Board, buckets []model.Bucket) string {
 	}
 	switch {
 	case refused > 0:
-		return fmt.Sprintf("Yes: AWS refused %s in %s.", counted(refused, "call"), strings.Join(names, ", "))
+		return fmt.Sprintf("Yes: AWS refused %s in %s.", words.Count(refused, "call"), strings.Join(names, ", "))
 	case blind:
 		return "Cannot tell for sure: this data does not show which calls AWS refused."
 	case board.State == model.StateUnknown:
@@ -90,14 +91,14 @@ func outlook(s *model.Snapshot, buckets []model.Bucket) string {
 		if !b.Forecast.Known {
 			unknown++
 		} else if !b.Forecast.At.IsZero() {
-			expected = append(expected, fmt.Sprintf("%s throttles at about %s UTC.", b.Name, clock(b.Forecast.At)))
+			expected = append(expected, fmt.Sprintf("%s throttles at about %s UTC.", b.Name, words.Clock(b.Forecast.At)))
 		}
 	}
 	switch {
 	case len(expected) > 0 || len(buckets) == 0:
 		return sentences(expected...)
 	case unknown > 0:
-		return fmt.Sprintf("No forecast for %d of %s: too few fresh calls to learn from.", unknown, counted(len(buckets), "bucket"))
+		return fmt.Sprintf("No forecast for %d of %s: too few fresh calls to learn from.", unknown, words.Count(len(buckets), "bucket"))
 	}
 	return forecastLine(s, model.Forecast{Known: true})
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
 )
@@ -60,10 +61,10 @@ func forecastLine(s *model.Snapshot, f model.Forecast) string {
 		return "Not known: too few fresh calls to learn from."
 	case f.At.IsZero():
 		return fmt.Sprintf("No throttle expected in the %s after the window.", length(s.Horizon))
-	case clock(f.Earliest) == clock(f.Latest):
-		return sentences(fmt.Sprintf("Next throttle at about %s UTC.", clock(f.At)), f.Reason)
+	case words.Clock(f.Earliest) == words.Clock(f.Latest):
+		return sentences(fmt.Sprintf("Next throttle at about %s UTC.", words.Clock(f.At)), f.Reason)
 	}
-	return sentences(fmt.Sprintf("Next throttle at about %s UTC (%s to %s).", clock(f.At), clock(f.Earliest), clock(f.Latest)), f.Reason)
+	return sentences(fmt.Sprintf("Next throttle at about %s UTC (%s to %s).", words.Clock(f.At), words.Clock(f.Earliest), words.Clock(f.Latest)), f.Reason)
 }
 
 func writeCallers(p page, buckets []model.Bucket) {
@@ -78,7 +79,7 @@ func writeCallers(p page, buckets []model.Bucket) {
 			if b.Observed.Known() {
 				throttled = strconv.Itoa(c.Throttled)
 			}
-			rows = append(rows, []string{string(b.ID), strconv.Itoa(c.Admitted), percent(c.Share), throttled, callerLine(c)})
+			rows = append(rows, []string{string(b.ID), strconv.Itoa(c.Admitted), words.Percent(c.Share), throttled, callerLine(c)})
 		}
 		if more := len(b.Callers) - most; more > 0 {
 			rows = append(rows, []string{string(b.ID), "", "", "", fmt.Sprintf("and %d more", more)})
@@ -93,7 +94,7 @@ func writeCallers(p page, buckets []model.Bucket) {
 func callerLine(c model.CallerStats) string {
 	line := c.Name
 	if c.SessionCount > 1 {
-		line += ", " + counted(c.SessionCount, "session")
+		line += ", " + words.Count(c.SessionCount, "session")
 	}
 	if c.Pattern != "" {
 		line += ": " + c.Pattern

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
 )
@@ -18,7 +19,7 @@ func writeIncidents(p page, s *model.Snapshot, board model.Board) {
 			rest = append(rest, []string{span(incident.Span), string(incident.Bucket), strconv.Itoa(incident.Throttled), incident.Culprit})
 			continue
 		}
-		bucket := bucketOf(board, incident.Bucket)
+		bucket := *board.Bucket(incident.Bucket)
 		p.heading(3, fmt.Sprintf("Incident %d: %s, %s", i+1, bucket.Name, span(incident.Span)))
 		p.fields(incidentFacts(s, board, bucket, incident))
 	}
@@ -31,20 +32,13 @@ func writeIncidents(p page, s *model.Snapshot, board model.Board) {
 	}
 }
 
-func bucketOf(board model.Board, id quotas.ID) model.Bucket {
-	if i := slices.IndexFunc(board.Buckets, func(b model.Bucket) bool { return b.ID == id }); i >= 0 {
-		return board.Buckets[i]
-	}
-	return model.Bucket{Bucket: quotas.Bucket{ID: id, Name: string(id)}}
-}
-
 func incidentFacts(s *model.Snapshot, board model.Board, bucket model.Bucket, in model.Incident) []field {
 	rows := []field{{"What", in.Summary}}
 	if in.Modelled {
 		rows = append(rows, field{"Caution", "This data has no error codes, so these throttles are modelled, not observed."})
 	}
 	rows = append(rows,
-		field{"Bucket", fmt.Sprintf("%s, limit %s (%s), %s.", bucket.ID, bucket.Limit, origin(bucket.Bucket), sharedBy(bucket.Bucket))},
+		field{"Bucket", fmt.Sprintf("%s, limit %s (%s), shared by %s.", bucket.ID, bucket.Limit, origin(bucket.Bucket), words.SharedBy(bucket.Bucket))},
 		field{"Pattern", strings.ReplaceAll(string(in.Pattern), "-overload", " overload")},
 	)
 	rows = append(rows, culpritFacts(bucket, in)...)
@@ -59,28 +53,11 @@ func incidentFacts(s *model.Snapshot, board model.Board, bucket model.Bucket, in
 	return append(rows, field{"Request IDs", strings.Join(in.RequestIDs, ", ")})
 }
 
-// sharedBy says what draws on a bucket.
-func sharedBy(b quotas.Bucket) string {
-	switch {
-	case b.ID == quotas.FargateRunTask:
-		return "one token for each RunTask call on Fargate"
-	case b.ID == quotas.FargateOnDemand:
-		return "one token for each on-demand task or EKS pod launched"
-	case b.ID == quotas.FargateSpot:
-		return "one token for each Spot task launched"
-	case len(b.Actions) == 0:
-		return "used by no action"
-	case len(b.Actions) == 1:
-		return "used by " + b.Actions[0]
-	}
-	return "shared by " + strings.Join(b.Actions, ", ")
-}
-
 func culpritFacts(bucket model.Bucket, in model.Incident) []field {
 	if in.Culprit == "" {
 		return []field{{"Culprit", "Not in this data: it shows no caller taking the tokens."}}
 	}
-	rows := []field{{"Culprit", fmt.Sprintf("%s, with %s of the tokens taken while the bucket drained.", in.Culprit, percent(in.CulpritShare))}}
+	rows := []field{{"Culprit", fmt.Sprintf("%s, with %s of the tokens taken while the bucket drained.", in.Culprit, words.Percent(in.CulpritShare))}}
 	i := slices.IndexFunc(bucket.Callers, func(c model.CallerStats) bool { return c.Name == in.Culprit })
 	if i < 0 {
 		return rows
@@ -114,7 +91,7 @@ func victims(in model.Incident) string {
 	}
 	var lost []string
 	for _, v := range in.Victims[:min(most, len(in.Victims))] {
-		lost = append(lost, fmt.Sprintf("%s lost %s", v.Name, counted(v.Throttled, "call")))
+		lost = append(lost, fmt.Sprintf("%s lost %s", v.Name, words.Count(v.Throttled, "call")))
 	}
 	if more := len(in.Victims) - most; more > 0 {
 		lost = append(lost, fmt.Sprintf("and %d more", more))
@@ -125,7 +102,7 @@ func victims(in model.Incident) string {
 // aftermath tells someone who has made a change whether it worked. It counts only time with complete data.
 func aftermath(s *model.Snapshot, board model.Board, bucket model.Bucket, in model.Incident) string {
 	if !bucket.LastThrottle.Before(in.Span.To) {
-		return fmt.Sprintf("It throttled again, last at %s UTC.", clock(bucket.LastThrottle))
+		return fmt.Sprintf("It throttled again, last at %s UTC.", words.Clock(bucket.LastThrottle))
 	}
 	end := board.Watermark
 	if end.IsZero() {
@@ -137,7 +114,7 @@ func aftermath(s *model.Snapshot, board model.Board, bucket model.Bucket, in mod
 	if slices.ContainsFunc(board.Gaps, func(gap model.Span) bool { return gap.To.After(in.Span.To) }) {
 		return "No later throttle was seen, but the data has a gap."
 	}
-	return fmt.Sprintf("No throttle in the %s up to %s UTC.", length(end.Sub(in.Span.To)), clock(end))
+	return fmt.Sprintf("No throttle in the %s up to %s UTC.", length(end.Sub(in.Span.To)), words.Clock(end))
 }
 
 func rates(in model.Incident) string {
@@ -170,7 +147,7 @@ func writeSupportDraft(p page, board model.Board, bucket model.Bucket) {
 		"",
 		"Account: " + cmp.Or(board.Target.Account, "(fill in)"),
 		"Region: " + cmp.Or(board.Target.Region, "(fill in)"),
-		fmt.Sprintf("Category: %s, %s", bucket.Name, sharedBy(bucket.Bucket)),
+		fmt.Sprintf("Category: %s, shared by %s", bucket.Name, words.SharedBy(bucket.Bucket)),
 		fmt.Sprintf("Present limit: %s (%s)", limit(bucket.Limit), origin(bucket.Bucket)),
 		"Wanted limit: " + limit(all.Wanted),
 		"Demand: " + rates(all),

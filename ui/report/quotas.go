@@ -3,8 +3,8 @@ package report
 import (
 	"io"
 	"slices"
-	"strings"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 )
 
@@ -25,14 +25,11 @@ func QuotasText(w io.Writer, boards []model.Board, o Options) error {
 }
 
 func quotaRow(b model.Bucket) []string {
-	from, users := string(b.Origin), strings.Join(b.Actions, ", ")
+	from := string(b.Origin)
 	if b.Confirm {
 		from += "*"
 	}
-	if users == "" {
-		users = sharedBy(b.Bucket)
-	}
-	return []string{string(b.ID), decimal(b.Limit.Capacity, 3), decimal(b.Limit.Refill, 3), from, users}
+	return []string{string(b.ID), decimal(b.Limit.Capacity, 3), decimal(b.Limit.Refill, 3), from, words.SharedBy(b.Bucket)}
 }
 
 // QuotasJSON writes the limits on each board for scripts.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 )
 
@@ -111,9 +112,9 @@ func provenance(s *model.Snapshot, o Options) []field {
 }
 
 func inputLine(in model.Input) string {
-	line := counted(in.Records, "record")
+	line := words.Count(in.Records, "record")
 	if in.Duplicates > 0 {
-		line += ", " + counted(in.Duplicates, "repeat") + " dropped"
+		line += ", " + words.Count(in.Duplicates, "repeat") + " dropped"
 	}
 	if in.TooLate > 0 {
 		line += fmt.Sprintf(", %d too late to count", in.TooLate)

@@ -33,15 +33,6 @@ func figure(f model.Figure, decimals int) string {
 	}
 }
 
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
-
-func percent(share float64) string { return decimal(100*share, 0) + "%" }
-
 // length gives a duration to the second and without its zero parts: 45s, 2m10s, 3h.
 func length(d time.Duration) string {
 	text := max(d, 0).Round(time.Second).String()
@@ -53,8 +44,6 @@ func length(d time.Duration) string {
 	}
 	return text
 }
-
-func clock(t time.Time) string { return t.UTC().Format(time.TimeOnly) }
 
 func span(s model.Span) string {
 	from, to := s.From.UTC(), s.To.UTC()
