@@ -92,7 +92,11 @@ func (h *rehearsal) spread() fix {
 		}
 	}
 	clause := h.launchTimes(r.cost, calls)
-	if from, to := worst.start, worst.end(); clause == "" && !r.retrying && r.mostlyRefused(from, to) {
+	switch {
+	case clause != "":
+	case of != nil && of.growth > 0:
+		clause = " until it grows further"
+	case !r.retrying && r.mostlyRefused(worst.start, worst.end()):
 		// Whole seconds cannot tell a loop that gives up within seconds from a larger burst.
 		clause = "; if most are retries in a tight loop, backoff with jitter may be enough"
 	}

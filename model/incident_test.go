@@ -144,6 +144,12 @@ func TestSpreadIsTheSmallestThatWorksOnExactBuckets(t *testing.T) {
 	}
 }
 
+func TestFixForAGrowingSweepSaysThatItWillNotLast(t *testing.T) {
+	sweeper := poller("proxy", 0, 0, 0, 0)
+	sweeper.When = sim.Sweeps{From: 10.2, To: sim.Never, Period: 60, Size: sim.Ramp(0, 80, 10), Rate: 300}.Schedule()
+	says(t, onlyIncident(t, simulate(600, nil, sweeper).Snapshot(model.View{})).Fix, "until it grows further")
+}
+
 func TestTheLatestRunOfATenMinuteSweepHeadsTheReport(t *testing.T) {
 	sweeper := poller("inventory", 10.2, 600, 140, 1000)
 	sweeper.Sessions = 50
