@@ -3,7 +3,6 @@ package model
 import (
 	"cmp"
 	"hash/crc32"
-	"maps"
 	"math"
 	"slices"
 
@@ -18,8 +17,7 @@ type boardMaker struct {
 	Board
 	usage  *usageBook
 	totals sight
-	// unclear counts, by minute, RunTask calls whose records do not show what they launched.
-	unclear       map[int64]int
+	asides
 	seen, counted int // calls shown by the feeds and counted by CloudWatch, over minutes that both cover
 }
 
@@ -40,7 +38,9 @@ func (v *viewer) board(l *ledger, detail bool) Board {
 	slices.SortStableFunc(m.Incidents, func(a, b Incident) int {
 		return cmp.Or(b.Throttled-a.Throttled, b.Span.From.Compare(a.Span.From))
 	})
-	m.State = m.Buckets[0].State
+	if m.State = m.Buckets[0].State; len(m.UnmappedThrottled) > 0 {
+		m.State = StateThrottled
+	}
 
 	calls := v.sightOfCalls(l, l.series[launchSeries].buckets[apiLane])
 	if calls.watermark > 0 {
@@ -79,40 +79,6 @@ func compareBuckets(a, b *Bucket) int {
 		cmp.Compare(left(a), left(b)),
 		cmp.Compare(float64(b.Demand)/b.Limit.Refill, float64(a.Demand)/a.Limit.Refill),
 	)
-}
-
-// countAside counts what belongs to no bucket: look-alike errors, unmapped actions and unclear launches.
-func (m *boardMaker) countAside() {
-	others, unmapped := map[OtherLimit]int{}, map[string]int{}
-	for sec, t := range m.ledger.aside.tallies(m.window) {
-		if t.trait.other != "" {
-			others[t.trait.other] += int(t.count)
-		}
-		if t.trait.kind == APICall && t.trait.series == nil {
-			unmapped[t.trait.action] += int(t.count)
-		}
-		if t.trait.unclearLaunch() {
-			if m.unclear == nil {
-				m.unclear = map[int64]int{}
-			}
-			m.unclear[minuteOf(sec)] += int(t.count)
-		}
-	}
-	for action := range m.usage.calls {
-		if _, mapped := m.layout.byAction[action]; !mapped && unmapped[action] == 0 {
-			if total := sumValues(m.usage.perMinute([]string{action}, m.window)); total > 0 {
-				unmapped[action] = total
-			}
-		}
-	}
-	m.Unmapped = map[string]int{}
-	for action, calls := range unmapped {
-		m.Unmapped[m.Privacy.Text(action)] += calls
-	}
-	for _, kind := range slices.Sorted(maps.Keys(others)) {
-		m.OtherLimits = append(m.OtherLimits, OtherLimitCount{kind, others[kind], kind.Advice()})
-	}
-	slices.SortStableFunc(m.OtherLimits, func(a, b OtherLimitCount) int { return b.Count - a.Count })
 }
 
 func sumValues[K comparable](m map[K]int) (total int) {

@@ -72,6 +72,7 @@ type Call struct {
 	EventID, RequestID string
 	Caller             Caller
 	Session            string // role session name, folded into Caller
+	SessionOnly        bool   // the record names no role, so Caller goes by the session's name
 	Cluster            string // name, not ARN
 	// Items is how many resources a request that could name many did name; 0 if not known.
 	Items  int

@@ -135,6 +135,9 @@ func (c cause) sentence(p Privacy, unit string) string {
 	case causeGrowingSweep:
 		return fmt.Sprintf("%s sweep of %s grows by %s each minute", c.first.calls(p), size, number(c.other))
 	case causeCoincidence:
+		if c.first.caller == c.second.caller {
+			return fmt.Sprintf("Two sweeps of %s will coincide, %s together", c.first.name(p), size)
+		}
 		return fmt.Sprintf("The sweeps of %s and %s will coincide, %s together", c.first.name(p), c.second.name(p), size)
 	case causeSpurts:
 		return fmt.Sprintf("%s keeps coming in bursts of about %s, on no schedule", c.first.calls(p), size)

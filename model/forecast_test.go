@@ -94,3 +94,28 @@ func TestCursorHidesEverythingAfterIt(t *testing.T) {
 		}
 	}
 }
+
+func TestASweepThatWasSpreadOutIsNoLongerExpectedToThrottle(t *testing.T) {
+	sweeps := func(from, to, rate float64) sim.Caller {
+		c := poller("app", 0, 0, 0, 0)
+		c.When = sim.Sweeps{From: from, To: to, Period: 60, Size: sim.Flat(200), Rate: rate}.Schedule()
+		return c
+	}
+	s := simulate(1310, nil, sweeps(10.2, 1200, 500), sweeps(1210.2, sim.Never, 25)).Snapshot(model.View{})
+	equal(t, "next throttle", bucket(t, s, "service-read").Forecast.At, time.Time{})
+}
+
+func TestAnHourlyJobIsForecastFromItsIncidents(t *testing.T) {
+	const hour = 3600
+	job := poller("app", 0, 0, 0, 0)
+	job.When = sim.Sweeps{From: 100.2, To: 3 * hour, Period: hour, Size: sim.Flat(200), Rate: 500}.Schedule()
+	m := simulate(5*hour, nil, job)
+	upTo := func(end float64) model.Bucket {
+		return bucket(t, m.Snapshot(model.View{Window: span(0, end)}), "service-read")
+	}
+
+	equal(t, "after three runs", upTo(3*hour).Forecast.At, at(3*hour+100))
+	equal(t, "period", upTo(3 * hour).Callers[0].Period, time.Hour)
+	equal(t, "after two", upTo(2*hour).Forecast.At, time.Time{})
+	equal(t, "after a missed one", upTo(4*hour).Forecast.At, time.Time{})
+}

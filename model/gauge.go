@@ -33,7 +33,6 @@ func (g *gauge) fill(o *outlook, c *census) Bucket {
 	g.rates()
 	g.level(o)
 	g.forecast(o)
-	b.State, b.Note = g.state()
 
 	b.Fit = fitOf(g.sums[:], g.lane)
 	if g.detail && (b.Fit == LimitLooksHigher || b.Fit == LimitLooksLower) {
@@ -46,6 +45,8 @@ func (g *gauge) fill(o *outlook, c *census) Bucket {
 		b.Headroom = Figure{headroom(g.series.limits[g.lane], c.pulses), Observed}
 		b.Callers = g.callers(c, o)
 	}
+	g.recur()
+	b.State, b.Note = g.state()
 	b.Spare = g.spare()
 	if g.charted() && (b.Demand > 0 || b.State != StateIdle) {
 		g.chart(o)
@@ -255,13 +256,10 @@ func (g *gauge) launchState() (State, string) {
 	b := &g.bucket
 	runs := maps.Clone(g.unclear)
 	if b.ID.CountsTasks() && g.SeesLaunches {
-		runs = nil // their tasks have events of their own
+		clear(runs) // their tasks have events of their own
 	}
 	for minute, calls := range g.boardMaker.usage.perMinute([]string{"RunTask"}, g.window) {
 		if g.calls.unseen(g.window).overlaps(minuteInterval(minute)) {
-			if runs == nil {
-				runs = map[int64]int{}
-			}
 			runs[minute] = max(runs[minute], calls)
 		}
 	}

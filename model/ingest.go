@@ -128,7 +128,7 @@ func (m *Mirror) profileOf(c *Call) profile {
 	small := func(n int) uint16 { return uint16(max(0, min(math.MaxUint16, n))) }
 	p := profile{
 		target: c.Target, caller: c.Caller, action: c.Action, cluster: c.Cluster, other: c.Other,
-		items: small(c.Items), kind: c.Kind, outcome: c.Outcome, counted: c.Count > 0,
+		items: small(c.Items), kind: c.Kind, outcome: c.Outcome, counted: c.Count > 0, sessionOnly: c.SessionOnly,
 	}
 	if p.isRunTask() || c.Kind == TaskEvent {
 		l := c.Launch
@@ -169,7 +169,7 @@ func (m *Mirror) traitOf(p profile) *trait {
 			t.cost[runTaskLane] = 1
 		}
 	}
-	t.aside = p.other != "" || p.unclearLaunch() || (p.kind == APICall && !mapped)
+	t.aside = p.other != "" || p.unclearLaunch() || p.unnamedLaunch() || (p.kind == APICall && !mapped)
 	if len(m.traits) >= maxCached {
 		clear(m.traits)
 	}

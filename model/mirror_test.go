@@ -284,3 +284,11 @@ func TestRegionFilterThatLeavesNothingNamesTheRegionsHeld(t *testing.T) {
 	m.Add(model.Batch{Calls: calls(1, "ListTasks", 0)})
 	says(t, m.Snapshot(model.View{}).Verdict, "no ECS calls in eu-west-1", "records from us-east-1")
 }
+
+func TestACopyThatNamesTheRoleBeatsOneThatNamesItsSession(t *testing.T) {
+	whole := withIDs("a", calls(1, "ListServices", 0))
+	poor := edited(withIDs("a", calls(1, "ListServices", 0)), func(_ int, c *model.Call) { c.Caller, c.SessionOnly = sim.Role("zoe", ""), true })
+	for _, s := range []*model.Snapshot{snapshotOf(whole, poor), snapshotOf(poor, whole)} {
+		equal(t, "caller", bucket(t, s, "service-read").Callers[0].Name, "app")
+	}
+}

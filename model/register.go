@@ -159,7 +159,7 @@ func (r *register) improve(i uint32, e entry) (changed bool) {
 func compareProfiles(a, b *profile) int {
 	facts := func(p *profile) []bool {
 		return []bool{
-			p.launch.named, p.launch.known, p.outcome != OutcomeUnknown, p.caller.Principal != "",
+			p.launch.named, p.launch.known, p.outcome != OutcomeUnknown, p.caller.Principal != "", !p.sessionOnly,
 			p.target.Account != "", p.target.Region != "", p.other != "", p.cluster != "", p.items > 0,
 			p.caller.Service != "", p.caller.Tool != "",
 		}

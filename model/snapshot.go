@@ -73,6 +73,9 @@ type Board struct {
 	OnDemandVCPU, SpotVCPU VCPU
 	OtherLimits            []OtherLimitCount // most frequent first
 	Unmapped               map[string]int    // calls to actions with no known bucket
+	// UnmappedThrottled is those of them that AWS refused. They make the board throttled, though no bucket is.
+	UnmappedThrottled    map[string]int
+	LastUnmappedThrottle time.Time
 
 	caveats []string // for Snapshot.Warnings
 }

@@ -191,9 +191,26 @@ func (s *sweep) measure(seconds int) {
 	for len(s.samples) > 1 && math.Abs(expected(float64(s.samples[0].start))/s.size-1) > 0.3 {
 		s.samples = s.samples[1:] // it has changed too much since to have the same shape
 	}
+	s.samples = sinceSpreadOut(s.samples)
 	for _, b := range s.samples {
 		s.sampleScale = append(s.sampleScale, 1/max(1, expected(float64(b.start))))
 	}
+}
+
+// sinceSpreadOut drops the bursts up to the last throttled one, if all since then have been paced more slowly.
+func sinceSpreadOut(bursts []burst) []burst {
+	const proof, paced = 2, 3 // bursts; seconds, since a quick one can straddle two
+	for i, old := range slices.Backward(bursts) {
+		if !old.throttled {
+			continue
+		}
+		asQuick := func(b burst) bool { return len(b.calls) < paced || slices.Max(b.calls) > 0.8*slices.Max(old.calls) }
+		if since := bursts[i+1:]; len(since) >= proof && !slices.ContainsFunc(since, asQuick) {
+			return since
+		}
+		break
+	}
+	return bursts
 }
 
 // keepsThrottling reports whether the latest bursts were refused so regularly that the next will be.

@@ -43,6 +43,7 @@ type profile struct {
 	kind            Kind
 	outcome         Outcome
 	counted         bool // came as a count, with no IDs
+	sessionOnly     bool
 }
 
 // trait is a profile that many calls share, with what follows from it.
@@ -52,7 +53,7 @@ type trait struct {
 	home   *ledger
 	series *series // nil if it takes no token
 	cost   cost
-	aside  bool // also counted outside the buckets: unmapped, a look-alike or an unclear launch
+	aside  bool // also counted outside the buckets: unmapped, a look-alike or a launch in doubt
 }
 
 func (p *profile) isRunTask() bool { return p.kind == APICall && p.action == "RunTask" }
@@ -60,6 +61,11 @@ func (p *profile) isRunTask() bool { return p.kind == APICall && p.action == "Ru
 // unclearLaunch reports whether the call may have launched Fargate tasks without its record showing it.
 func (p *profile) unclearLaunch() bool {
 	return p.isRunTask() && !p.launch.known && (p.outcome == Succeeded || p.outcome == OutcomeUnknown)
+}
+
+// unnamedLaunch reports whether the call started Fargate tasks that its record does not name.
+func (p *profile) unnamedLaunch() bool {
+	return p.isRunTask() && p.outcome != Throttled && !p.counted && !p.launch.named && p.launch.onDemand+p.launch.spot > 0
 }
 
 // yieldsToCounts reports whether a feed of counts has this record too. It has every API call, and

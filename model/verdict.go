@@ -11,6 +11,9 @@ import (
 // verdict sums a board up in about two sentences.
 func (m *boardMaker) verdict() string {
 	worst := &m.Buckets[0]
+	if m.State != worst.State {
+		return m.unmappedThrottles()
+	}
 	var verdict string
 	switch worst.State {
 	case StateThrottled:
@@ -163,6 +166,12 @@ func (m *boardMaker) warn(calls sight) {
 	}
 	if n := sumValues(m.unclear); n > 0 {
 		add("the data does not show what %s launched, so the Fargate figures are uncertain.", words.Count(n, "RunTask call"))
+	}
+	if m.unnamed > 0 && m.ledger.seesLaunches {
+		add("tasks may count twice, since %s had no response to match with task events.", words.Count(m.unnamed, "RunTask call"))
+	}
+	if m.Buckets[0].State == StateThrottled && len(m.UnmappedThrottled) > 0 {
+		add("%s", m.unmappedThrottles())
 	}
 	for _, b := range m.Buckets {
 		if b.Confirm && b.Demand > 0 {

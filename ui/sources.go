@@ -159,7 +159,11 @@ func (m *sourcesScreen) draw(s scene, a area) []line {
 	}
 	warnings = append(warnings, warningRows(otherWarnings(s, said), width)...)
 	for _, action := range slices.Sorted(maps.Keys(s.board.Unmapped)) {
-		unmapped = append(unmapped, text(plain, action).add(muted, "  "+words.Count(s.board.Unmapped[action], "call")))
+		row := text(plain, action).add(muted, "  "+words.Count(s.board.Unmapped[action], "call"))
+		if n := s.board.UnmappedThrottled[action]; n > 0 {
+			row = row.add(statusOf(model.StateThrottled).ink, "  "+count(n)+" throttled")
+		}
+		unmapped = append(unmapped, row)
 	}
 	if unmapped != nil {
 		unmapped = append(unmapped, text(muted, "AWS documents no bucket for these. The config file can assign one.").wrap(width)...)

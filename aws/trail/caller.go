@@ -28,9 +28,9 @@ type identity struct {
 	FromConsole bool
 }
 
-// Caller names the role or user, the service that acted for it and its tool,
+// caller names the role or user, the service that acted for it and its tool,
 // and returns apart the session that is folded into them.
-func (id identity) Caller() (caller model.Caller, session string) {
+func (id identity) caller() (caller model.Caller, session string) {
 	caller.Principal, session = id.principal()
 	if strings.HasPrefix(caller.Principal, signOnRolePrefix) {
 		caller.Person = session
@@ -53,10 +53,15 @@ func (id identity) principal() (name, session string) {
 		return "root", ""
 	case issuer != "":
 		return issuer, cmp.Or(id.UserName, lastSegment(id.ARN))
-	case id.ARN == "" && (id.Type == "" || id.Type == "AssumedRole"):
+	case id.sessionOnly():
 		return foldSession(id.UserName)
 	}
 	return cmp.Or(id.UserName, lastSegment(id.ARN)), ""
+}
+
+// sessionOnly reports whether all there is to go by is a name that may be a session's.
+func (id identity) sessionOnly() bool {
+	return id.ARN == "" && id.Issuer == "" && (id.Type == "" || id.Type == "AssumedRole")
 }
 
 var (

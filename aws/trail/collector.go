@@ -31,6 +31,10 @@ type collector struct {
 	names   map[string]string
 	scratch message
 
+	// undecided are the calls of rows that wait to see whether the stream has error codes.
+	undecided      []model.Call
+	seenErrorCodes bool
+
 	outer *window // the stream itself, where damage is placed
 	depth int     // of messages inside messages
 }
@@ -99,11 +103,17 @@ func (c *collector) cover(when time.Time) {
 	}
 }
 
-// keep takes the result of a conversion, and copies the call's strings out of the window.
+// keep takes the result of a conversion.
 func (c *collector) keep(call model.Call, err error) error {
-	if c.familiar = true; err != nil {
-		return err
+	if c.familiar = true; err == nil {
+		c.own(&call)
+		c.add(call)
 	}
+	return err
+}
+
+// own copies a call's strings out of the window, and counts its record.
+func (c *collector) own(call *model.Call) {
 	for _, name := range [...]*string{
 		&call.Target.Account, &call.Target.Region, &call.Action, &call.Session, &call.Cluster,
 		&call.Caller.Principal, &call.Caller.Person, &call.Caller.Service, &call.Caller.Tool,
@@ -116,10 +126,12 @@ func (c *collector) keep(call model.Call, err error) error {
 	}
 	c.cover(call.Time)
 	c.kept++
+}
+
+func (c *collector) add(call model.Call) {
 	if c.batch.Calls = append(c.batch.Calls, call); len(c.batch.Calls) >= batchSize {
 		c.flush()
 	}
-	return nil
 }
 
 // own returns a copy of a name, of bounded length.
@@ -149,7 +161,7 @@ func (c *collector) other(kind string) error {
 
 // flush sends what has been collected.
 func (c *collector) flush() {
-	if c.emit == nil || c.batch.Input.Records == 0 && len(c.batch.Usage) == 0 {
+	if c.emit == nil || c.batch.Input.Records == 0 && len(c.batch.Calls)+len(c.batch.Usage) == 0 {
 		return
 	}
 	c.send(c.batch)

@@ -39,6 +39,7 @@ const (
 	colCluster
 	colCount
 	colLaunchType
+	colCalls // of a query that groups like calls
 	columnCount
 )
 
@@ -61,6 +62,7 @@ var columnNames = map[string]column{
 	"useridentitysessioncontextsessionissuerusername": colIssuer, "useridentitysessioncontextsessionissuerarn": colIssuer,
 	"useridentityinvokedby": colInvokedBy, "invokedby": colInvokedBy,
 	"requestparameterscluster": colCluster, "requestparameterscount": colCount, "requestparameterslaunchtype": colLaunchType,
+	"count": colCalls, "cnt": colCalls, "calls": colCalls, "callcount": colCalls, "eventcount": colCalls, "total": colCalls,
 }
 
 // oftenEmpty are the columns that a spreadsheet may leave off the end of a row.
@@ -70,6 +72,7 @@ var oftenEmpty = []column{colErrorCode, colErrorMessage, colRequest, colResponse
 type layout struct {
 	position [columnCount]int // from 1; 0 if absent
 	width    int              // cells that a row needs
+	sparse   bool             // a row leaves out its empty cells, headings and all
 }
 
 func layoutOf(header []string) (l layout) {

@@ -172,3 +172,15 @@ func TestReadReturnsFailuresThatAreNotTheContents(t *testing.T) {
 		t.Errorf("cancelling gave %v", err)
 	}
 }
+
+func TestARecordThatLostItsStartInsideAnEnvelopeIsCounted(t *testing.T) {
+	sound := fixtures(1)[0].json()
+	for _, wrap := range []func(string) string{
+		func(text string) string { return `{"EventId":"e","CloudTrailEvent":` + marshal(text) + "}\n" },
+		func(text string) string { return "2026-03-14T09:05:00.000Z " + text + "\n" },
+	} {
+		if got := readText(t, wrap(sound)+wrap(sound[len(sound)-50:])); got.Input != (model.Input{Records: 1, Malformed: 1}) {
+			t.Errorf("%.30q: got %+v", wrap(sound), got.Input)
+		}
+	}
+}

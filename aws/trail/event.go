@@ -67,6 +67,7 @@ func (e *event) call() (model.Call, error) {
 	if c.Created, c.Precise, err = parseTime(d.CreatedAt); err != nil {
 		return model.Call{}, errors.New("the task event has no createdAt that can be read")
 	}
+	c.Precise = c.Precise || strings.Contains(d.CreatedAt, ".") // ECS itself writes milliseconds
 	return c, e.Extra.apply(&c)
 }
 

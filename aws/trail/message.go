@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/goccy/go-json"
@@ -125,10 +126,20 @@ func (c *collector) enclosed(text string) error {
 		c.stream(base64.NewDecoder(base64.StdEncoding, strings.NewReader(text)))
 	case strings.HasPrefix(text, "{"):
 		c.split(textWindow(text))
+	case tornRecord(text):
+		return errTorn
 	default:
 		c.others[otherLogLines]++
 	}
 	return nil
+}
+
+var errTorn = errors.New("a record has lost its start")
+
+// tornRecord reports whether text that opens no object holds a member that a CloudTrail record has.
+func tornRecord(text string) bool {
+	return slices.ContainsFunc([]string{`"eventSource"`, `"eventID"`, `"eventType"`, `"recipientAccountId"`, `"eventCategory"`},
+		func(member string) bool { return strings.Contains(text, member) })
 }
 
 // record counts a CloudTrail record of any service, and keeps it if it is a call to ECS.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
 )
@@ -37,14 +38,14 @@ var (
 	accountName = regexp.MustCompile(`\b\d{12}\b`)
 )
 
-func words(text string) []string {
+func wordsOf(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
 // knownAction returns the catalogued action that text names, as DescribeTasks or describe-tasks, if any.
 func knownAction(text string) string {
 	const longestAction = 4 // words
-	parts := words(strings.ToLower(text))
+	parts := wordsOf(strings.ToLower(text))
 	for first := range parts {
 		for last := min(first+longestAction, len(parts)); last > first; last-- {
 			if action, ok := actionsByLowerName()[strings.Join(parts[first:last], "")]; ok {
@@ -58,7 +59,7 @@ func knownAction(text string) string {
 // actionOf finds a series' action. get-metric-statistics labels every series
 // CallCount, so then the query's ID or the file's name has to say.
 func actionOf(label, id, file string) string {
-	parts := words(label)
+	parts := wordsOf(label)
 	if slices.ContainsFunc(parts, func(word string) bool { return word != "CallCount" && strings.HasSuffix(word, "Count") }) {
 		return "" // ThrottleCount, ErrorCount or ResourceCount
 	}
@@ -92,7 +93,7 @@ func (c *collector) series(text string) error {
 		times, values = append(times, point.Get("Timestamp")), append(values, point.Get("Sum"))
 	}
 	if len(times) != len(values) {
-		return fmt.Errorf("the series has %s and %s", counted(len(times), "timestamp"), counted(len(values), "value"))
+		return fmt.Errorf("the series has %s and %s", words.Count(len(times), "timestamp"), words.Count(len(values), "value"))
 	}
 	target := model.Target{Account: own(accountName.FindString(label)), Region: own(regionName.FindString(label))}
 	usage := make([]model.Usage, len(times))

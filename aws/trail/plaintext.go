@@ -18,7 +18,7 @@ func (s *splitter) plainText() error {
 	case len(s.lists) > 0 && !s.to.familiar && gjson.Valid(firstValue(line)):
 		s.to.others[otherJSON]++
 		s.skip(len(firstValue(line)))
-	case len(s.lists) > 0, found && strings.ContainsAny(columns, `"}`):
+	case len(s.lists) > 0, found && strings.ContainsAny(columns, `"}`), tornRecord(columns):
 		return errNoRecord
 	case found:
 		s.inColumns = true

@@ -105,7 +105,9 @@ func (r *record) call() (model.Call, error) {
 		Target: model.Target{Account: r.account(), Region: r.Region},
 	}
 	c.Outcome, c.Other = model.Classify(r.ErrorCode, r.ErrorMessage)
-	c.Caller, c.Session = r.caller()
+	id := r.identity()
+	c.Caller, c.Session = id.caller()
+	c.SessionOnly = id.sessionOnly() && id.UserName != ""
 	if a := r.Addendum; a != nil && a.Reason == "UPDATED_DATA" {
 		c.EventID, c.RequestID = cmp.Or(a.OriginalEventID, c.EventID), cmp.Or(a.OriginalRequestID, c.RequestID)
 	}
@@ -137,7 +139,7 @@ func (r *record) account() string {
 	return arnTarget(r.UserIdentity.ARN).Account
 }
 
-func (r *record) caller() (model.Caller, string) {
+func (r *record) identity() identity {
 	u := &r.UserIdentity
 	issuer := &u.SessionContext.Issuer
 	id := identity{
@@ -150,7 +152,7 @@ func (r *record) caller() (model.Caller, string) {
 	if u.Type == "AWSAccount" && u.AccountID != "" {
 		id.Issuer = "account " + u.AccountID
 	}
-	return id.Caller()
+	return id
 }
 
 // lastSegment returns the name at the end of an ARN, or a bare name unchanged.

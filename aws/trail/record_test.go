@@ -161,7 +161,7 @@ func TestCallerNames(t *testing.T) {
 		{identity{UserName: "deploy-2"}, "deploy-2", ""},
 		{identity{}, "unknown caller", ""},
 	} {
-		if caller, session := test.id.Caller(); caller.Name() != test.name || session != test.session {
+		if caller, session := test.id.caller(); caller.Name() != test.name || session != test.session {
 			t.Errorf("%+v is %q with session %q, want %q with %q", test.id, caller.Name(), session, test.name, test.session)
 		}
 	}

@@ -3,6 +3,8 @@ package trail
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -56,17 +58,54 @@ func (c *collector) row(r row, order dayOrder) error {
 	r.fill(&rec)
 	call, err := rec.call()
 	if err == nil {
-		c.noteLimits(r, &call)
+		err = c.readCount(r, &call)
 	}
-	return c.keep(call, err)
+	if err != nil {
+		return c.keep(call, err)
+	}
+	c.noteLimits(r, &call)
+	c.keepOnceOutcomeIsClear(r, call)
+	return nil
+}
+
+// readCount makes a row of a grouped query stand for all its calls. A row with an ID is one call.
+func (c *collector) readCount(r row, call *model.Call) error {
+	if !r.has(colCalls) || r.has(colEventID) || r.has(colRequestID) {
+		return nil
+	}
+	calls, err := strconv.ParseFloat(r.cell(colCalls), 64)
+	if inRange := calls >= 1 && calls <= maxCount; err != nil || !inRange || calls != math.Trunc(calls) {
+		return fmt.Errorf("the count %s is not a number of calls", quote(r.cell(colCalls)))
+	}
+	call.Count = int(calls)
+	c.caveat("The export has a count column, so each row is taken as that many calls in its second. Group by nothing coarser.")
+	return nil
+}
+
+// keepOnceOutcomeIsClear holds back sparse rows with no error code. They are successes if another row
+// has one, and say nothing if the query left that field out.
+func (c *collector) keepOnceOutcomeIsClear(r row, call model.Call) {
+	c.own(&call)
+	c.undecided = append(c.undecided, call)
+	c.seenErrorCodes = c.seenErrorCodes || r.has(colErrorCode)
+	if c.seenErrorCodes || !r.sparse || len(c.undecided) >= maxHeldRows {
+		c.decideOutcomes()
+	}
+}
+
+func (c *collector) decideOutcomes() {
+	for _, call := range c.undecided {
+		if !c.seenErrorCodes {
+			call.Outcome = model.OutcomeUnknown
+			c.caveat("Where the export has no error code column, whether AWS throttled a call cannot be known, and can only be modelled.")
+		}
+		c.add(call)
+	}
+	c.undecided = c.undecided[:0]
 }
 
 // noteLimits says what the table's columns cannot tell about a call, and marks that as unknown in it.
 func (c *collector) noteLimits(r row, call *model.Call) {
-	if !r.has(colErrorCode) {
-		call.Outcome = model.OutcomeUnknown
-		c.caveat("Where the export has no error code column, whether AWS throttled a call cannot be known, and can only be modelled.")
-	}
 	if call.Action == runTask && !r.has(colRequest) && !r.has(colResponse) && !r.has(colLaunchType) {
 		call.Launch = model.Launch{}
 		c.caveat("The export has no task counts or launch types, so Fargate launches cannot be known. A JSON export has them.")
@@ -179,5 +218,6 @@ func (c *collector) namedCells(header, cells []string) error {
 	if c.familiar = true; l.missing() != "" {
 		return errors.New(l.missing())
 	}
+	l.sparse = true
 	return c.row(row{&l, cells}, 0)
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 )
 
@@ -50,11 +51,11 @@ func summarise(paths []string, inputs []*input) (model.Batch, error) {
 		return summary, nothingRead(paths, append(unread, skipped...))
 	}
 	if more := len(summary.Warnings) - maxWarnings; more > 0 {
-		summary.Warnings = append(summary.Warnings[:maxWarnings], fmt.Sprintf("Not shown: %s about damage.", counted(more, "more warning")))
+		summary.Warnings = append(summary.Warnings[:maxWarnings], fmt.Sprintf("Not shown: %s about damage.", words.Count(more, "more warning")))
 	}
 	if len(skipped) > 0 {
 		summary.Warnings = append(summary.Warnings,
-			fmt.Sprintf("Skipped %s, such as %s.", counted(len(skipped), "unrelated file"), displayName(skipped[0].path)))
+			fmt.Sprintf("Skipped %s, such as %s.", words.Count(len(skipped), "unrelated file"), displayName(skipped[0].path)))
 	}
 	if all.kept == 0 {
 		subject := "The input"
@@ -77,7 +78,7 @@ func nothingRead(paths []string, inputs []*input) error {
 		reasons = append(reasons, fmt.Errorf("cannot read %s: %s", displayName(in.path), in.tally.whyNot()))
 	}
 	if len(inputs) > shown {
-		reasons = append(reasons, fmt.Errorf("nor %s", counted(len(inputs)-shown, "more file")))
+		reasons = append(reasons, fmt.Errorf("nor %s", words.Count(len(inputs)-shown, "more file")))
 	}
 	return errors.Join(reasons...)
 }

@@ -8,6 +8,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/headroom/headroom/internal/words"
 )
 
 const (
@@ -145,7 +147,7 @@ func (t *table) row(cells []string) error {
 		return nil // an empty row, or the header again where files were joined
 	}
 	if filled > len(t.header) || len(cells) < t.layout.width {
-		return fmt.Errorf("a row has %s where the header has %d", counted(len(cells), "cell"), len(t.header))
+		return fmt.Errorf("a row has %s where the header has %d", words.Count(len(cells), "cell"), len(t.header))
 	}
 	err := t.to.row(row{&t.layout, cells}, t.order)
 	if t.order == 0 {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 )
 
@@ -82,10 +83,10 @@ func (t *tally) losses(name string) (malformed int, warnings []string) {
 		warnings = append(warnings, fmt.Sprintf("%s, %s.", name, fault))
 	}
 	if more := t.malformed - min(len(t.faults), maxFaultsPerFile); more > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s has %s.", name, counted(more, "more damaged record")))
+		warnings = append(warnings, fmt.Sprintf("%s has %s.", name, words.Count(more, "more damaged record")))
 	}
 	if skipped := t.others[otherJSON]; skipped > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s: skipped %s.", name, counted(skipped, otherJSON)))
+		warnings = append(warnings, fmt.Sprintf("%s: skipped %s.", name, words.Count(skipped, otherJSON)))
 	}
 	return t.malformed, warnings
 }
@@ -124,19 +125,12 @@ func (t *tally) contents() string {
 			}
 		}
 		if len(sources) > shown {
-			most = append(most, counted(len(sources)-shown, "more source"))
+			most = append(most, words.Count(len(sources)-shown, "more source"))
 		}
-		parts = append(parts, fmt.Sprintf("%s (%s)", counted(total, "other record"), strings.Join(most, ", ")))
+		parts = append(parts, fmt.Sprintf("%s (%s)", words.Count(total, "other record"), strings.Join(most, ", ")))
 	}
 	for _, kind := range slices.Sorted(maps.Keys(t.others)) {
-		parts = append(parts, counted(t.others[kind], kind))
+		parts = append(parts, words.Count(t.others[kind], kind))
 	}
 	return cmp.Or(strings.Join(parts, " and "), "an empty list")
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -19,19 +19,17 @@ func plausible(t time.Time) bool {
 }
 
 // parseTime reads a time in any unambiguous spelling; one with no zone is UTC.
-// Precise says that it is given to a fraction of a second.
+// Precise says that it has a fraction of a second. Many tools write whole seconds with ".000".
 func parseTime(text string) (t time.Time, precise bool, err error) {
-	if t, err = time.Parse(time.RFC3339, text); err == nil {
-		precise = strings.Contains(text, ".")
-	} else if t, err = parseLoosely(strings.TrimSpace(text)); err == nil {
-		precise = t.Nanosecond() != 0
-	} else {
-		return time.Time{}, false, err
+	if t, err = time.Parse(time.RFC3339, text); err != nil {
+		if t, err = parseLoosely(strings.TrimSpace(text)); err != nil {
+			return time.Time{}, false, err
+		}
 	}
 	if t = t.UTC(); !plausible(t) {
 		return time.Time{}, false, fmt.Errorf("the time %s is not between the years %d and %d", quote(text), firstYear, lastYear)
 	}
-	return t, precise, nil
+	return t, t.Nanosecond() != 0, nil
 }
 
 var (
@@ -150,7 +148,7 @@ func (o dayOrder) yearFirst(text string) (string, error) {
 	return year + "-" + month + "-" + day + text[len(parts[0]):], nil
 }
 
-// formatTime writes what parseTime reads back, precision included.
+// formatTime keeps a precise time's fraction even if that is zero.
 func formatTime(t time.Time, precise bool) string {
 	if precise && t.Nanosecond() == 0 {
 		return t.UTC().Format("2006-01-02T15:04:05.000Z")

@@ -51,6 +51,7 @@ func read(name string, r io.Reader, emit func(model.Batch) error) (*tally, error
 	defer spares.Put(reused)
 	c.localAccount, c.batch.Calls, c.names = localAccount, reused.calls[:0], reused.names
 	c.stream(r)
+	c.decideOutcomes()
 	c.flush()
 	t := c.tally // a copy, so that the collector and its window can be freed
 	return &t, c.err
@@ -64,6 +65,7 @@ func Decode(message []byte) model.Batch {
 	c := newCollector("", nil)
 	c.outer = textWindow(string(message))
 	c.split(c.outer)
+	c.decideOutcomes()
 	if c.familiar || c.found > 0 {
 		c.batch.Input.Malformed = c.malformed
 	}

@@ -71,6 +71,10 @@ func rateLimitAnswer(board model.Board, buckets []model.Bucket) string {
 			names = append(names, b.Name)
 		}
 	}
+	for _, action := range slices.Sorted(maps.Keys(board.UnmappedThrottled)) {
+		refused += board.UnmappedThrottled[action]
+		names = append(names, action+" (unmapped)")
+	}
 	switch {
 	case refused > 0:
 		return fmt.Sprintf("Yes: AWS refused %s in %s.", words.Count(refused, "call"), strings.Join(names, ", "))

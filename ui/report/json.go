@@ -20,17 +20,21 @@ func JSON(w io.Writer, s *model.Snapshot) error {
 	out := reportJSON{
 		Schema: schema, From: instant(s.Window.From), To: instant(s.Window.To), HorizonSeconds: s.Horizon.Seconds(),
 		State: s.State.String(), Verdict: s.Verdict, Input: inputJSON(s.Input),
-		Targets:         each(s.Boards, encodeTarget),
-		Buckets:         each(busyBuckets(s.Boards), encodeBucket),
-		Incidents:       each(allIncidents(s.Boards), encodeIncident),
-		OtherLimits:     sumOtherLimits(s.Boards),
-		UnmappedActions: map[string]int{},
-		Feeds:           each(s.Feeds, func(f model.Feed) feedJSON { return encodeFeed(f, s.Now) }),
-		Warnings:        list(s.Warnings),
+		Targets:           each(s.Boards, encodeTarget),
+		Buckets:           each(busyBuckets(s.Boards), encodeBucket),
+		Incidents:         each(allIncidents(s.Boards), encodeIncident),
+		OtherLimits:       sumOtherLimits(s.Boards),
+		UnmappedActions:   map[string]int{},
+		UnmappedThrottled: map[string]int{},
+		Feeds:             each(s.Feeds, func(f model.Feed) feedJSON { return encodeFeed(f, s.Now) }),
+		Warnings:          list(s.Warnings),
 	}
 	for _, board := range s.Boards {
 		for action, n := range board.Unmapped {
 			out.UnmappedActions[action] += n
+		}
+		for action, n := range board.UnmappedThrottled {
+			out.UnmappedThrottled[action] += n
 		}
 	}
 	return writeJSON(w, out)

@@ -14,6 +14,9 @@ import (
 // maxTargets bounds the label sets, since accounts and Regions come from the data.
 const maxTargets = 1000
 
+// unmappedLabel stands for the bucket of unmapped actions. No bucket's id has brackets.
+const unmappedLabel = "(unmapped)"
+
 func describe(name, help string, labels ...string) *prometheus.Desc {
 	return prometheus.NewDesc("headroom_"+name, help, labels, nil)
 }
@@ -81,6 +84,10 @@ func (c *collector) Collect(out chan<- prometheus.Metric) {
 		for _, b := range board.Buckets {
 			marks[b.ID] = marks[b.ID].raise(b)
 			collectBucket(out, s.Now, board.Target, b, marks[b.ID])
+		}
+		if last := board.LastUnmappedThrottle; !last.IsZero() {
+			out <- prometheus.MustNewConstMetric(lastThrottleDesc, prometheus.GaugeValue, float64(last.Unix()),
+				board.Target.Account, board.Target.Region, unmappedLabel)
 		}
 	}
 	out <- prometheus.MustNewConstMetric(droppedDesc, prometheus.GaugeValue, float64(dropped))

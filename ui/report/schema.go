@@ -9,20 +9,21 @@ import (
 // A pointer is a value that can be null.
 
 type reportJSON struct {
-	Schema          int              `json:"schema"`
-	From            *string          `json:"from"`
-	To              *string          `json:"to"`
-	HorizonSeconds  float64          `json:"horizon_seconds"`
-	State           string           `json:"state"`
-	Verdict         string           `json:"verdict"`
-	Input           inputJSON        `json:"input"`
-	Targets         []targetJSON     `json:"targets"`
-	Buckets         []bucketJSON     `json:"buckets"`
-	Incidents       []incidentJSON   `json:"incidents"`
-	OtherLimits     []otherLimitJSON `json:"other_limits"`
-	UnmappedActions map[string]int   `json:"unmapped_actions"`
-	Feeds           []feedJSON       `json:"feeds"`
-	Warnings        []string         `json:"warnings"`
+	Schema            int              `json:"schema"`
+	From              *string          `json:"from"`
+	To                *string          `json:"to"`
+	HorizonSeconds    float64          `json:"horizon_seconds"`
+	State             string           `json:"state"`
+	Verdict           string           `json:"verdict"`
+	Input             inputJSON        `json:"input"`
+	Targets           []targetJSON     `json:"targets"`
+	Buckets           []bucketJSON     `json:"buckets"`
+	Incidents         []incidentJSON   `json:"incidents"`
+	OtherLimits       []otherLimitJSON `json:"other_limits"`
+	UnmappedActions   map[string]int   `json:"unmapped_actions"`
+	UnmappedThrottled map[string]int   `json:"unmapped_throttled"`
+	Feeds             []feedJSON       `json:"feeds"`
+	Warnings          []string         `json:"warnings"`
 }
 
 type inputJSON struct {

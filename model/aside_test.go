@@ -1,0 +1,26 @@
+package model_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/headroom/headroom/internal/sim"
+	"github.com/headroom/headroom/model"
+)
+
+func TestAThrottledActionWithNoBucketIsNeverGreen(t *testing.T) {
+	refused := throttled(calls(30, "CreateTaskSet", 5))
+	s := snapshotOf(refused, calls(1, "ListTasks", 0))
+	equal(t, "state", s.State, model.StateThrottled)
+	equal(t, "throttled", s.Boards[0].UnmappedThrottled["CreateTaskSet"], 30)
+	says(t, s.Verdict, "30 calls to CreateTaskSet", "Slow down app")
+
+	beside := snapshotOf(refused, throttled(calls(1, "ListTasks", 0)))
+	says(t, strings.Join(beside.Warnings, " "), "30 calls to CreateTaskSet")
+}
+
+func TestTasksThatMayCountTwiceAreWarnedOf(t *testing.T) {
+	event := model.Call{Kind: model.TaskEvent, Time: at(1), Created: at(0), Target: sim.Target, Launch: model.Launch{Known: true, OnDemand: 1}}
+	equal(t, "warnings without events", len(snapshotOf(runTasks(1, 1, 0, 0)).Warnings), 0)
+	says(t, strings.Join(snapshotOf(runTasks(1, 1, 0, 0), []model.Call{event}).Warnings, " "), "may count twice")
+}
