@@ -121,10 +121,15 @@ func (t *table) count(ctx context.Context, id string, span model.Span) error {
 	if len(targets) == 0 {
 		pending.Warnings = []string{"The Athena table has no ECS calls in this window. If ECS was in use, check its partitions."}
 	}
+	// The table may lack its latest partitions, so after its last row other feeds' calls stand.
+	owned := earlier(reached.Add(time.Second), span.To)
 	for target := range targets {
-		t.config.counted.ends.Store(target, span.To)
+		t.config.counted.ends.Store(target, owned)
 	}
-	return flush(span.To)
+	if err := flush(owned); err != nil {
+		return err
+	}
+	return t.send(model.Batch{Covered: span})
 }
 
 // schema finds the table's columns and partitions: from its metadata, or else from the free information schema.

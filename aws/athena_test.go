@@ -135,3 +135,20 @@ func TestQueryPrunesPartitionsAndQuotesUserText(t *testing.T) {
 	_, _, err := countingQuery("a", "b", schema{"eventtime": {}}, span, nil)
 	wantError(t, err, "no eventsource column")
 }
+
+func TestTableOwnsNothingAfterItsLastRow(t *testing.T) {
+	simulate(t, func(t *testing.T, w *world) {
+		end := ago(15 * time.Minute)
+		w.SetTable(cannedTable())
+		w.mustRead(w.config(tableSource))
+		var owned time.Time
+		for _, b := range w.batches {
+			if len(b.Owns) > 0 {
+				owned = later(owned, b.Covered.To)
+			}
+		}
+		if !owned.Equal(end) {
+			t.Errorf("owns up to %v, want %v", owned, end)
+		}
+	})
+}

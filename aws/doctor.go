@@ -21,6 +21,8 @@ import (
 const (
 	trailsAction = "cloudtrail:DescribeTrails"
 	checkTimeout = 20 * time.Second
+
+	emptyGroupDetail = "No recent ECS record was found in it."
 )
 
 // Diagnosis is what works with the user's credentials.
@@ -134,9 +136,7 @@ func (c Config) probe(ctx context.Context, s *session, source Source) (found fin
 		}
 		return finding{time.Since(u.newest.Add(time.Minute)), fmt.Sprintf("Active series: %d.", len(u.active))}, err
 	case Logs:
-		if found.lag, err = c.newLogGroup(l, source).probe(ctx); found.lag == 0 {
-			found.detail = "No recent ECS record was found in it."
-		}
+		return c.newLogGroup(l, source).probe(ctx)
 	case SQS:
 		waiting, err := s.probeQueue(ctx, source)
 		return finding{detail: fmt.Sprintf("Messages waiting: about %s. Receiving was not tried, as it would consume them.", cmp.Or(waiting, "0"))}, err
@@ -231,6 +231,10 @@ func (s *session) findTrails(ctx context.Context) (sources []Source, about strin
 func (c Config) bestCommand(checksBySession [][]Check) string {
 	var chosen []Source
 	for _, checks := range checksBySession {
+		// A log group without the calls that the event history has is not where they go.
+		if slices.ContainsFunc(checks, func(c Check) bool { return c.Source == string(CloudTrail) && c.Lag > 0 }) {
+			checks = slices.DeleteFunc(slices.Clone(checks), func(c Check) bool { return c.Detail == emptyGroupDetail })
+		}
 		for _, choices := range [][]Kind{{SQS}, {Logs, CloudTrail, S3}, {CloudWatch}, {CSM}} {
 			if source, ok := firstWorking(checks, choices); ok {
 				chosen = append(chosen, source)

@@ -59,3 +59,12 @@ func TestDoctorNamesMissingActions(t *testing.T) {
 		}
 	})
 }
+
+func TestDoctorPassesOverAGroupThatLacksTheCalls(t *testing.T) {
+	simulate(t, func(t *testing.T, w *world) {
+		w.Log(calls(1, 4*time.Minute, 0)...)
+		if checks, command := w.diagnose(w.config()); !checks[groupSource].OK || command != "headroom" {
+			t.Errorf("got %q after %+v", command, checks[groupSource])
+		}
+	})
+}

@@ -209,7 +209,8 @@ func (g *logGroup) page(ctx context.Context, s *filterScan) (batch model.Batch, 
 		for _, call := range record.Calls {
 			g.seen |= shownBy(call)
 			g.delays.bound(now.Sub(call.Time))
-			if g.tailing {
+			// What was ingested just before the start may be a backfill, which says nothing of the usual delay.
+			if g.tailing || now.Sub(ingested) > time.Minute {
 				g.delays.measure(ingested.Sub(call.Time))
 				g.backdated.measure(ingested.Sub(stamp))
 			}
@@ -221,8 +222,9 @@ func (g *logGroup) page(ctx context.Context, s *filterScan) (batch model.Batch, 
 	return batch, nil
 }
 
-// probe returns the delivery delay of a recent record, or 0 if it finds none.
-func (g *logGroup) probe(ctx context.Context) (lag time.Duration, err error) {
+// probe returns the delivery delay of a recent record, if it finds one.
+func (g *logGroup) probe(ctx context.Context) (found finding, err error) {
+	found.detail = emptyGroupDetail
 	err = g.session.quietLink(probeTimeout).do(ctx, request{action: filterAction, send: func(ctx context.Context) error {
 		in := g.input(between(time.Now().Add(-lateReach), time.Now()), nil)
 		in.Limit = new(int32(20))
@@ -232,12 +234,12 @@ func (g *logGroup) probe(ctx context.Context) (lag time.Duration, err error) {
 		}
 		for _, event := range out.Events {
 			for _, call := range trail.Decode([]byte(sdk.ToString(event.Message))).Calls {
-				lag = max(lag, time.UnixMilli(sdk.ToInt64(event.IngestionTime)).Sub(call.Time))
+				found = finding{lag: max(found.lag, time.UnixMilli(sdk.ToInt64(event.IngestionTime)).Sub(call.Time))}
 			}
 		}
 		return nil
 	}})
-	return lag, err
+	return found, err
 }
 
 // shownBy says what a feed that delivers such a record shows.

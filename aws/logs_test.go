@@ -42,3 +42,17 @@ func TestGroupIsReadInTheRegionThatHasIt(t *testing.T) {
 		wantError(t, w.once(w.config("logs:mistyped")), "logs:mistyped", "does not exist")
 	})
 }
+
+func TestAOneOffReadMeasuresTheGroupsDelay(t *testing.T) {
+	simulate(t, func(t *testing.T, w *world) {
+		const delay = 10 * time.Minute
+		for _, r := range calls(15, 29*time.Minute, time.Minute) {
+			w.PutLog(r.JSON(), r.Time, r.Time.Add(delay))
+		}
+		want := ago(delay)
+		w.mustRead(w.config(groupSource))
+		if got := w.feed("logs").Feed.Watermark; !got.Equal(want) {
+			t.Errorf("complete up to %v, want %v", got, want)
+		}
+	})
+}

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/headroom/headroom/aws/trail"
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 )
 
@@ -29,6 +30,8 @@ const (
 	largestObject = 256 << 20
 	// slowestDownload, in bytes a second, sets how long an object may take.
 	slowestDownload = 100 << 10
+	// longestSilence is how long a working trail may deliver nothing: our own calls alone come more often.
+	longestSilence = 2 * longestDelay
 	// A tail lists every s3Every, or less often to keep to four listings a second, since each is billed.
 	s3Every, listingRest = 10 * time.Second, 250 * time.Millisecond
 )
@@ -41,6 +44,7 @@ type bucket struct {
 	regions      []string
 	client       atomic.Pointer[s3.Client]
 	listings     atomic.Int64 // in this poll
+	newest       time.Time    // when the latest file was delivered
 
 	state  sync.Mutex
 	done   map[string]bool // keys of the last listing that have been read
@@ -109,7 +113,7 @@ func (b *bucket) poll(ctx context.Context, last, now time.Time) error {
 	}
 	done := make(map[string]bool, len(files))
 	files = slices.DeleteFunc(files, func(f file) bool {
-		done[f.key] = b.done[f.key]
+		done[f.key], b.newest = b.done[f.key], later(b.newest, later(f.delivered, f.modified))
 		return done[f.key]
 	})
 	b.done = done
@@ -117,8 +121,12 @@ func (b *bucket) poll(ctx context.Context, last, now time.Time) error {
 	if err != nil {
 		return err
 	}
-	mark := b.delays.watermark(now)
-	b.update(func(f *model.Feed) { f.Watermark = mark })
+	mark, detail := b.delays.watermark(now), ""
+	if b.window.To.IsZero() && now.Sub(b.newest) > longestSilence {
+		mark = b.newest.Truncate(time.Second)
+		detail = fmt.Sprintf("The trail has delivered no file since %s; check that it is still logging.", words.Stamp(b.newest))
+	}
+	b.update(func(f *model.Feed) { f.Watermark, f.Detail = mark, detail })
 	if len(failed) > 0 {
 		return unread(failed)
 	}

@@ -109,3 +109,16 @@ func TestBucketIsFollowedToItsRegion(t *testing.T) {
 		w.feed("s3").wantCalls(t, 2)
 	})
 }
+
+func TestATrailThatStopsDeliveringFallsBehind(t *testing.T) {
+	simulate(t, func(t *testing.T, w *world) {
+		delivered := time.Now()
+		w.Deliver("AWSLogs/", delivered, calls(1, time.Minute, 0)...)
+		w.follow(w.config(bucketSource))
+		time.Sleep(longestSilence + time.Minute)
+		got := w.feed("s3")
+		if got.wantStatus(t, model.Live, "still logging"); !got.Feed.Watermark.Equal(delivered) {
+			t.Errorf("complete up to %v", got.Feed.Watermark)
+		}
+	})
+}

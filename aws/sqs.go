@@ -47,6 +47,7 @@ type queue struct {
 	client    *sqs.Client
 	url       string
 	window    model.Span
+	regions   []string
 	started   time.Time
 	receivers *errgroup.Group
 
@@ -65,7 +66,7 @@ type queue struct {
 func (c Config) readQueue(ctx context.Context, l *link, source Source) error {
 	now := time.Now()
 	q := &queue{
-		link: l, client: sqs.NewFromConfig(l.session.in(source.resource().region)), url: source.Name, window: c.Window,
+		link: l, client: sqs.NewFromConfig(l.session.in(source.resource().region)), url: source.Name, window: c.Window, regions: c.Regions,
 		started: now, oldest: now, lastNew: now, lastOld: now, delays: delayMeter{assumed: eventDelay},
 		received: delivered{keep: redeliveryMemory},
 	}
@@ -168,12 +169,18 @@ func (q *queue) sort(messages []types.Message) (batch model.Batch, counted []typ
 				batch.Warnings = append(batch.Warnings, "The queue holds messages that are not ECS events; they were left in it.")
 			}
 			continue
+		case !q.wants(record.Calls[0].Target.Region):
+			batch.Warnings = append(batch.Warnings, "The queue holds events of other Regions; they were left in it. Add them with --region.")
+			continue
 		case outside && !q.follow:
 			batch.Warnings = append(batch.Warnings,
 				"The queue holds events from outside the window; they were left in it. Widen --since or --until to count them.")
-			q.note(record.Calls, sent, now)
 			continue
 		case isNew:
+			if outside { // left in the queue, a long backlog would come round again and again, ahead of new events
+				batch.Warnings = append(batch.Warnings,
+					"The queue held events from before the window. They are not shown; --record keeps them, and --since shows them.")
+			}
 			merge(&batch, record)
 			q.note(record.Calls, sent, now)
 		}
@@ -191,6 +198,10 @@ func (q *queue) sort(messages []types.Message) (batch model.Batch, counted []typ
 		q.caughtUp = now
 	}
 	return batch, counted, fresh
+}
+
+func (q *queue) wants(region string) bool {
+	return len(q.regions) == 0 || region == "" || slices.Contains(q.regions, region)
 }
 
 func (q *queue) isNew(id string, now time.Time) bool {

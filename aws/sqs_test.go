@@ -89,3 +89,17 @@ func TestStormIsReceivedInParallel(t *testing.T) {
 		w.feed("sqs").wantCalls(t, 2000)
 	})
 }
+
+func TestEventsLeftInTheQueueVouchForNothing(t *testing.T) {
+	simulate(t, func(t *testing.T, w *world) {
+		w.Send(calls(1, time.Hour, 0)[0].Event(), awstest.Record{Time: ago(20 * time.Minute), Action: "ListTasks", Region: "eu-west-1"}.Event())
+		c := w.config(queueSource)
+		c.Regions = []string{awstest.Region}
+		w.mustRead(c)
+		got := w.feed("sqs")
+		if len(w.Queued()) != 2 || got.covers(ago(10*time.Minute), ago(9*time.Minute)) {
+			t.Errorf("left %d messages, and covered %v", len(w.Queued()), got.covered)
+		}
+		wantText(t, got.Warnings, "other Regions")
+	})
+}

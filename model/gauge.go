@@ -31,8 +31,10 @@ func (g *gauge) fill(o *outlook, c *census) Bucket {
 	g.counted += g.usage.counted
 	g.count()
 	g.rates()
-	g.level(o)
-	g.forecast(o)
+	if !g.outrun() {
+		g.level(o)
+		g.forecast(o)
+	}
 
 	b.Fit = fitOf(g.sums[:], g.lane)
 	if g.detail && (b.Fit == LimitLooksHigher || b.Fit == LimitLooksLower) {
@@ -52,6 +54,11 @@ func (g *gauge) fill(o *outlook, c *census) Bucket {
 		g.chart(o)
 	}
 	return *b
+}
+
+// outrun reports whether minute totals show an overload that the calls, and so the forecast, have yet to.
+func (g *gauge) outrun() bool {
+	return len(g.usage.ahead) > 0 && riskOf(g.series.limits[g.lane], g.usage.ahead, g.usage.tokens) == overLimit
 }
 
 // seesCalls reports whether any of the window is shown call by call.
@@ -215,6 +222,8 @@ func (g *gauge) state() (State, string) {
 		return StateAtRisk, "fell under 10% of capacity"
 	case doubt == overLimit:
 		return StateAtRisk, "a minute's total is over the assumed limit"
+	case g.outrun():
+		return StateAtRisk, "CloudWatch, which is ahead of the calls, shows a minute over the assumed limit"
 	}
 	if note := g.blindness(); note != "" {
 		return StateUnknown, note

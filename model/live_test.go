@@ -147,3 +147,39 @@ func TestLongRunKeepsTotalsAndIncidentsAfterTheSecondsGo(t *testing.T) {
 	equal(t, "total demand", b.TotalDemand, 200)
 	equal(t, "total throttles", b.TotalObserved, 90)
 }
+
+func TestTotalsAheadOfTheCallsWarnOfAStorm(t *testing.T) {
+	for lastMinute, want := range map[int]model.State{500: model.StateOK, 3600: model.StateAtRisk} {
+		totals := delivery(model.ShowsTotals, 180, nil)
+		totals.Usage = usage("ListServices", 1, 0, lastMinute)
+		b := bucket(t, liveSnapshot(200, delivery(model.ShowsCalls, 60, calls(1, "ListServices", 5)), totals), "service-read")
+		equal(t, "state", b.State, want)
+		equal(t, "level known", b.Now.Basis != model.Unknown, want == model.StateOK)
+		equal(t, "demand", b.Demand, 1)
+	}
+}
+
+func TestASharedFeedMakesUpForADenialOnlyWhereItHasRecords(t *testing.T) {
+	denied := model.Batch{Feed: model.Feed{Name: "cloudtrail", Target: sim.Target, Shows: model.ShowsCalls, Health: model.Denied}}
+	for account, want := range map[string]model.State{sim.Target.Account: model.StateOK, "111122223333": model.StateUnknown} {
+		shared := delivery(model.ShowsCalls, 100, edited(calls(1, "ListTasks", 5), func(_ int, c *model.Call) { c.Target.Account = account }))
+		shared.Feed.Name, shared.Feed.Target = "s3://trail", model.Target{}
+		equal(t, "state with records of "+account, liveSnapshot(100, denied, shared).State, want)
+	}
+}
+
+func TestARegionThatNoSourceShowsIsNamed(t *testing.T) {
+	asked := func(region string) model.Batch {
+		return model.Batch{Feed: model.Feed{Name: "quotas", Target: model.Target{Account: sim.Target.Account, Region: region}, Health: model.Done}}
+	}
+	s := liveSnapshot(100, delivery(model.ShowsCalls, 100, calls(1, "ListTasks", 5)), asked("us-east-1"), asked("eu-west-1"))
+	equal(t, "warnings", len(s.Warnings), 1)
+	says(t, s.Warnings[0], "No source shows", "eu-west-1")
+}
+
+func TestOldCallsFromAQueueAreReturnedForRecording(t *testing.T) {
+	for shows, want := range map[model.Shows]int{model.ShowsCalls: 0, model.ShowsCalls | model.NoHistory: 1} {
+		m := model.New(model.Options{Window: model.Span{From: at(1000)}})
+		equal(t, "calls returned", len(m.Add(delivery(shows, 1100, calls(1, "ListTasks", 5))).Calls), want)
+	}
+}

@@ -81,7 +81,8 @@ func inTurn(n int, work func(int)) {
 	}
 }
 
-// Add counts a batch, and returns it less the calls that said nothing new.
+// Add counts a batch, and returns it less the calls that said nothing new. Calls that are
+// too old to count are still returned if their feed cannot deliver them again.
 func (m *Mirror) Add(b Batch) Batch {
 	m.noteFeed(b)
 	m.noteInput(b)
@@ -97,7 +98,8 @@ func (m *Mirror) Add(b Batch) Batch {
 
 	calls, copied := b.Calls, false
 	for i := range calls {
-		switch news := m.addCall(&calls[i]); {
+		lost := b.Feed.Shows&NoHistory != 0 && calls[i].Time.Unix() < max(m.keep.from, m.idsFrom)
+		switch news := m.addCall(&calls[i]) || lost; {
 		case news && copied:
 			b.Calls = append(b.Calls, calls[i])
 		case !news && !copied:

@@ -19,6 +19,7 @@ const (
 type feedState struct {
 	Feed
 	covered, gaps intervals
+	delivered     map[Target]bool // the targets of its records, if its own is open
 }
 
 func (m *Mirror) noteFeed(b Batch) {
@@ -34,10 +35,15 @@ func (m *Mirror) noteFeed(b Batch) {
 	})
 	if i < 0 {
 		i = len(m.feeds)
-		m.feeds = append(m.feeds, new(feedState))
+		m.feeds = append(m.feeds, &feedState{delivered: map[Target]bool{}})
 	}
 	f := m.feeds[i]
 	f.Feed = b.Feed
+	if f.Target.Account == "" || f.Target.Region == "" {
+		for i := range b.Calls {
+			f.delivered[b.Calls[i].Target] = true
+		}
+	}
 	f.covered, f.gaps = f.covered.plus(covered), f.gaps.minus(covered)
 	for _, gap := range b.Gaps {
 		f.covered, f.gaps = f.covered.minus(gap.interval()), f.gaps.plus(gap.interval())
@@ -53,6 +59,10 @@ func (m *Mirror) noteSaved(b Batch, covered interval) {
 	}
 	for _, gap := range b.Gaps {
 		m.savedGaps[t] = m.savedGaps[t].plus(gap.interval())
+		m.records = m.records.join(gap.interval().clip(forever))
+		if t.Region != "" && m.wants(t) {
+			m.ledgerOf(t) // it may have nothing but gaps
+		}
 	}
 }
 
@@ -115,9 +125,12 @@ func (v *viewer) sightOfTotals(l *ledger) sight {
 }
 
 func (v *viewer) feedsOf(t Target, shows func(Shows) bool) (feeds []*feedState) {
+	// A bucket or queue may hold nothing of this target, so its silence cannot stand in for the target's own feed.
+	hasOwn := slices.ContainsFunc(v.feeds, func(f *feedState) bool { return f.Target == t && f.Shows&ShowsCalls != 0 })
 	for _, f := range v.feeds {
 		// A target with no account is a profile that could not sign in, and only its own feeds speak for it.
-		if shows(f.Shows) && f.Target.matches(t) && (t.Account != "" || f.Target == t) {
+		shared := t.Account != "" && f.Target.matches(t) && (!hasOwn || f.delivered[t] || f.Shows&ShowsTotals != 0)
+		if shows(f.Shows) && (f.Target == t || shared) {
 			feeds = append(feeds, f)
 		}
 	}

@@ -121,6 +121,7 @@ type reconciled struct {
 	tokens  map[int64]int // the larger count for each minute; nil without totals
 	filled  map[int64]int // minutes where totals stand in for missing calls, and the tokens that they add
 	doubted map[int64]int // those, and covered minutes whose calls fall well short of the totals
+	ahead   map[int64]int // minutes that the feeds of calls have yet to deliver
 	// seen and counted are calls and totals over the minutes that both cover.
 	seen, counted int
 }
@@ -129,7 +130,7 @@ func reconcile(totals map[int64]int, minutes []summary, calls sight, window inte
 	if len(totals) == 0 {
 		return reconciled{}
 	}
-	r := reconciled{tokens: map[int64]int{}, filled: map[int64]int{}, doubted: map[int64]int{}}
+	r := reconciled{tokens: map[int64]int{}, filled: map[int64]int{}, doubted: map[int64]int{}, ahead: map[int64]int{}}
 	taken := map[int64]int{}
 	for _, m := range minutes {
 		r.tokens[int64(m.minute)], taken[int64(m.minute)] = int(m.demand), int(m.demand)
@@ -143,6 +144,8 @@ func reconcile(totals map[int64]int, minutes []summary, calls sight, window inte
 			if total > seen {
 				r.filled[minute], r.doubted[minute] = total-seen, total-seen
 			}
+		case whole.to > calls.watermark && whole.to <= window.to:
+			r.ahead[minute] = total
 		case whole.from >= window.from && len(calls.covered.missing(whole)) == 0 && whole.to <= window.to:
 			r.seen += min(seen, total)
 			r.counted += total
@@ -153,6 +156,7 @@ func reconcile(totals map[int64]int, minutes []summary, calls sight, window inte
 	}
 	if float64(r.seen) < lowCoverage*float64(r.counted) {
 		maps.Copy(r.doubted, short)
+		maps.Copy(r.doubted, r.ahead)
 		if len(minutes) == 0 { // the feed leaves this bucket out altogether, as a write-only trail does
 			maps.Copy(r.filled, short)
 		}

@@ -183,6 +183,19 @@ func (m *boardMaker) warn(calls sight) {
 	}
 }
 
+// unheardOf warns of accounts and Regions that were asked for beside others, and that no source shows.
+// Each one asked for has a feed of its quotas.
+func unheardOf(s *Snapshot) (warnings []string) {
+	asked := slices.DeleteFunc(slices.Clone(s.Feeds), func(f Feed) bool { return f.Shows != 0 })
+	for _, f := range asked {
+		if len(asked) > 1 && !slices.ContainsFunc(s.Boards, func(b Board) bool { return b.Target.matches(f.Target) }) {
+			warnings = append(warnings, fmt.Sprintf("No source shows any call of %s %s. If it uses ECS, give it a source of its own.",
+				f.Target.Account, f.Target.Region))
+		}
+	}
+	return warnings
+}
+
 func (v *viewer) allWarnings(s *Snapshot) []string {
 	var warnings []string
 	if n := v.input.Malformed; n > 0 {
@@ -198,6 +211,7 @@ func (v *viewer) allWarnings(s *Snapshot) []string {
 		}
 		warnings = append(warnings, warning)
 	}
+	warnings = append(warnings, unheardOf(s)...)
 	if n := v.input.TooLate; n > 0 {
 		warnings = append(warnings, fmt.Sprintf("%s came too late to be told from repeats, and went uncounted.", words.Count(n, "call")))
 	}

@@ -46,7 +46,11 @@ func (m *Mirror) held(now time.Time) interval {
 	// A task's first event follows its creation by seconds. One created long before is only stopping.
 	const firstEventDelay = 60
 	for _, l := range m.ledgers {
-		held = held.join(l.usage.extent)
+		totals := l.usage.extent
+		if !m.records.empty() && minuteOf(totals.from) == minuteOf(m.records.from) {
+			totals.from = m.records.from // totals come in whole minutes, and the odd seconds are no gap in the calls
+		}
+		held = held.join(totals)
 		for sec := range l.series[launchSeries].tallies(interval{m.records.from - firstEventDelay, m.records.from}) {
 			held.from = min(held.from, sec)
 			break
@@ -73,7 +77,7 @@ func (m *Mirror) held(now time.Time) interval {
 func (v *viewer) shown() []*ledger {
 	var shown []*ledger
 	for _, l := range v.ledgers {
-		if l.hasCalls() || (!l.usage.extent.empty() && v.soleMatch(l) == nil) {
+		if l.hasCalls() || len(v.savedGaps[l.target]) > 0 || (!l.usage.extent.empty() && v.soleMatch(l) == nil) {
 			shown = append(shown, l)
 		}
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/term"
@@ -23,13 +24,13 @@ type invocation struct {
 	rules   quotas.Rules
 	aliases map[string]string
 
-	status int // to exit with when the command returns no error
-	opened []io.Closer
+	status int            // to exit with when the command returns no error
+	atExit []func() error // run last to first
 }
 
 func (inv *invocation) close() {
-	for _, file := range inv.opened {
-		if err := file.Close(); err != nil {
+	for _, finish := range slices.Backward(inv.atExit) {
+		if err := finish(); err != nil {
 			inv.tell(err.Error())
 		}
 	}

@@ -31,7 +31,7 @@ func (inv *invocation) awsConfig() (aws.Config, error) {
 		if err != nil {
 			return config, fmt.Errorf("--debug: %w", err)
 		}
-		inv.opened, config.Debug = append(inv.opened, log), log
+		inv.atExit, config.Debug = append(inv.atExit, log.Close), log
 	}
 	return config, nil
 }
@@ -66,7 +66,11 @@ func (inv *invocation) connect(ctx context.Context, follow bool) (*liveRun, erro
 		return nil, err
 	}
 	loop := feed.New(inv.newMirror(inv.Regions, config.Window), feed.Options{Clock: time.Now, Follow: config.Follow, Record: record})
-	return &liveRun{traffic{Loop: loop, view: inv.exportView(config.Window)}, feeds}, nil
+	run := &liveRun{traffic{Loop: loop, view: inv.exportView(config.Window)}, feeds}
+	if record != nil {
+		inv.atExit = append(inv.atExit, func() error { return recordGaps(run.snapshot(), record) })
+	}
+	return run, nil
 }
 
 // follow runs the feeds for as long as work runs. A feed's own failure shows in the snapshots and ends nothing.

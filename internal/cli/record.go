@@ -21,7 +21,7 @@ func (inv *invocation) openRecording() (func(model.Batch) error, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errRecording, err)
 	}
-	inv.opened = append(inv.opened, file)
+	inv.atExit = append(inv.atExit, file.Close)
 	writer := trail.NewWriter(file)
 	return func(b model.Batch) error {
 		if inv.Redact {
@@ -32,6 +32,22 @@ func (inv *invocation) openRecording() (func(model.Batch) error, error) {
 		}
 		return nil
 	}, nil
+}
+
+// recordGaps notes what a run did not get to see, so that its recording does not read back as whole.
+func recordGaps(s *model.Snapshot, record func(model.Batch) error) error {
+	for _, board := range s.Boards {
+		gaps := board.Gaps
+		if board.Watermark.IsZero() {
+			gaps = []model.Span{s.Window}
+		} else if board.State == model.StateUnknown && len(gaps) == 0 && board.Watermark.Before(s.Window.To) {
+			gaps = []model.Span{{From: board.Watermark, To: s.Window.To}}
+		}
+		if err := record(model.Batch{Feed: model.Feed{Target: board.Target}, Gaps: gaps}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // redacted returns a copy of the batch with stand-ins for accounts, people and addresses.
