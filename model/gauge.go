@@ -31,7 +31,9 @@ func (g *gauge) fill(o *outlook, c *census) Bucket {
 	g.counted += g.usage.counted
 	g.count()
 	g.rates()
-	if !g.outrun() {
+	if g.outrun() {
+		o = nil
+	} else {
 		g.level(o)
 		g.forecast(o)
 	}

@@ -2,6 +2,7 @@ package model
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -29,7 +30,7 @@ func (m *boardMaker) verdict() string {
 	case StateOK:
 		verdict = "No ECS rate limit was hit"
 		if worst.Lowest.Known() {
-			verdict += fmt.Sprintf(": the lowest bucket, %s, kept %.0f of %s tokens", worst.Name, worst.Lowest.Value, number(worst.Limit.Capacity))
+			verdict += fmt.Sprintf(": the lowest bucket, %s, kept %.0f of %s tokens", worst.Name, math.Floor(worst.Lowest.Value), number(worst.Limit.Capacity))
 		}
 		verdict += "."
 		if len(m.OtherLimits) == 0 && worst.Forecast.Known {
@@ -54,7 +55,7 @@ func (m *boardMaker) riskVerdict(b *Bucket) string {
 	case len(m.Incidents) > 0:
 		return strings.TrimSpace(m.Incidents[0].Summary + " " + m.Incidents[0].Fix)
 	case b.Lowest.Known() && b.Lowest.Value < atRiskShare*b.Limit.Capacity && b.Demand > 0:
-		verdict := fmt.Sprintf("%s fell to about %.0f of %s tokens, though no call was seen to be throttled.", b.Name, b.Lowest.Value, number(b.Limit.Capacity))
+		verdict := fmt.Sprintf("%s fell to about %.0f of %s tokens, though no call was seen to be throttled.", b.Name, math.Floor(b.Lowest.Value), number(b.Limit.Capacity))
 		if len(b.Callers) > 0 {
 			verdict += fmt.Sprintf(" %s took %s of its tokens.", b.Callers[0].Name, words.Percent(b.Callers[0].Share))
 		}
