@@ -50,3 +50,12 @@ func TestTheConsolesCSVNamesOnlySessions(t *testing.T) {
 		t.Error("only the CSV should be marked as naming no role")
 	}
 }
+
+func TestQueryResultsInEitherKeyOrder(t *testing.T) {
+	record := marshal(fixtures(1)[0].json())
+	for _, cell := range []string{`{"field":"@message","value":` + record + `}`, `{"value":` + record + `,"field":"@message"}`} {
+		if got := readText(t, `{"results":[[`+cell+`]]}`); len(got.Calls) != 1 {
+			t.Errorf("%.12s: got %+v", cell, got.Input)
+		}
+	}
+}

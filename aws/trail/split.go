@@ -104,7 +104,7 @@ func (s *splitter) step() error {
 	case s.inColumns:
 		return s.plainText()
 	case first == '[':
-		if key, _ := firstKey(strings.TrimLeft(s.text[1:], space)); key == "field" {
+		if key, _ := firstKey(strings.TrimLeft(s.text[1:], space)); key == "field" || key == "value" {
 			return s.value(s.to.resultRow)
 		}
 		return s.enter(1, false)
