@@ -183,3 +183,9 @@ func TestOldCallsFromAQueueAreReturnedForRecording(t *testing.T) {
 		equal(t, "calls returned", len(m.Add(delivery(shows, 1100, calls(1, "ListTasks", 5))).Calls), want)
 	}
 }
+
+func TestSavedTotalsSpeakForTheSecondsBeforeTheFirstCall(t *testing.T) {
+	m := mirrorOf(calls(1, "ListServices", 59), calls(1, "ListServices", 119))
+	m.Add(model.Batch{Usage: usage("ListServices", 3000, 1)})
+	equal(t, "state", m.Snapshot(model.View{}).State, model.StateAtRisk)
+}

@@ -42,6 +42,7 @@ type Mirror struct {
 	feeds     []*feedState
 	savedGaps map[Target]intervals
 	records   interval // from the first record of any service to the last
+	recorded  bool     // a recording has said what it covers
 	input     Input
 	warnings  []string
 	// otherRegions are those whose records Options.Regions dropped.

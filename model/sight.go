@@ -52,6 +52,7 @@ func (m *Mirror) noteFeed(b Batch) {
 
 func (m *Mirror) noteSaved(b Batch, covered interval) {
 	m.records = m.records.join(covered)
+	m.recorded = m.recorded || (b.Input.Records == 0 && len(b.Calls) == 0 && !covered.empty())
 	t := b.Feed.Target
 	// A recording's own word that a span was read again closes a gap. Records on both sides of it do not.
 	if b.Input.Records == 0 && len(m.savedGaps[t]) > 0 {

@@ -47,8 +47,8 @@ func (m *Mirror) held(now time.Time) interval {
 	const firstEventDelay = 60
 	for _, l := range m.ledgers {
 		totals := l.usage.extent
-		if !m.records.empty() && minuteOf(totals.from) == minuteOf(m.records.from) {
-			totals.from = m.records.from // totals come in whole minutes, and the odd seconds are no gap in the calls
+		if m.recorded && minuteOf(totals.from) == minuteOf(m.records.from) {
+			totals.from = m.records.from // its totals begin on the minute, and the seconds before its window are no gap
 		}
 		held = held.join(totals)
 		for sec := range l.series[launchSeries].tallies(interval{m.records.from - firstEventDelay, m.records.from}) {
