@@ -3,7 +3,6 @@ package model
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/headroom/headroom/internal/words"
 )
@@ -11,7 +10,7 @@ import (
 // warn notes what limits a board's figures.
 func (m *boardMaker) warn(calls sight) {
 	add := func(format string, args ...any) {
-		where := strings.TrimSpace(m.Target.Account + " " + m.Target.Region)
+		where := words.Place(m.Target.Account, m.Target.Region)
 		if where != "" {
 			where += ": "
 		}
@@ -76,7 +75,7 @@ func (v *viewer) allWarnings(s *Snapshot) []string {
 		if warning == "" && f.Detail != "" {
 			warning = fmt.Sprintf("The %s feed: %s", f.Name, f.Detail)
 		}
-		if where := strings.TrimSpace(f.Target.Account + " " + f.Target.Region); warning != "" && where != "" {
+		if where := words.Place(f.Target.Account, f.Target.Region); warning != "" && where != "" {
 			warning = where + ": " + warning
 		}
 		warnings = append(warnings, warning)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 )
 
@@ -74,7 +75,7 @@ func caveats(s scene) []caveat {
 // otherWarnings leaves out the warnings that repeat a caveat, and the name of the board in focus.
 func otherWarnings(s scene, said []caveat) []string {
 	var warnings []string
-	here := strings.TrimSpace(s.board.Target.Account+" "+s.board.Target.Region) + ": "
+	here := words.Place(s.board.Target.Account, s.board.Target.Region) + ": "
 	for _, w := range s.Warnings {
 		if !slices.ContainsFunc(said, func(c caveat) bool { return c.saidIn(w) }) {
 			warnings = append(warnings, strings.TrimPrefix(w, here))

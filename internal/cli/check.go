@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 )
 
@@ -43,7 +44,7 @@ func runCheck(ctx context.Context, inv *invocation, inputs []string) error {
 	inv.status, line = judge(s, t.cutShort)
 	if len(s.Boards) > 0 {
 		target := s.Boards[0].Target
-		if where := strings.TrimSpace(target.Account + " " + target.Region); where != "" {
+		if where := words.Place(target.Account, target.Region); where != "" {
 			line += " [" + where + "]"
 		}
 	}

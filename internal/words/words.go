@@ -44,6 +44,9 @@ func SharedBy(b quotas.Bucket) string {
 	return strings.Join(b.Actions, ", ")
 }
 
+// Place names an account and Region, leaving out what is not known.
+func Place(account, region string) string { return strings.TrimSpace(account + " " + region) }
+
 // Percent writes a share from 0 to 1, and never rounds something down to nothing.
 func Percent(share float64) string {
 	if share > 0 && share < 0.005 {

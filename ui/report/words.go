@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
 )
@@ -83,4 +84,4 @@ func lag(f model.Feed, now time.Time) model.Figure {
 func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
 
 // shortPlace leaves out what is not known.
-func shortPlace(t model.Target) string { return sentences(t.Account, t.Region) }
+func shortPlace(t model.Target) string { return words.Place(t.Account, t.Region) }
