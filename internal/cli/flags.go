@@ -72,6 +72,7 @@ func sourceFlag(set *pflag.FlagSet, o *options) {
 func athenaFlags(set *pflag.FlagSet, o *options) {
 	set.StringVar(&o.AthenaWorkgroup, "athena-workgroup", "", "run Athena queries in workgroup `NAME`")
 	set.StringVar(&o.AthenaOutput, "athena-output", "", "have Athena put results at this s3:// `URL`")
+	set.BoolVar(&o.ScanAll, "scan-all", false, "allow an Athena query that no partition narrows, which scans the whole table")
 }
 
 func recordFlag(set *pflag.FlagSet, o *options) {

@@ -35,6 +35,7 @@ func (inv *invocation) settle(set *pflag.FlagSet) error {
 	fill(set, "region", &inv.Regions, file.Regions)
 	fill(set, "athena-workgroup", &inv.AthenaWorkgroup, file.AthenaWorkgroup)
 	fill(set, "athena-output", &inv.AthenaOutput, file.AthenaOutput)
+	fill(set, "scan-all", &inv.ScanAll, file.ScanAll)
 	fill(set, "redact", &inv.Redact, file.Redact)
 	fill(set, "ascii", &inv.ASCII, file.ASCII)
 	fill(set, "tz", &inv.TZ, file.TZ)

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"os"
 	"sync/atomic"
 	"time"
 
@@ -24,14 +22,9 @@ func (inv *invocation) awsConfig() (aws.Config, error) {
 		}
 		config.Sources = append(config.Sources, source)
 	}
-	if inv.debugFile != "" {
-		log, err := os.OpenFile(inv.debugFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-		if err != nil {
-			return config, fmt.Errorf("--debug: %w", err)
-		}
-		inv.atExit, config.Debug = append(inv.atExit, log.Close), log
-	}
-	return config, nil
+	var err error
+	config.Debug, err = inv.openDebugLog()
+	return config, err
 }
 
 // lendTerminal clears the screen of the console or a progress bar while a credential helper may ask the user.

@@ -37,6 +37,7 @@ type Settings struct {
 	Regions         []string `toml:"regions"`
 	AthenaWorkgroup string   `toml:"athena_workgroup"`
 	AthenaOutput    string   `toml:"athena_output"`
+	ScanAll         bool     `toml:"scan_all"`
 	TZ              string   `toml:"tz"`
 	Redact          bool     `toml:"redact"`
 	ASCII           bool     `toml:"ascii"`
