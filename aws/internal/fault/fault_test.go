@@ -3,8 +3,10 @@ package fault
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/aws/smithy-go"
@@ -72,6 +74,21 @@ func TestBackoffDoublesUpToALimit(t *testing.T) {
 		if got := (&Fault{Kind: test.kind}).Backoff(test.failures); got < test.most/2 || got > test.most {
 			t.Errorf("%+v: got %v", test, got)
 		}
+	}
+}
+
+func TestBackoffIsSpreadOutYetRepeatsOnASimulatedClock(t *testing.T) {
+	var runs [2][]time.Duration
+	for i := range runs {
+		synctest.Test(t, func(*testing.T) {
+			for range 100 {
+				time.Sleep(time.Microsecond)
+				runs[i] = append(runs[i], (&Fault{Kind: Throttled}).Backoff(1))
+			}
+		})
+	}
+	if spread := slices.Max(runs[0]) - slices.Min(runs[0]); spread < 450*time.Millisecond || !slices.Equal(runs[0], runs[1]) {
+		t.Errorf("two runs waited\n%v\n%v", runs[0], runs[1])
 	}
 }
 
