@@ -3,7 +3,10 @@ package awstest
 import (
 	"fmt"
 	"maps"
+	"net/http"
+	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -39,9 +42,28 @@ func (s *Server) SetTable(t Table) {
 	s.athena = athena{t, map[string]query{}}
 }
 
-type athenaInput struct {
-	QueryString, ClientRequestToken, QueryExecutionID, NextToken string
-	MaxResults                                                   int
+// athenaRoutes are Athena's operations by method and path, as its REST-JSON protocol names them in no header.
+var athenaRoutes = map[string]string{
+	"GET /data-catalogs/*/databases/*/tables/*": "GetTableMetadata",
+	"POST /query-executions":                    "StartQueryExecution",
+	"GET /query-executions/*":                   "GetQueryExecution",
+	"GET /query-executions/*/results":           "GetQueryResults",
+	"POST /query-executions/*/stop":             "StopQueryExecution",
+}
+
+func athenaOperation(r *http.Request) string {
+	for route, operation := range athenaRoutes {
+		if matched, _ := path.Match(route, r.Method+" "+r.URL.EscapedPath()); matched {
+			return operation
+		}
+	}
+	return ""
+}
+
+// queryOf returns the query that a request's path names.
+func (s *Server) queryOf(r Request) query {
+	id, _, _ := strings.Cut(strings.TrimPrefix(r.http.URL.Path, "/query-executions/"), "/")
+	return s.athena.queries[id]
 }
 
 var noTable = invalid("MetadataException", "Table not found")
@@ -63,7 +85,7 @@ func (s *Server) getTableMetadata(Request) any {
 }
 
 func (s *Server) startQuery(r Request) any {
-	in, t := input[athenaInput](r), s.athena.table
+	in, t := input[struct{ QueryString, ClientRequestToken string }](r), s.athena.table
 	if t.Query == nil {
 		return noTable
 	}
@@ -91,7 +113,7 @@ func (t Table) checkInjected(sql string) error {
 }
 
 func (s *Server) getQuery(r Request) any {
-	q := s.athena.queries[input[athenaInput](r).QueryExecutionID]
+	q := s.queryOf(r)
 	status := fields{"State": "SUCCEEDED"}
 	if r.Time.Before(q.ends) {
 		status = fields{"State": "RUNNING"}
@@ -102,8 +124,9 @@ func (s *Server) getQuery(r Request) any {
 }
 
 func (s *Server) getQueryResults(r Request) any {
-	in := input[athenaInput](r)
-	found, next := page(s.athena.queries[in.QueryExecutionID].rows, in.NextToken, in.MaxResults, 1000)
+	in := r.http.URL.Query()
+	size, _ := strconv.Atoi(in.Get("MaxResults")) // 0 if it is missing
+	found, next := page(s.queryOf(r).rows, in.Get("NextToken"), size, 1000)
 	rows := []fields{}
 	for _, row := range found {
 		var cells []fields

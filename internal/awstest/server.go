@@ -268,6 +268,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		request.Operation, request.Body, encode = s3Operation(r), r.URL.RequestURI(), writeS3
 	case "monitoring":
 		request.Operation, request.Body, encode = path.Base(r.URL.Path), cborToJSON(body.Bytes()), writeCBOR
+	case "athena":
+		request.Operation = athenaOperation(r)
 	default:
 		request.Operation = strings.TrimPrefix(path.Ext(r.Header.Get("X-Amz-Target")), ".")
 	}
@@ -309,7 +311,7 @@ func (s *Server) answer(r Request, key string) any {
 	if !ok {
 		return Unsupported
 	}
-	if last, paged := s.lastPages[r.Operation]; paged && pageToken.MatchString(r.Body) {
+	if last, paged := s.lastPages[r.Operation]; paged && pageToken.MatchString(r.Body+r.http.URL.RawQuery) {
 		return last
 	}
 	answer := handle(s, r)
@@ -319,7 +321,7 @@ func (s *Server) answer(r Request, key string) any {
 	return answer
 }
 
-var pageToken = regexp.MustCompile(`(?i)"nextToken"|continuation-token=`)
+var pageToken = regexp.MustCompile(`(?i)"nextToken"|nextToken=|continuation-token=`)
 
 type fields = map[string]any
 
