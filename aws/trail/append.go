@@ -1,16 +1,19 @@
 package trail
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
+	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/goccy/go-json"
 )
 
-// OpenRecording opens a file for a [Writer] to append to, creating it for its owner alone.
-// If a kill cut the last line short, that line is dropped. No other content is ever removed.
+// OpenRecording opens a file for a [Writer] to append to, creating it for its owner alone. It refuses one that holds
+// anything but a recording. If a kill cut the last line short, that line is dropped. No other content is ever removed.
 func OpenRecording(path string) (*os.File, error) {
 	if err := mendLastLine(path); err != nil {
 		return nil, err
@@ -20,6 +23,25 @@ func OpenRecording(path string) (*os.File, error) {
 
 // longestLine is far more than a Writer puts on one.
 const longestLine = 8 << 20
+
+// How a Writer's lines begin.
+const callOpening, eventOpening, noteOpening = `{"eventVersion":`, `{"version":"0",`, `{"headroom":{`
+
+// IsRecording reports whether r holds a recording that is not compressed. Calls look much like CloudTrail's own
+// records, so it takes a note to tell. The first release wrote calls before its first note.
+func IsRecording(r io.Reader) bool {
+	lines := bufio.NewScanner(r)
+	lines.Buffer(nil, longestLine)
+	for lines.Scan() {
+		switch line := lines.Text(); {
+		case strings.HasPrefix(line, noteOpening):
+			return true
+		case !writtenHere(line):
+			return false
+		}
+	}
+	return false
+}
 
 func mendLastLine(path string) error {
 	info, err := os.Stat(path)
@@ -31,15 +53,12 @@ func mendLastLine(path string) error {
 		return err
 	}
 	defer file.Close()
-	var first [1]byte
-	tail := make([]byte, min(info.Size(), longestLine))
-	_, errFirst := file.ReadAt(first[:], 0)
-	_, errTail := file.ReadAt(tail, info.Size()-int64(len(tail)))
-	if err := errors.Join(errFirst, errTail); err != nil {
-		return err
-	}
-	if first[0] != '{' && first[0] != '\n' {
+	if !IsRecording(file) {
 		return errors.New(path + " exists and is not a recording; name another file")
+	}
+	tail := make([]byte, min(info.Size(), longestLine))
+	if _, err := file.ReadAt(tail, info.Size()-int64(len(tail))); err != nil {
+		return err
 	}
 	switch last := tail[bytes.LastIndexByte(tail, '\n')+1:]; {
 	case len(last) == 0:
@@ -51,12 +70,9 @@ func mendLastLine(path string) error {
 	return err
 }
 
-// writtenHere reports whether a line begins as a Writer's do.
+// writtenHere reports whether a line could be a Writer's, or the start of one. CloudTrail's records have an address, and those never do.
 func writtenHere(line string) bool {
-	for _, opening := range []string{`{"eventVersion":`, `{"version":"0",`, `{"headroom":`} {
-		if strings.HasPrefix(line, opening) || strings.HasPrefix(opening, line) {
-			return true
-		}
-	}
-	return false
+	return !strings.Contains(line, `"sourceIPAddress":`) && slices.ContainsFunc([]string{callOpening, eventOpening, noteOpening}, func(opening string) bool {
+		return strings.HasPrefix(line, opening) || strings.HasPrefix(opening, line)
+	})
 }

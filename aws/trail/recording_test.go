@@ -200,10 +200,10 @@ func TestANewerRecordingIsRefused(t *testing.T) {
 }
 
 func TestAppendingAfterAKill(t *testing.T) {
-	first := jsonLines(fixtures(1))
+	first := version1(t)
 	for cut, kept := range map[string]string{
 		"": "", first: first, first + first[:40]: first, first + `{"hea`: first, strings.TrimSpace(first): first,
-		first + "my notes": first + "my notes\n",
+		first + "my notes": first + "my notes\n", `{"headroom":{"v`: "",
 	} {
 		path := filepath.Join(folder(t, map[string]string{"calls": cut}), "calls")
 		file, err := OpenRecording(path)
@@ -216,7 +216,19 @@ func TestAppendingAfterAKill(t *testing.T) {
 			t.Errorf("%q became %q", cut, got)
 		}
 	}
-	if _, err := OpenRecording(filepath.Join(folder(t, map[string]string{"calls": zipped(first)}), "calls")); err == nil {
-		t.Error("a gzip file was opened for appending")
+}
+
+func TestOnlyARecordingIsAppendedTo(t *testing.T) {
+	export := `{"eventVersion":"1.11","eventName":"ListTasks","sourceIPAddress":"10.0.0.1"}` + "\n"
+	trimmed := `{"eventVersion":"1.11","eventName":"ListTasks"}` + "\n"
+	for _, content := range []string{
+		zipped(version1(t)), export, export[:30], export + version1(t), trimmed, fixtures(1)[0].event(),
+		`{"Records":[]}`, `{"headroom":1.5}`, "{", "\n\nmy notes\n",
+	} {
+		path := filepath.Join(folder(t, map[string]string{"calls": content}), "calls")
+		_, err := OpenRecording(path)
+		if after, _ := os.ReadFile(path); err == nil || string(after) != content {
+			t.Errorf("%.80q gave %v, and became %.80q", content, err, after)
+		}
 	}
 }

@@ -4,17 +4,28 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 )
+
+// debugLine is how every release has begun a line of the log.
+var debugLine = regexp.MustCompile(`^time=\S+ level=INFO msg=request (profile=.* )?service=.* operation=`)
+
+func isDebugLog(content io.Reader) bool {
+	const enough = 4 << 10
+	start, _ := io.ReadAll(io.LimitReader(content, enough)) // what cannot be read is no log
+	return debugLine.Match(start)
+}
 
 // openDebugLog returns nil if none was asked for.
 func (inv *invocation) openDebugLog() (io.Writer, error) {
-	if inv.debugFile == "" {
-		return nil, nil
+	if err := inv.checkOutputs(nil); err != nil || inv.debugFile == "" {
+		return nil, err
 	}
-	log, err := os.OpenFile(inv.debugFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	log, err := inv.openOutput(inv.debugFile, func(path string) (*os.File, error) {
+		return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	})
 	if err != nil {
 		return nil, fmt.Errorf("--debug: %w", err)
 	}
-	inv.atExit = append(inv.atExit, log.Close)
 	return log, nil
 }

@@ -2,19 +2,13 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"os"
 	"slices"
-	"strings"
 	"text/tabwriter"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/spf13/pflag"
 
-	"github.com/headroom/headroom/aws/trail"
 	"github.com/headroom/headroom/internal/demo"
 	"github.com/headroom/headroom/internal/feed"
 	"github.com/headroom/headroom/internal/suggest"
@@ -73,6 +67,9 @@ func runDemo(ctx context.Context, inv *invocation, operands []string) error {
 	}
 	name, err := inv.demo.check(operands)
 	if err != nil {
+		return err
+	}
+	if err := inv.checkOutputs(nil); err != nil {
 		return err
 	}
 	account, err := demo.New(name, inv.demo.Options)
@@ -150,40 +147,4 @@ func (o demoOptions) check(operands []string) (string, error) {
 		return "", usagef("unknown scenario %q%s; `headroom demo --list` lists them", operands[0], suggest.Hint(operands[0], names))
 	}
 	return operands[0], nil
-}
-
-func (inv *invocation) exportDemo(account *demo.Account) error {
-	if inv.demo.export == "-" {
-		_, err := writeDemo(inv.stdout, account)
-		return err
-	}
-	file, err := os.Create(inv.demo.export)
-	if err != nil {
-		return err
-	}
-	var records int
-	if strings.HasSuffix(inv.demo.export, ".gz") {
-		zipped := gzip.NewWriter(file)
-		records, err = writeDemo(zipped, account)
-		err = errors.Join(err, zipped.Close())
-	} else {
-		records, err = writeDemo(file, account)
-	}
-	if err := errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	inv.tell(fmt.Sprintf("wrote %d simulated records to %s", records, inv.demo.export))
-	return nil
-}
-
-// writeDemo writes a whole scenario as a recording, after the weeks behind it.
-func writeDemo(out io.Writer, account *demo.Account) (records int, err error) {
-	recording, present := trail.NewWriter(out), account.Play()
-	for batch := range account.Past() {
-		if err := recording.Write(batch); err != nil {
-			return records, err
-		}
-		records += len(batch.Calls)
-	}
-	return records + len(present.Calls), recording.Write(present)
 }

@@ -18,11 +18,10 @@ func (inv *invocation) openRecording(window model.Span, now func() time.Time) (f
 	if inv.recordFile == "" {
 		return nil, nil
 	}
-	file, err := trail.OpenRecording(inv.recordFile)
+	file, err := inv.openOutput(inv.recordFile, trail.OpenRecording)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errRecording, err)
 	}
-	inv.atExit = append(inv.atExit, file.Close)
 	writer := trail.NewWriter(file)
 	if inv.Redact {
 		writer = trail.NewRedactingWriter(file)
