@@ -115,13 +115,6 @@ var catalogue = []Bucket{
 	entry(FargateRunTask, "Fargate RunTask", 20, 20, nil),
 }
 
-// fullRateRegions have the launch limits in the catalogue; all others have reducedLaunchLimit.
-var fullRateRegions = []string{
-	"us-east-1", "us-east-2", "us-west-1", "us-west-2", "ca-central-1", "sa-east-1",
-	"eu-central-1", "eu-north-1", "eu-west-1", "eu-west-2", "eu-west-3",
-	"ap-northeast-1", "ap-northeast-2", "ap-south-1", "ap-southeast-1", "ap-southeast-2",
-}
-
 var (
 	reducedLaunchLimit = Limit{25, 5}
 	eksOnlyLaunchLimit = Limit{20, 20}

@@ -14,6 +14,7 @@ type Rules struct {
 	Extra   []Bucket      // buckets to add; their actions move to them
 	Actions map[string]ID // actions to assign to another bucket
 	// EKSOnly states that the account launches only EKS pods, which lowers the on-demand burst.
+	// It yields to Flags, and to a limit in Config for one account and Region.
 	EKSOnly bool
 	// PodsPerSecond is a steady draw on the on-demand bucket that no feed shows.
 	PodsPerSecond float64
@@ -85,17 +86,20 @@ func (r Rules) override(account, region string, id ID) (limit Limit, ok bool) {
 	if limit, ok = r.Flags[id]; ok {
 		return limit, true
 	}
-	if r.EKSOnly && id == FargateOnDemand {
-		return eksOnlyLaunchLimit, true
-	}
 	best := 0
 	for _, s := range r.Config {
 		if rank := s.rank(account, region); s.ID == id && rank > 0 && rank >= best {
 			best, limit, ok = rank, s.Limit, true
 		}
 	}
+	if r.EKSOnly && id == FargateOnDemand && best < rankOfOneTarget {
+		return eksOnlyLaunchLimit, true
+	}
 	return limit, ok
 }
+
+// rankOfOneTarget is the rank of a scope that names both an account and a Region.
+const rankOfOneTarget = 4
 
 // rank is 0 when the scope does not match, and higher the narrower it is.
 func (s ScopedLimit) rank(account, region string) int {
@@ -147,11 +151,11 @@ func ParseLimit(text string) (Limit, error) {
 	burst, refill, _ := strings.Cut(text, "/")
 	capacity, errBurst := strconv.ParseFloat(strings.TrimSpace(burst), 64)
 	rate, errRefill := strconv.ParseFloat(strings.TrimSpace(refill), 64)
-	if errBurst != nil || errRefill != nil {
+	if errBurst != nil || errRefill != nil || strings.ContainsAny(text, "xX") { // ParseFloat takes hexadecimal too
 		return Limit{}, fmt.Errorf("limit %q is not BURST/REFILL, such as 200/40", text)
 	}
 	if inRange := capacity >= 1 && capacity <= maxLimit && rate > 0 && rate <= maxLimit; !inRange {
-		return Limit{}, fmt.Errorf("limit %q needs a burst of 1 or more and a refill above 0, both at most %g", text, maxLimit)
+		return Limit{}, fmt.Errorf("limit %q needs a burst of 1 or more and a refill above 0, both at most %.0f", text, maxLimit)
 	}
 	return Limit{capacity, rate}, nil
 }

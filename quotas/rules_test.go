@@ -48,6 +48,8 @@ func TestLimitComesFromTheFirstSourceThatHasOne(t *testing.T) {
 		{"applied", "eu-south-2", Rules{}, applied, Limit{300, 30}, Applied, false},
 		{"narrowest config", "eu-south-2", Rules{Config: config}, applied, Limit{500, 50}, Override, false},
 		{"EKS only", "us-east-1", Rules{Config: config, EKSOnly: true}, applied, Limit{20, 20}, Override, false},
+		{"one account and Region", "us-east-1", Rules{Config: []ScopedLimit{{"1", "us-east-1", FargateOnDemand, Limit{9, 4}}}, EKSOnly: true},
+			applied, Limit{9, 4}, Override, false},
 		{"flag", "us-east-1", Rules{Config: config, EKSOnly: true, Flags: map[ID]Limit{FargateOnDemand: {7, 3}}}, applied, Limit{7, 3}, Override, false},
 	}
 	for _, tt := range tests {

@@ -4,19 +4,19 @@ package calllist
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/headroom/headroom/internal/suggest"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/quotas"
 )
 
 // entries are parted by commas or spaces, but for spaces around an equals sign.
 var entries = regexp.MustCompile(`[^\s,=]*\s*=\s*[^\s,]*|[^\s,]+`)
 
 // Parse returns the calls by action in a text such as "DescribeTasks=500, listtasks=20".
-// The actions are those of the board's buckets, in any letter case.
+// The actions are those of the board's buckets, in any letter case and with or without "ecs:".
 func Parse(text string, board *model.Board) (map[string]int, error) {
 	var actions []string
 	for _, b := range board.Buckets {
@@ -29,12 +29,11 @@ func Parse(text string, board *model.Board) (map[string]int, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%q is not ACTION=N, such as DescribeTasks=500", entry)
 		}
-		name = strings.TrimSpace(name)
-		i := slices.IndexFunc(actions, func(action string) bool { return strings.EqualFold(action, name) })
-		if i < 0 {
-			return nil, fmt.Errorf("action %q is in no known bucket%s; `headroom quotas` lists them", name, suggest.Hint(name, actions))
+		action, found := quotas.FindAction(name, actions)
+		if !found {
+			return nil, fmt.Errorf("action %q is in no known bucket%s; `headroom quotas` lists them", action, suggest.Hint(action, actions))
 		}
-		calls[actions[i]] += int(n)
+		calls[action] += int(n)
 	}
 	return calls, nil
 }

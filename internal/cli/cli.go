@@ -156,16 +156,11 @@ func (c command) flagSet(o *options) *pflag.FlagSet {
 
 func (c command) execute(ctx context.Context, inv *invocation, args []string) error {
 	set := c.flagSet(&inv.options)
-	err := set.Parse(args)
+	err := parseFlags(set, args)
 	if err != nil {
 		inv.format = askedFormat(args, inv.format)
 	}
 	inv.format = strings.ToLower(inv.format)
-	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
-		var names []string
-		set.VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
-		return usagef("%w%s", err, suggest.Hint("--"+unknown.GetSpecifiedName(), names))
-	}
 	switch {
 	case err != nil:
 		return usageError{err}
@@ -179,7 +174,17 @@ func (c command) execute(ctx context.Context, inv *invocation, args []string) er
 	if err := inv.settle(set); err != nil {
 		return err
 	}
+	if set.Lookup("region") != nil && !c.readsOnlyFiles(set.Args()) {
+		if err := inv.checkDefaultRegions(ctx); err != nil {
+			return err
+		}
+	}
 	return c.run(ctx, inv, set.Args())
+}
+
+// readsOnlyFiles reports whether the operands are local input, for which the AWS settings do not matter.
+func (c command) readsOnlyFiles(operands []string) bool {
+	return strings.Contains(c.operands, "INPUT") && len(operands) > 0 && !slices.ContainsFunc(operands, isS3)
 }
 
 // askedFormat finds --format on a faulty command line, since a script expects even the error in that format.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -88,12 +89,15 @@ func runPlan(ctx context.Context, inv *invocation, inputs []string) error {
 		boards = slices.DeleteFunc(slices.Clone(s.Boards), func(b model.Board) bool {
 			return inv.account != "" && b.Target.Account != inv.exportPrivacy().Text(inv.account)
 		})
-		switch {
-		case len(boards) > 0:
+		if len(boards) > 0 {
 			label = strings.TrimSpace(t.label + " " + words.Calendar{Zone: inv.zone}.Between(s.Window.From, s.Window.To))
-		case inv.account != "" && !accountID.MatchString(inv.account):
-			return usagef("--account: %q is no account ID or alias, and the data has no such account", inv.account)
-		default:
+		}
+	}
+	if len(boards) == 0 { // so the account and Region are only what the user says
+		if err := cmp.Or(inv.checkAccount(), inv.checkDefaultRegions(ctx)); err != nil {
+			return err
+		}
+		if onTraffic {
 			inv.tell("warning: the window has no ECS traffic for this account and Region, so the plan assumes none")
 		}
 	}

@@ -35,6 +35,9 @@ func quotasCommand() command {
 }
 
 func runQuotas(ctx context.Context, inv *invocation, _ []string) error {
+	if err := inv.checkAccount(); err != nil {
+		return err
+	}
 	var boards []model.Board
 	add := func(target model.Target, profile string, values quotas.Values) {
 		board := inv.bareBoard(target, profile)
@@ -122,6 +125,9 @@ func (inv *invocation) offlineTargets(ctx context.Context) []model.Target {
 	}
 	var targets []model.Target
 	for _, region := range regions {
+		if !slices.Contains(quotas.KnownRegions(), region) {
+			inv.tell("warning: this version knows no Region " + region + ", so it assumes a new one, with the lower launch limits")
+		}
 		targets = append(targets, model.Target{Account: inv.account, Region: region})
 	}
 	return targets

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -44,8 +45,9 @@ func runServe(ctx context.Context, inv *invocation, _ []string) error {
 	if !strings.Contains(address, ":") {
 		address = net.JoinHostPort(loopback, address)
 	}
-	if _, port, err := net.SplitHostPort(address); err != nil || port == "" || strings.Trim(port, "0123456789") != "" {
-		return usagef("--listen %q is neither HOST:PORT nor PORT", inv.listen)
+	_, port, _ := net.SplitHostPort(address)
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+		return usagef("--listen %q is neither HOST:PORT nor PORT, with a port of at most 65535", inv.listen)
 	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {

@@ -2,11 +2,11 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -14,7 +14,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/headroom/headroom/aws"
 	"github.com/headroom/headroom/internal/config"
+	"github.com/headroom/headroom/internal/suggest"
 	"github.com/headroom/headroom/quotas"
 )
 
@@ -45,10 +47,8 @@ func (inv *invocation) settle(set *pflag.FlagSet) error {
 	fill(set, "eks-only", &inv.eksOnly, file.Rules.EKSOnly)
 	fill(set, "pods-per-second", &inv.podsPerSecond, file.Rules.PodsPerSecond)
 
-	for i, region := range inv.Regions {
-		if inv.Regions[i], err = config.ParseRegion(region); err != nil {
-			return usageError{err}
-		}
+	if err := inv.settleRegions(); err != nil {
+		return err
 	}
 	if inv.zone, err = config.ParseZone(inv.TZ); err != nil {
 		return usagef("--tz: %w", err)
@@ -63,16 +63,40 @@ func (inv *invocation) settle(set *pflag.FlagSet) error {
 	return cmp.Or(inv.settleLimits(), inv.settleBuckets(), inv.settleAccount())
 }
 
-var (
-	accountID       = regexp.MustCompile(`^\d{12}$`)
-	nearlyAccountID = regexp.MustCompile(`^(\d{10,11}|\d{13})$`)
-)
+func (inv *invocation) settleRegions() (err error) {
+	for i, region := range inv.Regions {
+		if inv.Regions[i], err = config.ParseRegion(region); err != nil {
+			return usagef("--region: %w", err)
+		}
+	}
+	for _, source := range inv.Sources {
+		if err := config.CheckSourceRegion(source); err != nil {
+			return usageError{err}
+		}
+	}
+	return nil
+}
+
+// checkDefaultRegions refuses a malformed Region in the environment or a profile, if no other is named.
+// The SDK takes those letter for letter, so their case counts.
+func (inv *invocation) checkDefaultRegions(ctx context.Context) error {
+	if len(inv.Regions) > 0 {
+		return nil
+	}
+	for _, profile := range oneByOne(inv.Profiles) {
+		region := aws.DefaultRegion(ctx, strings.Join(profile, ""))
+		if err := config.CheckRegion(region); region != "" && err != nil {
+			return usagef("in your AWS settings, %w; correct AWS_REGION, AWS_DEFAULT_REGION or the profile's region, or pass --region", err)
+		}
+	}
+	return nil
+}
 
 // doubtAliases only warns of a slip in an account ID, since digits can also name a role or a user.
 func (inv *invocation) doubtAliases() {
 	for _, key := range slices.Sorted(maps.Keys(inv.aliases)) {
-		if nearlyAccountID.MatchString(key) {
-			inv.tell(fmt.Sprintf("in [aliases], the key of %q has %d digits; an account ID has 12, with any zeros that lead it", inv.aliases[key], len(key)))
+		if digits := config.NearlyAccountID(key); digits > 0 {
+			inv.tell(fmt.Sprintf("in [aliases], the key of %q has %d digits; an account ID has 12, with any zeros that lead it", inv.aliases[key], digits))
 		}
 	}
 }
@@ -84,7 +108,7 @@ func (inv *invocation) settleAccount() error {
 	}
 	var ids []string
 	for _, id := range slices.Sorted(maps.Keys(inv.aliases)) {
-		if accountID.MatchString(id) && strings.EqualFold(inv.aliases[id], inv.account) {
+		if config.IsAccount(id) && strings.EqualFold(inv.aliases[id], inv.account) {
 			ids = append(ids, id)
 		}
 	}
@@ -95,6 +119,20 @@ func (inv *invocation) settleAccount() error {
 		inv.account = ids[0]
 	}
 	return nil
+}
+
+// checkAccount refuses an --account that neither is an ID nor was the alias of one. Only data can have other accounts.
+func (inv *invocation) checkAccount() error {
+	if inv.account == "" || config.IsAccount(inv.account) {
+		return nil
+	}
+	var aliases []string
+	for _, id := range slices.Sorted(maps.Keys(inv.aliases)) {
+		if config.IsAccount(id) {
+			aliases = append(aliases, inv.aliases[id])
+		}
+	}
+	return usagef("--account: %q is no account ID or alias%s; an ID has 12 digits", inv.account, suggest.Hint(inv.account, aliases))
 }
 
 func fill[T any](set *pflag.FlagSet, flag string, value *T, fromFile T) {
@@ -135,8 +173,8 @@ func (inv *invocation) settleLimits() error {
 		if !ok {
 			return usagef("--quota %q is not ID=BURST/REFILL, such as service-read=200/40", override)
 		}
-		id := quotas.ID(strings.TrimSpace(name))
-		if err := config.CheckBucket(inv.rules, id); err != nil {
+		id, err := config.ParseBucket(inv.rules, name)
+		if err != nil {
 			return usagef("--quota: %w", err)
 		}
 		limit, err := quotas.ParseLimit(size)
@@ -150,8 +188,8 @@ func (inv *invocation) settleLimits() error {
 
 func (inv *invocation) settleBuckets() error {
 	for _, text := range inv.buckets {
-		id := quotas.ID(strings.TrimSpace(text))
-		if err := config.CheckBucket(inv.rules, id); err != nil {
+		id, err := config.ParseBucket(inv.rules, text)
+		if err != nil {
 			return usagef("--bucket: %w", err)
 		}
 		inv.only = append(inv.only, id)

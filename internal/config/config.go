@@ -5,20 +5,16 @@ import (
 	"bytes"
 	"cmp"
 	_ "embed" // for Template
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"reflect"
-	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/headroom/headroom/internal/history"
-	"github.com/headroom/headroom/internal/suggest"
 	"github.com/headroom/headroom/quotas"
 )
 
@@ -58,23 +54,23 @@ type Config struct {
 // file is the format on disk. Users keep these files: never rename or remove a key.
 type file struct {
 	Settings
-	EKSOnly       bool                 `toml:"eks_only"`
-	PodsPerSecond float64              `toml:"pods_per_second"`
-	History       *bool                `toml:"history"`
-	HistoryDays   *float64             `toml:"history_days"`
-	HistoryMB     *float64             `toml:"history_mb"`
-	Limits        []limitEntry         `toml:"limits"`
-	Buckets       []bucketEntry        `toml:"buckets"`
-	Actions       map[string]quotas.ID `toml:"actions"`
-	Aliases       map[string]string    `toml:"aliases"`
-	Tools         map[string]string    `toml:"tools"`
+	EKSOnly       bool              `toml:"eks_only"`
+	PodsPerSecond float64           `toml:"pods_per_second"`
+	History       *bool             `toml:"history"`
+	HistoryDays   *float64          `toml:"history_days"`
+	HistoryMB     *float64          `toml:"history_mb"`
+	Limits        []limitEntry      `toml:"limits"`
+	Buckets       []bucketEntry     `toml:"buckets"`
+	Actions       map[string]string `toml:"actions"`
+	Aliases       map[string]string `toml:"aliases"`
+	Tools         map[string]string `toml:"tools"`
 }
 
 type limitEntry struct {
-	Account string    `toml:"account"`
-	Region  string    `toml:"region"`
-	Bucket  quotas.ID `toml:"bucket"`
-	Limit   string    `toml:"limit"`
+	Account string `toml:"account"`
+	Region  string `toml:"region"`
+	Bucket  string `toml:"bucket"`
+	Limit   string `toml:"limit"`
 }
 
 type bucketEntry struct {
@@ -120,44 +116,15 @@ func Load(path string) (Config, error) {
 
 func parse(text []byte) (Config, error) {
 	var f file
-	err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&f)
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		line, _ := unknown.Errors[0].Position()
-		key := unknown.Errors[0].Key()
-		return Config{}, fmt.Errorf("line %d: unknown key %q%s; `headroom config` prints every key",
-			line, strings.Join(key, "."), suggest.Hint(key[len(key)-1], keys(reflect.TypeFor[file]())))
+	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&f); err != nil {
+		return Config{}, explain(text, err)
 	}
-	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := malformed.Position()
-		return Config{}, fmt.Errorf("line %d: %s", line, strings.TrimPrefix(malformed.Error(), "toml: "))
-	}
-	if err != nil {
-		return Config{}, err
-	}
-	rules, err := f.rules()
+	rules, rulesErr := f.rules()
 	limits, limitsErr := f.historyLimits()
-	if bad, ok := errors.AsType[*valueError](cmp.Or(f.check(), err, limitsErr)); ok {
-		return Config{}, fmt.Errorf("line %d: %w", lineOf(text, bad.place), bad.cause)
+	if err := cmp.Or(f.check(), rulesErr, limitsErr); err != nil {
+		return Config{}, withLine(text, err)
 	}
 	return Config{
 		Settings: f.Settings, Rules: rules, Aliases: f.aliases(), Tools: f.Tools, NoHistory: f.History != nil && !*f.History, History: limits,
-	}, err
-}
-
-// keys lists the TOML keys of a struct and of the structs inside it.
-func keys(t reflect.Type) []string {
-	if t.Kind() == reflect.Slice {
-		t = t.Elem()
-	}
-	if t.Kind() != reflect.Struct {
-		return nil
-	}
-	var all []string
-	for field := range t.Fields() {
-		if key := field.Tag.Get("toml"); key != "" {
-			all = append(all, key)
-		}
-		all = append(all, keys(field.Type)...)
-	}
-	return all
+	}, nil
 }

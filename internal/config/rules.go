@@ -11,81 +11,101 @@ import (
 	"time"
 	_ "time/tzdata" // for machines without zone files
 
-	"github.com/pelletier/go-toml/v2/unstable"
-
 	"github.com/headroom/headroom/aws"
 	"github.com/headroom/headroom/internal/history"
-	"github.com/headroom/headroom/internal/suggest"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
 )
 
-// valueError is a value that is good TOML but makes no sense.
-type valueError struct {
-	place []string // the table, its index if it repeats, and the key
-	cause error
-}
-
-func (e *valueError) Error() string { return e.cause.Error() }
-
-func at(cause error, place ...any) error {
-	return &valueError{strings.Fields(fmt.Sprintln(place...)), cause}
-}
-
-var (
-	bucketID  = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
-	regionID  = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
-	accountID = regexp.MustCompile(`^(\d{12}|local)?$`)
-)
+var bucketID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
 
 func (f file) rules() (quotas.Rules, error) {
-	rules := quotas.Rules{EKSOnly: f.EKSOnly, PodsPerSecond: f.PodsPerSecond, Actions: f.Actions}
+	rules := quotas.Rules{EKSOnly: f.EKSOnly, PodsPerSecond: f.PodsPerSecond}
 	if err := CheckPodRate(f.PodsPerSecond); err != nil {
 		return rules, at(err, "pods_per_second")
 	}
 	for i, entry := range f.Buckets {
-		if !bucketID.MatchString(string(entry.ID)) {
-			return rules, at(errors.New("a bucket needs an id of letters, digits and hyphens"), "buckets", i, "id")
-		}
-		if CheckBucket(rules, entry.ID) == nil {
-			return rules, at(fmt.Errorf("bucket %q exists; use [[limits]] to change its limit", entry.ID), "buckets", i, "id")
-		}
-		limit, err := quotas.ParseLimit(entry.Limit)
+		bucket, key, err := entry.bucket(rules)
 		if err != nil {
-			return rules, at(err, "buckets", i, "limit")
+			return rules, at(err, "buckets", i, key)
 		}
-		name := model.ShowPeople.Text(cmp.Or(entry.Name, string(entry.ID)))
-		rules.Extra = append(rules.Extra, quotas.Bucket{ID: entry.ID, Name: name, Limit: limit, Actions: entry.Actions})
+		rules.Extra = append(rules.Extra, bucket)
 	}
 	for i, entry := range f.Limits {
-		if err := CheckBucket(rules, entry.Bucket); err != nil {
-			return rules, at(err, "limits", i, "bucket")
-		}
-		if !accountID.MatchString(entry.Account) {
-			return rules, at(fmt.Errorf("account %q is not 12 digits", entry.Account), "limits", i, "account")
-		}
-		limit, err := quotas.ParseLimit(entry.Limit)
+		limit, key, err := entry.scoped(rules)
 		if err != nil {
-			return rules, at(err, "limits", i, "limit")
+			return rules, at(err, "limits", i, key)
 		}
-		if entry.Region != "" {
-			if entry.Region, err = ParseRegion(entry.Region); err != nil {
-				return rules, at(err, "limits", i, "region")
-			}
-		}
-		rules.Config = append(rules.Config, quotas.ScopedLimit{Account: entry.Account, Region: entry.Region, ID: entry.Bucket, Limit: limit})
+		rules.Config = append(rules.Config, limit)
 	}
-	for _, action := range slices.Sorted(maps.Keys(f.Actions)) {
-		if err := CheckBucket(rules, f.Actions[action]); err != nil {
-			return rules, at(err, "actions", action)
+	for _, key := range slices.Sorted(maps.Keys(f.Actions)) {
+		if err := assign(&rules, key, f.Actions[key]); err != nil {
+			return rules, at(err, "actions", key)
 		}
 	}
 	return rules, nil
 }
 
+// bucket returns the entry's bucket, or the key that is at fault.
+func (e bucketEntry) bucket(rules quotas.Rules) (b quotas.Bucket, key string, err error) {
+	if !bucketID.MatchString(string(e.ID)) {
+		return b, "id", errors.New("a bucket needs an id of letters, digits and hyphens")
+	}
+	if taken, _ := ParseBucket(rules, string(e.ID)); taken == e.ID {
+		return b, "id", fmt.Errorf("bucket %q exists; use [[limits]] to change its limit", e.ID)
+	}
+	b.ID, b.Name = e.ID, model.ShowPeople.Text(cmp.Or(e.Name, string(e.ID)))
+	if b.Limit, err = quotas.ParseLimit(e.Limit); err != nil {
+		return b, "limit", err
+	}
+	for _, text := range e.Actions {
+		action, err := parseAction(text)
+		if err != nil {
+			return b, "actions", err
+		}
+		b.Actions = append(b.Actions, action)
+	}
+	return b, "", nil
+}
+
+// scoped returns the entry's limit, or the key that is at fault.
+func (e limitEntry) scoped(rules quotas.Rules) (s quotas.ScopedLimit, key string, err error) {
+	if s.ID, err = ParseBucket(rules, e.Bucket); err != nil {
+		return s, "bucket", err
+	}
+	if s.Account = AccountID(e.Account); s.Account != "" && !IsAccount(s.Account) {
+		return s, "account", fmt.Errorf("account %q is not 12 digits", e.Account)
+	}
+	if s.Limit, err = quotas.ParseLimit(e.Limit); err != nil {
+		return s, "limit", err
+	}
+	if e.Region != "" {
+		s.Region, err = ParseRegion(e.Region)
+	}
+	return s, "region", err
+}
+
+// assign takes in an entry of [actions].
+func assign(rules *quotas.Rules, key, bucket string) error {
+	action, actionErr := parseAction(key)
+	id, bucketErr := ParseBucket(*rules, bucket)
+	if err := cmp.Or(actionErr, bucketErr); err != nil {
+		return err
+	}
+	if other, twice := rules.Actions[action]; twice && other != id {
+		return fmt.Errorf("%s is assigned to both %s and %s; keep one entry", action, other, id)
+	}
+	if rules.Actions == nil {
+		rules.Actions = map[string]quotas.ID{}
+	}
+	rules.Actions[action] = id
+	return nil
+}
+
 func (s Settings) check() error {
 	for _, text := range s.Sources {
-		if _, err := aws.ParseSource(text); err != nil {
+		_, err := aws.ParseSource(text)
+		if err = cmp.Or(err, CheckSourceRegion(text)); err != nil {
 			return at(err, "sources")
 		}
 	}
@@ -117,12 +137,6 @@ func (f file) historyLimits() (limits history.Limits, err error) {
 	return limits, nil
 }
 
-// groupedAccount is an account ID as the AWS console writes it.
-var groupedAccount = regexp.MustCompile(`^(\d{4})[- ](\d{4})[- ](\d{4})$`)
-
-// AccountID returns an account ID as records have it, if it is written in groups. Other text stays as it is.
-func AccountID(text string) string { return groupedAccount.ReplaceAllString(text, "$1$2$3") }
-
 // aliases writes each account ID as records have it.
 func (f file) aliases() map[string]string {
 	aliases := maps.Clone(f.Aliases)
@@ -149,27 +163,6 @@ func ParseZone(name string) (*time.Location, error) {
 	return zone, nil
 }
 
-// ParseRegion returns a Region's name as AWS spells it.
-func ParseRegion(text string) (string, error) {
-	region := strings.ToLower(strings.TrimSpace(text))
-	if !regionID.MatchString(region) {
-		return "", fmt.Errorf("%q is not a Region, such as us-east-1", text)
-	}
-	return region, nil
-}
-
-// CheckBucket refuses an id that neither the catalogue nor the rules have, and suggests the nearest.
-func CheckBucket(rules quotas.Rules, id quotas.ID) error {
-	var ids []string
-	for _, b := range rules.Buckets("", "", nil) {
-		if b.ID == id {
-			return nil
-		}
-		ids = append(ids, string(b.ID))
-	}
-	return fmt.Errorf("unknown bucket %q%s; `headroom quotas` lists them", id, suggest.Hint(string(id), ids))
-}
-
 // CheckPodRate refuses a rate of pod launches that cannot be real.
 func CheckPodRate(perSecond float64) error {
 	const most = 1e6
@@ -177,36 +170,4 @@ func CheckPodRate(perSecond float64) error {
 		return fmt.Errorf("pods a second must be from 0 to %.0f, not %g", most, perSecond)
 	}
 	return nil
-}
-
-// lineOf finds the line of a key, or of the nearest table around it if the key is absent or inline.
-func lineOf(text []byte, place []string) int {
-	var parser unstable.Parser
-	parser.Reset(text)
-	line, deepest := 1, 0
-	var table []string
-	repeats := map[string]int{}
-	for parser.NextExpression() {
-		expression := parser.Expression()
-		var path []string
-		var start unstable.Range
-		for key := expression.Key(); key.Next(); {
-			path, start = append(path, string(key.Node().Data)), key.Node().Raw
-		}
-		switch expression.Kind {
-		case unstable.ArrayTable:
-			name := strings.Join(path, ".")
-			path = append(path, fmt.Sprint(repeats[name]))
-			repeats[name]++
-			table = path
-		case unstable.Table:
-			table = path
-		default:
-			path = slices.Concat(table, path)
-		}
-		if len(path) > deepest && len(path) <= len(place) && slices.Equal(path, place[:len(path)]) {
-			line, deepest = parser.Shape(start).Start.Line, len(path)
-		}
-	}
-	return line
 }

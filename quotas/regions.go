@@ -1,0 +1,23 @@
+package quotas
+
+import "slices"
+
+// fullRateRegions have the launch limits in the catalogue; all others have reducedLaunchLimit.
+var fullRateRegions = []string{
+	"us-east-1", "us-east-2", "us-west-1", "us-west-2", "ca-central-1", "sa-east-1",
+	"eu-central-1", "eu-north-1", "eu-west-1", "eu-west-2", "eu-west-3",
+	"ap-northeast-1", "ap-northeast-2", "ap-south-1", "ap-southeast-1", "ap-southeast-2",
+}
+
+// otherRegions are the rest of those in the AWS SDK's table of partitions.
+var otherRegions = []string{
+	"af-south-1", "ap-east-1", "ap-east-2", "ap-northeast-3", "ap-south-2",
+	"ap-southeast-3", "ap-southeast-4", "ap-southeast-5", "ap-southeast-6", "ap-southeast-7",
+	"ca-west-1", "eu-central-2", "eu-south-1", "eu-south-2", "il-central-1",
+	"me-central-1", "me-south-1", "me-west-1", "mx-central-1", "sa-west-1",
+	"cn-north-1", "cn-northwest-1", "eusc-de-east-1", "us-gov-east-1", "us-gov-west-1",
+	"us-iso-east-1", "us-iso-west-1", "us-isob-east-1", "us-isob-west-1", "us-isof-east-1", "us-isof-south-1", "eu-isoe-west-1",
+}
+
+// KnownRegions returns the Regions that this version knows, in every partition. AWS adds more.
+func KnownRegions() []string { return slices.Concat(fullRateRegions, otherRegions) }
