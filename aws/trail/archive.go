@@ -49,6 +49,7 @@ func (r *reader) readArchive(in *input, stream *find.Stream, whole *io.SectionRe
 		in.within = new(archive)
 	}
 	var members sync.WaitGroup
+	defer members.Wait() // also if the archive's decoder panics
 	var err error
 	switch {
 	case in.layers >= find.MaxEnvelopes:

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -30,6 +28,7 @@ type Options struct {
 
 // ReadFiles reads files, folders and, for "-", standard input, several files at a time, as
 // [Read] does. Calls of emit do not overlap. Unrelated files in a folder or an archive are skipped.
+// Links in a folder are followed, and what several lead to is read once.
 // It fails if a path does not exist or nothing at all could be read.
 func ReadFiles(ctx context.Context, paths []string, options Options, emit func(model.Batch) error) error {
 	inputs, err := listInputs(ctx, paths)
@@ -79,22 +78,6 @@ func listInputs(ctx context.Context, paths []string) ([]*input, error) {
 		}
 	}
 	return inputs, ctx.Err()
-}
-
-// listFolder follows links to files but not to folders, which could form a loop.
-func listFolder(ctx context.Context, root string) (inputs []*input) {
-	// The separator makes the walk enter a root that is itself a link. Only ctx fails the walk.
-	_ = filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			inputs = append(inputs, &input{path: path, tally: failed(cause(err))})
-		} else if entry.IsDir() && entry.Name() == ".git" {
-			return filepath.SkipDir
-		} else if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			inputs = append(inputs, &input{path: path, size: info.Size(), found: true})
-		}
-		return ctx.Err()
-	})
-	return inputs
 }
 
 func totalSize(inputs []*input) (total int64) {

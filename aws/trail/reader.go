@@ -95,6 +95,11 @@ func (r *reader) alongside(group *sync.WaitGroup, work func()) {
 
 // read reads a file of any format. Whole, if not nil, has the same bytes as source.
 func (r *reader) read(in *input, source io.Reader, whole *io.SectionReader) {
+	defer func() { // for the decoders of archives and of gzip's header; find contains those of records
+		if records.Survive(recover()) {
+			in.tally = failed(find.ErrPanic)
+		}
+	}()
 	stream := find.Open(source)
 	defer stream.Close()
 	if stream.IsZip() || stream.IsTar() {

@@ -23,7 +23,10 @@ func displayName(path string) string {
 }
 
 // namedAsData leaves out hidden files, and the one that Excel keeps beside an open workbook.
-var namedAsData = regexp.MustCompile(`^[^.~].*\.(json|jsonl|ndjson|parquet|orc|avro|xls[xmb]?)(\.(gz|zst|xz|bz2))?$`)
+var namedAsData = regexp.MustCompile(`^[^.~].*\.((json|jsonl|ndjson|parquet|orc|avro|xls[xmb]?)(\.gz)?(\.` + packers + `)?|(csv|tsv|tar)\.` + packers + `)$`)
+
+// packers are the endings of compressed or encrypted files, some of which have no mark in their content.
+const packers = `(zstd?|xz|bz2|lz4|lzma|lzo|lz|br|sz|snappy|z|7z|rar|gpg|age)`
 
 // namedAsTooling is a hidden file or a program's source, in which nobody saves an export.
 var namedAsTooling = regexp.MustCompile(`^\.|\.(py|sh|ps1|js|ts|go|rb|java|sql|tf|tfstate)$`)

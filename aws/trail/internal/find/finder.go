@@ -64,7 +64,7 @@ type finder struct {
 func (s *Stream) Scan(to *records.Decoder, spareCores func() int) Report {
 	f, start := &finder{to: to, spareCores: spareCores, outer: s.window}, s.start()
 	if f.Unreadable = s.unreadableKind(); f.Unreadable == "" {
-		f.stream(s.window)
+		f.tryStream(func() { f.stream(s.window) })
 	}
 	if f.CutOff = f.CutOff || f.abandoned; f.keys != nil {
 		f.Keys = f.keys
@@ -84,7 +84,7 @@ func (s *Stream) Scan(to *records.Decoder, spareCores func() int) Report {
 // Message gives the records in one message to the decoder.
 func Message(text string, to *records.Decoder) Report {
 	f := &finder{to: to, outer: textWindow(text)}
-	f.split(f.outer)
+	f.tryStream(func() { f.split(f.outer) })
 	return f.Report
 }
 

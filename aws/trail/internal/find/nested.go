@@ -21,6 +21,10 @@ var errTorn = errors.New("a record has lost its start")
 
 // object reads a JSON object: as a record, or else by the records within it, or else as a row.
 func (f *finder) object(text string) error {
+	return f.try(func() error { return f.recordOrRow(text) })
+}
+
+func (f *finder) recordOrRow(text string) error {
 	if err := f.to.Object(text); !errors.Is(err, records.ErrUnrelated) {
 		return err
 	}
@@ -73,7 +77,7 @@ func (f *finder) search(value gjson.Result, role fields.Role) {
 	switch {
 	case role == fields.HoldsPayload:
 	case value.Type == gjson.String:
-		f.report(f.inText(value.Str, role))
+		f.searchText(value.Str, role)
 	case len(value.Raw) < shortestMessage:
 	case f.depth >= maxDepth:
 		f.report(errTooDeepToSearch)
@@ -83,9 +87,19 @@ func (f *finder) search(value gjson.Result, role fields.Role) {
 		f.depth--
 	case value.IsArray():
 		f.depth++
-		f.report(f.list(value.Raw))
+		f.report(f.try(func() error { return f.list(value.Raw) }))
 		f.depth--
 	}
+}
+
+// searchText reads the records in a string or a cell, and counts any damage to them.
+func (f *finder) searchText(text string, role fields.Role) {
+	f.report(f.try(func() error { return f.inText(text, role) }))
+}
+
+// call reads named fields as a call.
+func (f *finder) call(named *fields.Row, order printed.DayOrder) error {
+	return f.try(func() error { return f.to.Row(named, order) })
 }
 
 func (f *finder) report(err error) {
@@ -136,7 +150,7 @@ func (f *finder) enclosed(text string) error {
 		return nil
 	}
 	if text[0] == '{' { // nearly always one object
-		if err := f.object(text); !errors.Is(err, records.ErrNotJSON) {
+		if err := f.object(text); !undecoded(err) {
 			return err
 		}
 	}

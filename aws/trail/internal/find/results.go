@@ -170,7 +170,7 @@ func (f *finder) namedRow(named *fields.Row, row resultRow, roles []fields.Role)
 		return nil
 	}
 	if named.Complete() {
-		return f.to.Row(named, 0)
+		return f.call(named, 0)
 	}
 	if lacks := named.Lacks(); lacks != "" && row.names != nil {
 		f.to.Familiar = true
@@ -199,7 +199,7 @@ func (f *finder) searchCells(named *fields.Row, cells []string, roles []fields.R
 		if whole && (role == fields.HoldsPayload || !opensJSON(cell) || !strings.Contains(cell, "eventSource")) {
 			continue
 		}
-		if f.report(f.inText(cell, role)); whole && f.progress() > before {
+		if f.searchText(cell, role); whole && f.progress() > before {
 			break
 		}
 	}

@@ -103,7 +103,7 @@ func (s *splitter) run() {
 		if s.fill(lookahead); s.text == "" {
 			break
 		}
-		if err := s.step(); err != nil {
+		if err := s.try(s.step); err != nil {
 			s.damage(s.window, err)
 			s.lost, s.damaged = true, true
 			for s.inObject() {
@@ -182,7 +182,7 @@ func (s *splitter) objectAhead() error {
 			return nil
 		}
 		if guess := s.guess(); guess != "" {
-			if err := s.object(guess); !errors.Is(err, records.ErrNotJSON) {
+			if err := s.object(guess); !undecoded(err) {
 				return s.settle(guess, err)
 			}
 		}

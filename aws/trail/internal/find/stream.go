@@ -88,7 +88,7 @@ func (s *Stream) Read(p []byte) (int, error) {
 		s.skip(n)
 		return n, nil
 	case !s.ended():
-		return s.source.Read(p)
+		return readSafely(s.source, p)
 	case s.err != nil:
 		return 0, s.err
 	}
@@ -102,6 +102,8 @@ var otherFormats = []struct{ magic, advice string }{
 	{"\x28\xb5\x2f\xfd", "it is compressed with zstd; pipe it through zstd -dc"},
 	{"\xfd7zXZ", "it is compressed with xz; pipe it through xz -dc"},
 	{"BZh", "it is compressed with bzip2; pipe it through bzip2 -dc"},
+	{"\x04\x22\x4d\x18", "it is compressed with lz4; pipe it through lz4 -dc"},
+	{"Rar!\x1a\x07", "it is a RAR archive; unpack it and name the folder"},
 	{"7z\xbc\xaf", "it is a 7z archive; unpack it and name the folder"},
 }
 

@@ -91,7 +91,7 @@ func (t *table) readRows() (lost bool) {
 			t.skipLine()
 			continue
 		}
-		if err := t.row(cells); err != nil {
+		if err := t.try(func() error { return t.row(cells) }); err != nil {
 			t.damage(t.window, err)
 		}
 		t.skip(length)
@@ -191,7 +191,7 @@ func (t *table) row(cells []string) error {
 		t.Unrelated++
 		return nil
 	}
-	err := t.to.Row(&t.named, t.order)
+	err := t.call(&t.named, t.order)
 	if t.order == 0 {
 		if t.order = printed.OrderShown(t.named.Time()); t.order != 0 {
 			t.release()
@@ -208,7 +208,7 @@ func (t *table) row(cells []string) error {
 func (t *table) release() {
 	for _, held := range t.held {
 		t.layout.Fill(&t.named, held.cells)
-		if err := t.to.Row(&t.named, t.order); err != nil {
+		if err := t.call(&t.named, t.order); err != nil {
 			t.damageAt(func() string { return held.place }, err)
 		}
 	}

@@ -32,14 +32,17 @@ func (s *splitter) value(read func(raw string) error) error {
 		s.wasted -= int64(len(raw))
 		raw = s.text[:length]
 	}
-	err := read(raw)
-	if errors.Is(err, records.ErrNotJSON) {
+	err := s.try(func() error { return read(raw) })
+	if undecoded(err) {
 		s.wasted += int64(len(raw))
 		sound, fault := s.measure()
 		if errors.Is(fault, records.ErrNotJSON) {
 			err = fault // which says where
 		}
-		return s.enterInstead(sound, err)
+		if err = s.enterInstead(sound, err); fault != nil || !errors.Is(err, ErrPanic) {
+			return err
+		}
+		raw = s.text[:sound] // it is valid JSON, so its end is known
 	}
 	return s.settle(raw, err)
 }

@@ -50,7 +50,7 @@ func (w *window) fill(size int) {
 // read fills the rest of a buffer from the source, and returns how much it then holds.
 func (w *window) read(buffer []byte, filled int) int {
 	for filled < len(buffer) && !w.ended() {
-		n, err := w.source.Read(buffer[filled:])
+		n, err := readSafely(w.source, buffer[filled:])
 		if filled += n; err != nil {
 			w.source = nil
 			if err != io.EOF {

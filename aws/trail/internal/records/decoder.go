@@ -5,6 +5,7 @@
 package records
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/headroom/headroom/aws/trail/internal/caller"
@@ -150,8 +151,28 @@ func (d *Decoder) send(b model.Batch) {
 	if d.forked {
 		d.held = append(d.held, b)
 	} else if d.err == nil && d.emit != nil {
+		defer markEmitPanic()
 		d.err = d.emit(b)
 	}
+}
+
+// emitPanic is a panic of emit. It is no record's fault, and what emit was changing can no longer be trusted.
+type emitPanic struct{ value any }
+
+func (p emitPanic) Error() string { return fmt.Sprint(p.value) }
+
+func markEmitPanic() {
+	if value := recover(); value != nil {
+		panic(emitPanic{value})
+	}
+}
+
+// Survive takes the result of recover, and reports whether decoding panicked. It passes on a panic of emit.
+func Survive(recovered any) bool {
+	if _, fatal := recovered.(emitPanic); fatal {
+		panic(recovered)
+	}
+	return recovered != nil
 }
 
 // addRecord adds a record's call, which it makes in its place since calls are large.
@@ -163,10 +184,10 @@ func (d *Decoder) addRecord(time string, who *caller.Actor, what *operation, how
 	} else if err != nil {
 		return err
 	}
-	last := len(d.batch.Calls)
-	d.batch.Calls = append(d.batch.Calls, model.Call{Time: when, Precise: precise})
-	if err = d.fill(&d.batch.Calls[last], who, what, how); err != nil {
-		d.batch.Calls = d.batch.Calls[:last]
+	// The batch takes it only once it is whole, so that neither an error nor a panic leaves half a call.
+	calls := append(d.batch.Calls, model.Call{Time: when, Precise: precise}) //nolint:gocritic // see above
+	if err = d.fill(&calls[len(calls)-1], who, what, how); err == nil {
+		d.batch.Calls = calls
 	}
 	d.flushIfFull()
 	return err

@@ -27,3 +27,17 @@ func TestCallsGatherOnlySoLongWhileEmitIsOccupied(t *testing.T) {
 		}
 	}
 }
+
+func TestAPanicLeavesNoHalfMadeCall(t *testing.T) {
+	d := &Decoder{cache: new(cache)}
+	if err := d.Object(ecsRecord("ListTasks", `"userIdentity":{"type":"Root"},"awsRegion":"r"`)); err != nil {
+		t.Fatal(err)
+	}
+	d.names.slots = nil // so the next new name panics, which is the cluster's
+	defer func() {
+		if recovered := recover(); recovered == nil || len(d.batch.Calls) != 1 || d.batch.Input.Records != 1 {
+			t.Errorf("after %v: %d calls of %d records", recovered, len(d.batch.Calls), d.batch.Input.Records)
+		}
+	}()
+	_ = d.Object(ecsRecord("ListTasks", `"userIdentity":{"type":"Root"},"awsRegion":"r","requestParameters":{"cluster":"c"}`))
+}
