@@ -74,6 +74,15 @@ groups:
             {{ $labels.region }}
           description: "Throttling may go unseen. Run `headroom report --region {{ reReplaceAll `[^a-z0-9-]` `` $labels.region }}` for what was not read."
 
+      - alert: HeadroomTargetsDropped
+        expr: headroom_targets_dropped > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "headroom exports no metrics for {{ $value }} of its accounts and Regions"
+          description: "It has reached its cap on series, and keeps those in trouble first. Split the work among several `headroom serve` with `--region` or `--profile`."
+
       # absent() alone is silent while any other serve runs.
       - alert: HeadroomAbsent
         expr: up{job=~".*headroom.*"} == 0 or on () absent(headroom_source_up)

@@ -172,3 +172,19 @@ tests:
               summary: headroom cannot judge 2 of the buckets in shop us-east-1
               description: Throttling may go unseen. Run `headroom report --region us-east-1` for what was not read.
       - { eval_time: 52m, alertname: HeadroomBucketsUnknown, exp_alerts: [] }
+
+  - name: accounts and Regions past the cap warn for as long as they are left out
+    interval: 1m
+    input_series:
+      - { series: 'headroom_targets_dropped{instance="a"}', values: 0 0 12x8 0 }
+      - { series: 'headroom_targets_dropped{instance="b"}', values: 0x11 }
+    alert_rule_test:
+      - { eval_time: 6m, alertname: HeadroomTargetsDropped, exp_alerts: [] }
+      - eval_time: 8m
+        alertname: HeadroomTargetsDropped
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: a }
+            exp_annotations:
+              summary: headroom exports no metrics for 12 of its accounts and Regions
+              description: It has reached its cap on series, and keeps those in trouble first. Split the work among several `headroom serve` with `--region` or `--profile`.
+      - { eval_time: 11m, alertname: HeadroomTargetsDropped, exp_alerts: [] }

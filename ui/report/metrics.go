@@ -3,17 +3,20 @@ package report
 import (
 	"cmp"
 	"math"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/headroom/headroom/internal/order"
 	"github.com/headroom/headroom/internal/query"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
 )
 
 // maxTargets bounds the label sets, since accounts and Regions come from the data.
+// Those in trouble come first; see chooseTargets.
 const maxTargets = 1000
 
 // unmappedLabel stands for the bucket of unmapped actions. No bucket's id has brackets.
@@ -47,7 +50,7 @@ var (
 	sourceUpDesc  = describe("source_up", "1 if the source has loaded and answers for every account and Region, else 0.", "source")
 	sourceLagDesc = describe("source_lag_seconds", "Age of the source's complete data, at its worst.", "source")
 	feedUpDesc    = describe("feed_up", "1 if the source has loaded and answers for this account and Region, else 0.", "source", "account", "region")
-	droppedDesc   = describe("targets_dropped", "Account and Region pairs left out to bound the labels.")
+	droppedDesc   = describe("targets_dropped", "Account and Region pairs left out to bound the labels. Those in trouble are left out last.")
 )
 
 // NewCollector returns the metrics of a live run. Each scrape takes one snapshot,
@@ -60,6 +63,8 @@ type collector struct {
 	snapshot func() *model.Snapshot
 
 	mu       sync.Mutex
+	exported map[model.Target]bool // in the last scrape
+	// counters outlast a target's place in the scrape, so that none has fallen when it returns.
 	counters map[model.Target]map[quotas.ID]counters
 }
 
@@ -77,17 +82,12 @@ func (c *collector) Collect(out chan<- prometheus.Metric) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	s := c.snapshot()
-	var kept []model.Board
-	sent := map[model.Target]bool{} // masking can give two accounts one name
-	for _, board := range s.Boards {
-		if c.counters[board.Target] == nil && len(c.counters) < maxTargets {
+	kept := c.chooseTargets(s.Boards)
+	for _, board := range kept {
+		if c.counters[board.Target] == nil {
 			c.counters[board.Target] = map[quotas.ID]counters{}
 		}
 		marks := c.counters[board.Target]
-		if marks == nil || sent[board.Target] {
-			continue
-		}
-		sent[board.Target], kept = true, append(kept, board)
 		for _, b := range board.Buckets {
 			marks[b.ID] = marks[b.ID].raise(b)
 			collectBucket(out, s.Now, board.Target, b, marks[b.ID])
@@ -102,6 +102,39 @@ func (c *collector) Collect(out chan<- prometheus.Metric) {
 	out <- prometheus.MustNewConstMetric(droppedDesc, prometheus.GaugeValue, float64(len(s.Boards)-len(kept)))
 	collectNames(out, kept)
 	collectFeeds(out, s)
+}
+
+// chooseTargets returns the boards to export: those in trouble, worst first, and then the others.
+// Among equals the last scrape's keep their place, so that series do not come and go.
+func (c *collector) chooseTargets(boards []model.Board) (kept []model.Board) {
+	ranked := make([]*model.Board, len(boards))
+	for i := range boards {
+		ranked[i] = &boards[i]
+	}
+	slices.SortStableFunc(ranked, func(a, b *model.Board) int {
+		return cmp.Or(trouble(b)-trouble(a), order.TrueFirst(c.exported[a.Target], c.exported[b.Target]))
+	})
+	c.exported = map[model.Target]bool{}
+	for _, board := range ranked {
+		if len(kept) < maxTargets && !c.exported[board.Target] { // masking can give two accounts one name
+			c.exported[board.Target], kept = true, append(kept, *board)
+		}
+	}
+	return kept
+}
+
+// trouble is above 0 for a board on which an alert may fire for something that was seen, and higher the worse that is.
+func trouble(b *model.Board) int {
+	switch {
+	case b.State == model.StateThrottled:
+		return 3
+	case b.State == model.StateAtRisk:
+		return 2
+	case slices.ContainsFunc(b.Launches, func(g model.LaunchGroup) bool { return g.Failed+g.Refused > 0 }),
+		slices.ContainsFunc(b.OtherServices, func(u model.ServiceUse) bool { return u.Throttled > 0 }):
+		return 1
+	}
+	return 0
 }
 
 // collectNames gives each account one name, so that a query can join on it.

@@ -144,6 +144,56 @@ func TestLabelsAreBounded(t *testing.T) {
 	}
 }
 
+func TestAtTheCapTargetsInTroubleHaveTheirSeries(t *testing.T) {
+	s := &model.Snapshot{}
+	for i := range maxTargets + 3 {
+		bucket := model.Bucket{Bucket: catalogued("tag-read"), TotalObserved: 7}
+		s.Boards = append(s.Boards, model.Board{Target: model.Target{Account: strconv.Itoa(i)}, State: model.StateOK, Buckets: []model.Bucket{bucket}})
+	}
+	counter := func(account int) string {
+		return `headroom_throttled_total{account="` + strconv.Itoa(account) + `",bucket="tag-read",region=""} `
+	}
+	scrape := scraper(t, s)
+	want := func(present, absent []int) {
+		t.Helper()
+		got := scrape()
+		for _, account := range present {
+			if !strings.Contains(got, counter(account)+"7\n") {
+				t.Errorf("account %d lacks its counter of 7", account)
+			}
+		}
+		for _, account := range absent {
+			if strings.Contains(got, counter(account)) {
+				t.Errorf("account %d is exported", account)
+			}
+		}
+		if n := strings.Count(got, "headroom_account_info{"); n != maxTargets || !strings.Contains(got, "headroom_targets_dropped 3") {
+			t.Errorf("%d accounts are exported, want %d and 3 dropped", n, maxTargets)
+		}
+	}
+	const last = maxTargets - 1
+	want([]int{0, last}, []int{last + 1, last + 2, last + 3})
+
+	late := s.Boards[maxTargets:]
+	late[0].State, late[1].State, late[2].OtherServices = model.StateThrottled, model.StateAtRisk, []model.ServiceUse{{Throttled: 1}}
+	want([]int{0, last + 1, last + 2, last + 3}, []int{last - 2, last - 1, last})
+
+	// Once calm again they stay, so that their alerts clear by their values.
+	late[0].State, late[1].State, late[2].OtherServices = model.StateIdle, model.StateIdle, nil
+	want([]int{last + 1, last + 2, last + 3}, []int{last})
+
+	// One that returns has not fallen, though late data has moved its calls to another bucket.
+	s.Boards[last].State, s.Boards[last].Buckets[0].TotalObserved = model.StateThrottled, 5
+	want([]int{last}, []int{last + 3})
+
+	// When more are in trouble than fit, the throttled come before those at risk.
+	for i := range s.Boards {
+		s.Boards[i].State = model.StateAtRisk
+	}
+	late[2].State = model.StateThrottled
+	want([]int{last + 3}, nil)
+}
+
 func TestAlertsDashboardAndManualNameRealMetrics(t *testing.T) {
 	exported := scraper(t, sweepIncident())() + scraper(t, scaleOut())()
 	for _, path := range []string{"../../monitoring/alerts.yml", "../../monitoring/dashboard.json", "../../docs/monitoring.md"} {
