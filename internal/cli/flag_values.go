@@ -1,10 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -23,7 +23,7 @@ func parseFlags(set *pflag.FlagSet, args []string) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		var names []string
 		set.VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
-		return fmt.Errorf("%w%s", err, suggest.Hint("--"+unknown.GetSpecifiedName(), names))
+		return fmt.Errorf("%w%s", err, suggest.Hint("--"+cmp.Or(unknown.GetSpecifiedShortnames(), unknown.GetSpecifiedName()), names))
 	}
 	return err
 }
@@ -35,30 +35,30 @@ var (
 
 // setFlag goes by the flag's type, so that it holds for every flag of every command.
 func setFlag(set *pflag.FlagSet, flag *pflag.Flag, text string) error {
-	var want string
+	const outOfRange = "the number is out of range"
+	var refusal string // in the place of pflag's
 	switch kind := flag.Value.Type(); {
 	case strings.HasPrefix(kind, "int"), strings.HasPrefix(kind, "uint"):
 		parts := wholeNumber.FindStringSubmatch(strings.TrimSpace(text))
 		if parts == nil {
 			return errors.New("want a whole number in plain digits, such as 500")
 		}
-		text, want = parts[1]+strings.ReplaceAll(parts[2], "_", ""), "a whole number of 0 or more"
+		text, refusal = parts[1]+strings.ReplaceAll(parts[2], "_", ""), outOfRange
 	case strings.HasPrefix(kind, "float"):
 		if text = strings.TrimSpace(text); !decimalNumber.MatchString(text) {
 			return errors.New("want a number in plain digits, such as 2 or 0.25")
 		}
+		refusal = outOfRange
 	case kind == "bool":
-		want = "true or false"
+		refusal = "want true or false"
 	case kind == "stringSlice":
-		want = "values with commas between them, and no stray quote"
+		refusal = "want values with commas between them, and no stray quote"
 	}
 	switch err := set.Set(flag.Name, text); {
 	case err == nil:
 		return nil
-	case errors.Is(err, strconv.ErrRange):
-		return errors.New("the number is out of range")
-	case want != "":
-		return errors.New("want " + want)
+	case refusal != "":
+		return errors.New(refusal)
 	default:
 		return errors.Unwrap(err) // one of our own values, which says what it wants
 	}

@@ -74,11 +74,14 @@ var (
 	assignment = regexp.MustCompile(`^\s*([\w:-]+)\s*=`)
 	// libraryDetail is the end of a message that names the function which failed.
 	libraryDetail = regexp.MustCompile(`^unable to parse float.*|to fit in a 64-bit.*`)
+	// firstByte is how the library names a character that is not ASCII: by its first byte, which looks like another.
+	firstByte = regexp.MustCompile(`(character )?U\+00[C-F][0-9A-F] '.'`)
 )
 
 func explainSyntax(text []byte, fault *toml.DecodeError) error {
 	line, _ := fault.Position()
 	why := strings.TrimPrefix(fault.Error(), "toml: ")
+	why = firstByte.ReplaceAllString(why, "non-ASCII character (a curly quote or a no-break space?)")
 	if libraryDetail.MatchString(why) {
 		why = "the number is out of range"
 	}

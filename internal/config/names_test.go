@@ -92,6 +92,7 @@ func TestAMistakeSaysWhatToWrite(t *testing.T) {
 		"sources = ['sqs:https://sqs.eu-west1.amazonaws.com/1/q']": `did you mean "eu-west-1"`,
 		"\nRedact = 'yes'":                                         "line 2: Redact takes true or false",
 		"\nhistory_days = '7'":                                     "line 2: history_days takes a number",
+		"tz = “UTC”":                                               "curly quote",
 		"\ntz = Europe/Berlin":                                     "tz takes text in quotes",
 		"[[limits]]\n[[limits]]\n\naccount = 111122223333":         "line 4: account takes text in quotes",
 		"[[limits]]\nbucket = 'tag-read'\nlimit = '0x10p0/1'":      "line 3: limit",
