@@ -23,18 +23,21 @@ import (
 type ECS struct {
 	// Clusters and TasksEach size the estate that it lists. Each task has a task definition of its own.
 	Clusters, TasksEach int
-	// Latency is the mean time that an answer takes. It varies by half either way.
+	// Latency is the mean time that an answer takes. It varies by half either way, alike on every run.
 	Latency time.Duration
 
 	mu       sync.Mutex
 	buckets  map[quotas.ID]*rate.Limiter
 	byAction map[string]quotas.ID
 	records  []Record
+	chance   *rand.Rand
 }
 
 // NewECS returns an endpoint whose limits are AWS's defaults with the given changes. It does not listen.
 func NewECS(limits map[quotas.ID]quotas.Limit) *ECS {
-	e := &ECS{Clusters: 1, TasksEach: 1, buckets: map[quotas.ID]*rate.Limiter{}, byAction: map[string]quotas.ID{}}
+	e := &ECS{
+		Clusters: 1, TasksEach: 1, buckets: map[quotas.ID]*rate.Limiter{}, byAction: map[string]quotas.ID{}, chance: rand.New(rand.NewPCG(1, 2)),
+	}
 	for _, b := range (quotas.Rules{Flags: limits}).Buckets(Account, Region, nil) {
 		e.buckets[b.ID] = rate.NewLimiter(rate.Limit(b.Limit.Refill), int(b.Limit.Capacity))
 		for _, action := range b.Actions {
@@ -68,13 +71,13 @@ func (e *ECS) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	action := strings.TrimPrefix(path.Ext(r.Header.Get("X-Amz-Target")), ".")
 	record := Record{Action: action, Role: scope[1], Session: r.Header.Get("X-Amz-Security-Token"), UserAgent: r.UserAgent()}.filled()
-	answer := e.answer(record, in, body)
-	time.Sleep(time.Duration(float64(e.Latency) * (0.5 + rand.Float64())))
+	answer, latency := e.answer(record, in, body)
+	time.Sleep(latency)
 	w.Header().Set("X-Amzn-Requestid", "request-"+record.ID)
 	writeJSON(w, answer)
 }
 
-func (e *ECS) answer(record Record, in ecsRequest, body json.RawMessage) (answer any) {
+func (e *ECS) answer(record Record, in ecsRequest, body json.RawMessage) (answer any, latency time.Duration) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	record.Time = time.Now()
@@ -87,7 +90,7 @@ func (e *ECS) answer(record Record, in ecsRequest, body json.RawMessage) (answer
 		answer, record.ErrorCode = Throttle, Throttle.Code // and, as on AWS, no parameters
 	}
 	e.records = append(e.records, record)
-	return answer
+	return answer, time.Duration(float64(e.Latency) * (0.5 + e.chance.Float64()))
 }
 
 // admit charges all of a call's buckets, or none.

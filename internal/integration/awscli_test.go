@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -14,15 +15,32 @@ import (
 	"github.com/headroom/headroom/model"
 )
 
+// watchClients tails the csm feed. The feed takes no port 0, so it is offered one port after another until it holds one.
+func watchClients(t *testing.T) (e engine, port string) {
+	for n := 31001; n < 31100; n++ {
+		port = strconv.Itoa(n)
+		e = watch(t, "csm:"+port)
+		health := model.Loading
+		e.await(t, "word of the socket", func(s *model.Snapshot) bool {
+			if i := slices.IndexFunc(s.Feeds, func(f model.Feed) bool { return f.Shows&model.OptIn != 0 }); i >= 0 {
+				health = s.Feeds[i].Health
+			}
+			return health != model.Loading
+		})
+		if health == model.Live {
+			return e, port
+		}
+	}
+	t.Fatalf("it listens on no port: %+v", e.snapshot().Feeds)
+	return e, ""
+}
+
 func TestAWSCLIReportsEachAttempt(t *testing.T) {
 	const token = "session-token-value"
 	awstest.Start(t).Fail("ListClusters", awstest.Always, awstest.Throttle)
-	port := freePort(t)
-	e := watch(t, "csm:"+port)
-	e.await(t, "the socket", func(s *model.Snapshot) bool {
-		return slices.ContainsFunc(s.Feeds, func(f model.Feed) bool { return f.Shows&model.OptIn != 0 && f.Health == model.Live })
-	})
+	e, port := watchClients(t)
 
+	// Its jitter decides only how soon the three attempts come.
 	cli := exec.CommandContext(t.Context(), program(t, "awscli", "aws"), "ecs", "list-clusters")
 	cli.Env = append(os.Environ(), "AWS_CSM_ENABLED=true", "AWS_CSM_PORT="+port, "AWS_MAX_ATTEMPTS=3", "AWS_SESSION_TOKEN="+token)
 	if output, _ := cli.CombinedOutput(); !strings.Contains(string(output), "ThrottlingException") {

@@ -21,14 +21,11 @@ import (
 )
 
 func TestMoto(t *testing.T) {
-	port := freePort(t)
-	awstest.Setenv(t, "http://127.0.0.1:"+port)
+	awstest.Setenv(t, serve(t, `Running on http://127\.0\.0\.1:(\d+)\D`, program(t, "python", "moto_server"), "-H", "127.0.0.1", "-p", "0"))
 	cfg, err := config.LoadDefaultConfig(t.Context())
 	check(t, err)
-	serve(t, func() error {
-		_, err := sts.NewFromConfig(cfg).GetCallerIdentity(t.Context(), nil)
-		return err
-	}, program(t, "python", "moto_server"), "-H", "127.0.0.1", "-p", port)
+	_, err = sts.NewFromConfig(cfg).GetCallerIdentity(t.Context(), nil) // the first answer loads much of moto, and feeds do not wait long for it
+	check(t, err)
 
 	start := time.Now().Add(-10 * time.Minute).Truncate(time.Second)
 	window, records := model.Span{From: start, To: start.Add(time.Minute)}, traffic(start)

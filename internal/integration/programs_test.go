@@ -6,11 +6,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
+	"regexp"
 	"sync"
 	"testing"
 	"time"
@@ -41,16 +41,26 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func freePort(t *testing.T) string {
+// patience is only ever used up by a failure.
+const patience = 5 * time.Minute
+
+// await returns once there is nothing left to wait for.
+func await(t *testing.T, waitingFor func() error) {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	defer listener.Close()
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+	for deadline := time.Now().Add(patience); ; time.Sleep(100 * time.Millisecond) {
+		late, err := time.Now().After(deadline), waitingFor()
+		if err == nil {
+			return
+		}
+		if late {
+			t.Fatalf("gave up waiting: %v", err)
+		}
+	}
 }
 
-// serve runs a server until the test ends, and returns once it is ready.
-func serve(t *testing.T, ready func() error, path string, args ...string) {
+// serve runs a server, which is to listen on port 0, until the test ends.
+// It returns the server's URL once the pattern's group has found the real port in its output.
+func serve(t *testing.T, portPattern, path string, args ...string) (url string) {
 	t.Helper()
 	log, err := os.Create(filepath.Join(t.TempDir(), "server.log"))
 	check(t, err)
@@ -60,15 +70,19 @@ func serve(t *testing.T, ready func() error, path string, args ...string) {
 	exited := make(chan error, 1)
 	go func() { exited <- errors.Join(server.Wait(), log.Close()) }()
 	t.Cleanup(func() { <-exited })
-	for deadline := time.Now().Add(5 * time.Minute); ; time.Sleep(250 * time.Millisecond) {
-		if err = ready(); err == nil {
-			return
+	await(t, func() error {
+		output, _ := os.ReadFile(log.Name())
+		if found := regexp.MustCompile(portPattern).FindSubmatch(output); found != nil {
+			url = "http://127.0.0.1:" + string(found[1])
+			return nil
 		}
-		if len(exited) > 0 || time.Now().After(deadline) {
-			output, _ := os.ReadFile(log.Name())
-			t.Fatalf("%s did not start: %v\n%s", path, err, output[max(0, len(output)-4000):])
+		err := fmt.Errorf("%s has not started:\n%s", path, output[max(0, len(output)-4000):])
+		if len(exited) > 0 {
+			t.Fatal(err)
 		}
-	}
+		return err
+	})
+	return url
 }
 
 // engine is the real mirror, fed by real feeds.
@@ -98,7 +112,7 @@ func feeds(t *testing.T, c aws.Config, sources ...string) []aws.Feed {
 // report reads a window once from the sources.
 func report(t *testing.T, window model.Span, sources ...string) *model.Snapshot {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	e := newEngine(window, time.Now)
 	check(t, errors.Join(e.Run(ctx, feeds(t, aws.Config{Window: window}, sources...)...), ctx.Err()))
@@ -121,9 +135,10 @@ func watch(t *testing.T, sources ...string) engine {
 
 func (e engine) await(t *testing.T, what string, happened func(*model.Snapshot) bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !happened(e.snapshot()); time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting for %s; the feeds are %+v", what, e.snapshot().Feeds)
+	await(t, func() error {
+		if s := e.snapshot(); !happened(s) {
+			return fmt.Errorf("still without %s; the feeds are %+v", what, s.Feeds)
 		}
-	}
+		return nil
+	})
 }

@@ -6,18 +6,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"net/http/httptest"
-	"os"
-	"os/exec"
 	"slices"
-	"strconv"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
-
-	sdk "github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/credentials"
-	"github.com/aws/aws-sdk-go-v2/service/ecs"
 
 	"github.com/headroom/headroom/internal/awstest"
 	"github.com/headroom/headroom/internal/cli"
@@ -76,33 +69,16 @@ func (s sweep) with(t *testing.T, changes []change) sweep {
 	return s
 }
 
-func runClient(t *testing.T, endpoint, path string, args ...string) {
-	client := exec.CommandContext(t.Context(), path, args...)
-	client.Env = slices.Concat(os.Environ(), awstest.Environment(endpoint), []string{"AWS_DEFAULT_REGION=" + awstest.Region})
-	if output, err := client.CombinedOutput(); err != nil && !bytes.Contains(output, []byte(awstest.Throttle.Code)) {
-		t.Errorf("%s: %v\n%s", path, err, output)
-	}
-}
-
-func withBoto3(t *testing.T, endpoint string, s sweep) {
-	runClient(t, endpoint, program(t, "python", "python"), "testdata/sweep.py", strconv.Itoa(s.resources), strconv.Itoa(s.workers), fmt.Sprint(s.gap.Seconds()))
-}
-
-func withCLI(t *testing.T, endpoint string, s sweep) {
-	path := program(t, "awscli", "aws")
-	s.each(func(names []string) {
-		runClient(t, endpoint, path, append([]string{"ecs", "describe-services", "--services"}, names...)...)
+// play runs a sweep on a simulated clock, so that its pace is the same on every machine.
+func (s sweep) play(t *testing.T, start client, limits map[quotas.ID]quotas.Limit) (records []awstest.Record, throttled int) {
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Until(time.Date(2027, 1, 1, 12, 0, 0, 0, time.UTC)))
+		fake := awstest.NewECS(limits)
+		fake.Latency = 40 * time.Millisecond
+		s.each(start(t, fake))
+		records = fake.Records()
 	})
-}
-
-func withGoSDK(t *testing.T, endpoint string, s sweep) {
-	client := ecs.New(ecs.Options{
-		BaseEndpoint: sdk.String(endpoint), Region: awstest.Region, Credentials: credentials.NewStaticCredentialsProvider("reconciler", awstest.SecretKey, ""),
-	})
-	s.each(func(names []string) {
-		// The endpoint's log says what was refused, and shows any call that never arrived.
-		_, _ = client.DescribeServices(t.Context(), &ecs.DescribeServicesInput{Services: names})
-	})
+	return records, len(slices.DeleteFunc(slices.Clone(records), func(r awstest.Record) bool { return r.ErrorCode == "" }))
 }
 
 // advice is what `headroom report` says of the worst incident.
@@ -137,25 +113,20 @@ func TestAdviceEndsTheThrottlingOfRealClients(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	tests := []struct {
 		name   string
-		run    func(t *testing.T, endpoint string, s sweep)
+		client client
 		job    sweep
 		bucket quotas.ID
 		limit  quotas.Limit
 	}{
-		{"boto3", withBoto3, sweep{resources: 200, perCall: 1, workers: 10}, "task-definition-read", quotas.Limit{Capacity: 50, Refill: 20}},
-		{"Go SDK", withGoSDK, sweep{resources: 300, perCall: 1, workers: 20}, "service-read", quotas.Limit{Capacity: 100, Refill: 20}},
+		{"boto3", boto3, sweep{resources: 200, perCall: 1, workers: 10}, "task-definition-read", quotas.Limit{Capacity: 50, Refill: 20}},
+		{"Go SDK", goSDK, sweep{resources: 300, perCall: 1, workers: 20}, "service-read", quotas.Limit{Capacity: 100, Refill: 20}},
 		// The CLI takes a second to start, so it needs a small bucket to outrun.
-		{"AWS CLI", withCLI, sweep{resources: 20, perCall: 1, workers: 4}, "service-read", quotas.Limit{Capacity: 5, Refill: 0.1}},
+		{"AWS CLI", awsCLI, sweep{resources: 20, perCall: 1, workers: 4}, "service-read", quotas.Limit{Capacity: 5, Refill: 0.1}},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			play := func(job sweep, limit quotas.Limit) (records []awstest.Record, throttled int) {
-				fake := awstest.NewECS(map[quotas.ID]quotas.Limit{tt.bucket: limit})
-				fake.Latency = 40 * time.Millisecond
-				server := httptest.NewServer(fake)
-				defer server.Close()
-				tt.run(t, server.URL, job)
-				return fake.Records(), len(slices.DeleteFunc(fake.Records(), func(r awstest.Record) bool { return r.ErrorCode == "" }))
+				return job.play(t, tt.client, map[quotas.ID]quotas.Limit{tt.bucket: limit})
 			}
 			records, before := play(tt.job, tt.limit)
 			if before == 0 {

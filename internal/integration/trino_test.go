@@ -26,7 +26,7 @@ import (
 type trino string
 
 func startTrino(t *testing.T) trino {
-	java, folder, port := program(t, "trino", "java"), t.TempDir(), freePort(t)
+	java, folder := program(t, "trino", "java"), t.TempDir()
 	home := filepath.Join(filepath.Dir(java), "..", "opt", "trino-server")
 	// Loading only the memory plugin saves minutes.
 	check(t, os.Mkdir(filepath.Join(folder, "plugin"), 0o700))
@@ -36,15 +36,16 @@ func startTrino(t *testing.T) trino {
 	settings := filepath.Join(folder, "config.properties")
 	check(t, os.WriteFile(settings, []byte(strings.Join([]string{
 		"node.environment=test", "node.bind-ip=127.0.0.1", "node.internal-address=127.0.0.1",
-		"http-server.http.port=" + port, "http-server.log.enabled=false", "discovery.uri=http://127.0.0.1:" + port,
+		"http-server.http.port=0", "http-server.log.enabled=false", // with no discovery.uri it logs an error, but still finds itself
 		"plugin.dir=" + filepath.Join(folder, "plugin"), "catalog.config-dir=" + filepath.Join(folder, "catalog"),
 	}, "\n")), 0o600))
-	server := trino("http://127.0.0.1:" + port)
-	serve(t, func() error {
+	server := trino(serve(t, `Started http@.*\{127\.0\.0\.1:(\d+)\}`,
+		java, "-Xmx2G", "-XX:TieredStopAtLevel=1", "-XX:+DisableAttachMechanism", // the last keeps its JMX port shut
+		"-Dconfig="+settings, "-cp", filepath.Join(home, "lib", "*"), "io.trino.server.TrinoServer"))
+	await(t, func() error {
 		_, err := server.query("CREATE TABLE IF NOT EXISTS default.ready AS SELECT 1 AS one")
 		return err
-	}, java, "-Xmx2G", "-XX:TieredStopAtLevel=1", "-XX:+DisableAttachMechanism", // the last keeps its JMX port shut
-		"-Dconfig="+settings, "-cp", filepath.Join(home, "lib", "*"), "io.trino.server.TrinoServer")
+	})
 	return server
 }
 
