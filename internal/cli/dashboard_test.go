@@ -4,8 +4,10 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -43,8 +45,8 @@ func serveTrouble(t *testing.T, fake *awstest.Server) string {
 	return strings.TrimPrefix(p.await(`http://127\.0\.0\.1:\d+`), "http://")
 }
 
-// startPrometheus scrapes an address each second with the project's alerts, and returns a way to query it.
-func startPrometheus(t *testing.T, scraped string) func(query string) []gjson.Result {
+// startPrometheus scrapes an address each second with the project's alerts, and returns a way to query it as of a moment.
+func startPrometheus(t *testing.T, scraped string) func(query string, at time.Time) []gjson.Result {
 	alerts, err := filepath.Abs("../../monitoring/alerts.yml")
 	config := filepath.Join(t.TempDir(), "prometheus.yml")
 	if err == nil {
@@ -57,9 +59,9 @@ func startPrometheus(t *testing.T, scraped string) func(query string) []gjson.Re
 	p := newProcess(t, "prometheus", "--config.file", config, "--web.listen-address", "127.0.0.1:0", "--storage.tsdb.path", "data").onPipe()
 	address := strings.TrimPrefix(p.await(`address=127\.0\.0\.1:[1-9]\d*`), "address=")
 	p.await("ready to receive")
-	return func(query string) []gjson.Result {
+	return func(query string, at time.Time) []gjson.Result {
 		t.Helper()
-		response, err := http.PostForm("http://"+address+"/api/v1/query", url.Values{"query": {query}})
+		response, err := http.PostForm("http://"+address+"/api/v1/query", url.Values{"query": {query}, "time": {at.Format(time.RFC3339Nano)}})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -88,7 +90,7 @@ func TestAnEmptyPanelClaimsNoHealth(t *testing.T) {
 	}
 }
 
-func TestTheForecastPanelIsCalmOnlyWhenEveryBucketIsKnown(t *testing.T) {
+func TestOnPrometheusTheForecastPanelIsCalmOnlyWhenEveryBucketIsKnown(t *testing.T) {
 	series := func(metric, bucket, rest string) string {
 		return fmt.Sprintf("headroom_%s{account=\"1\",region=\"r\",bucket=%q%s\n", metric, bucket, rest)
 	}
@@ -97,13 +99,19 @@ func TestTheForecastPanelIsCalmOnlyWhenEveryBucketIsKnown(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, page) }))
 	defer server.Close()
 	query := startPrometheus(t, server.Listener.Addr().String())
-	for deadline := time.Now().Add(patience); len(query("headroom_account_info")) == 0 && time.Now().Before(deadline); {
-		time.Sleep(100 * time.Millisecond)
-	}
+	// The queries are as of a scrape that worked, since a later one that times out hides the series.
+	var scraped time.Time
+	eventually(t, func() error {
+		for _, s := range query("timestamp(headroom_account_info)", time.Now()) {
+			scraped = time.UnixMilli(int64(math.Round(1000 * s.Get("value.1").Float())))
+			return nil
+		}
+		return errors.New("nothing was scraped")
+	})
 	panel := readDashboard(t).Get(`panels.#(title=="Time to throttle")`)
 	for buckets, want := range map[string]string{"calm": "none expected", "calm|unread": "", "absent": "", "calm|draining": "90", ".*": "90"} {
 		var shown []string
-		for _, s := range query(strings.NewReplacer("$account", ".*", "$region", ".*", "$bucket", buckets).Replace(panel.Get("targets.0.expr").String())) {
+		for _, s := range query(strings.NewReplacer("$account", ".*", "$region", ".*", "$bucket", buckets).Replace(panel.Get("targets.0.expr").String()), scraped) {
 			value := s.Get("value.1").String()
 			shown = append(shown, cmp.Or(panel.Get("fieldConfig.defaults.mappings.0.options."+value+".text").String(), value))
 		}
@@ -133,12 +141,12 @@ func TestPrometheusAnswersEveryPanel(t *testing.T) {
 	if panels := dashboard.Get("panels.#").Int(); int64(len(wanted)) < panels {
 		t.Fatalf("%d queries for %d panels", len(wanted), panels)
 	}
-	for deadline := time.Now().Add(2 * patience); len(wanted) > 0; time.Sleep(time.Second) {
+	for deadline := time.Now().Add(patience); len(wanted) > 0; time.Sleep(time.Second) {
 		// Rates need calls that arrive between two scrapes.
 		now := time.Now()
 		fake.PutLog(awstest.Record{Time: now, Action: "ListClusters", ErrorCode: "ThrottlingException"}.JSON(), now, now)
 		for expr, labels := range wanted {
-			series := query(expr)
+			series := query(expr, now)
 			if len(series) > 0 && !slices.ContainsFunc(labels, func(label string) bool { return !series[0].Get("metric." + label).Exists() }) {
 				delete(wanted, expr)
 			} else if now.After(deadline) {

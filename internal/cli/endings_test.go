@@ -3,6 +3,10 @@
 package cli
 
 import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -16,22 +20,29 @@ import (
 	"github.com/headroom/headroom/internal/awstest"
 )
 
-// slowToLoad gives the fake half an hour that takes far longer to read than any of these tests wait.
-func slowToLoad(t *testing.T) {
-	awstest.Start(t).Log(awstest.Series(awstest.Record{Time: time.Now().Add(-liveWindow), Action: "ListTasks"}, 9000, 200*time.Millisecond)...)
+// neverLoaded gives the fake half an hour of calls. It answers look-ups for a few minutes of them, and then no more.
+func neverLoaded(t *testing.T) {
+	fake := awstest.New()
+	fake.Log(awstest.Series(awstest.Record{Time: time.Now().Add(-liveWindow), Action: "ListTasks"}, 9000, 200*time.Millisecond)...)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if len(fake.Lookups()) >= 40 {
+			fake.Fail("LookupEvents", awstest.Always, awstest.Hang)
+		}
+		fake.ServeHTTP(w, r)
+	}))
+	t.Cleanup(server.Close)
+	awstest.Setenv(t, server.URL)
 }
 
 // awaitCalls waits until a recording has calls and a note of what they cover.
 func awaitCalls(t *testing.T, path string) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
-		if text, _ := os.ReadFile(path); strings.Contains(string(text), "ListTasks") && strings.Contains(string(text), `"covered"`) {
-			return
+	eventually(t, func() error {
+		if text, _ := os.ReadFile(path); !strings.Contains(string(text), "ListTasks") || !strings.Contains(string(text), `"covered"`) {
+			return errors.New("nothing was recorded")
 		}
-		if time.Now().After(deadline) {
-			t.Fatal("nothing was recorded")
-		}
-	}
+		return nil
+	})
 }
 
 // wantUnread wants a recording to show most of its half hour as a gap.
@@ -48,7 +59,6 @@ func wantUnread(t *testing.T, path string) {
 }
 
 func TestHoweverARunEndsWhatItDidNotReadIsAGap(t *testing.T) {
-	slowToLoad(t)
 	// Under nohup the children would inherit an ignored SIGHUP, unless it is caught here.
 	hangUps := make(chan os.Signal, 1)
 	signal.Notify(hangUps, syscall.SIGHUP)
@@ -64,6 +74,7 @@ func TestHoweverARunEndsWhatItDidNotReadIsAGap(t *testing.T) {
 		"SIGKILL":         {func(p *process) error { return p.cmd.Process.Kill() }, killed},
 	} {
 		t.Run(name, func(t *testing.T) {
+			neverLoaded(t)
 			p := newProcess(t, "headroom", "--source", "cloudtrail", "--record", "run.jsonl").onTerminal()
 			path := filepath.Join(p.cmd.Dir, "run.jsonl")
 			awaitCalls(t, path)
@@ -82,7 +93,7 @@ func onSmallDisk(t *testing.T, blocks string, args ...string) *process {
 }
 
 func TestAFullDiskEndsARecordingWithAGap(t *testing.T) {
-	slowToLoad(t)
+	neverLoaded(t)
 	p := onSmallDisk(t, "120", "serve", "--listen", "0", "--source", "cloudtrail", "--no-history", "--record", "run.jsonl")
 	p.wantStatus(exitFailed)
 	wantUnread(t, filepath.Join(p.cmd.Dir, "run.jsonl"))
@@ -106,6 +117,13 @@ func TestAKilledConsoleStartsAgainFromItsHistory(t *testing.T) {
 	fake.Log(refusedCalls(7)...)
 	first := newProcess(t, "headroom").onTerminal()
 	first.await("THROTTLED")
+	eventually(t, func() error { // the history is written beside the screen, not before it
+		saved := newProcess(t, "headroom", "check", filepath.Join(first.cmd.Dir, "headroom")).onPipe()
+		if saved.wait() != checkThrottled {
+			return fmt.Errorf("the history reads as %s", saved.output())
+		}
+		return nil
+	})
 	if err := first.cmd.Process.Kill(); err != nil {
 		t.Fatal(err)
 	}

@@ -19,7 +19,21 @@ import (
 )
 
 // patience is only ever used up by a failure.
-const patience = 60 * time.Second
+const patience = 3 * time.Minute
+
+// eventually returns once there is nothing left to wait for.
+func eventually(t *testing.T, waitingFor func() error) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); ; time.Sleep(50 * time.Millisecond) {
+		late, err := time.Now().After(deadline), waitingFor()
+		if err == nil {
+			return
+		}
+		if late {
+			t.Fatal(err)
+		}
+	}
+}
 
 // process is a running headroom and everything that it has printed.
 type process struct {

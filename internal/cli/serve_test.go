@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"slices"
@@ -22,10 +23,9 @@ func startServing(t *testing.T) (p *process, url string) {
 }
 
 // fetchUntil returns the page once it holds every text wanted.
-func fetchUntil(t *testing.T, url string, wanted ...string) string {
+func fetchUntil(t *testing.T, url string, wanted ...string) (page string) {
 	t.Helper()
-	deadline := time.Now().Add(patience)
-	for tick := time.Tick(50 * time.Millisecond); ; <-tick {
+	eventually(t, func() error {
 		response, err := http.Get(url)
 		if err != nil {
 			t.Fatal(err)
@@ -35,14 +35,13 @@ func fetchUntil(t *testing.T, url string, wanted ...string) string {
 		if err != nil || response.StatusCode != http.StatusOK {
 			t.Fatalf("%s: %s, %v", url, response.Status, err)
 		}
-		lacks := func(text string) bool { return !strings.Contains(string(body), text) }
-		if !slices.ContainsFunc(wanted, lacks) {
-			return string(body)
+		page = string(body)
+		if slices.ContainsFunc(wanted, func(text string) bool { return !strings.Contains(page, text) }) {
+			return fmt.Errorf("%s lacks some of %q:\n%s", url, wanted, page)
 		}
-		if time.Now().After(deadline) {
-			t.Fatalf("%s lacks some of %q:\n%s", url, wanted, body)
-		}
-	}
+		return nil
+	})
+	return page
 }
 
 func TestServe(t *testing.T) {
