@@ -53,7 +53,7 @@ func (w *window) read(buffer []byte, filled int) int {
 		n, err := readSafely(w.source, buffer[filled:])
 		if filled += n; err != nil {
 			w.source = nil
-			if err != io.EOF {
+			if err != io.EOF { //nolint:errorlint // a wrapped one is a broken connection, and no end
 				w.err = err
 			}
 		}
