@@ -29,7 +29,7 @@ const (
 // word of tasks that did not start to the lost launches.
 func (m *Mirror) Find(text string, p Privacy) []Match {
 	q := query{mirror: m, text: text[:min(len(text), longestSearch)], style: m.styleOf(p, m.records.To), at: span.Forever.To}
-	q.style.Privacy.Short = p == ShowPeople // as on the console
+	q.style.Privacy.Short = p.rule.Level == ShowPeople.rule.Level // as on the console
 	at, timed := search.Time(q.text, cmp.Or(m.options.Zone, time.UTC), m.records)
 	if timed {
 		q.at = at.Unix()

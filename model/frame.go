@@ -60,7 +60,7 @@ func (m *Mirror) frameOf(view View) *frame {
 // styleOf returns how to word things for a reader, in a window with this end.
 func (m *Mirror) styleOf(p Privacy, end int64) wording.Style {
 	return wording.Style{
-		Privacy:  privacy.Mask{Level: privacy.Level(p), People: m.people},
+		Privacy:  privacy.Mask{Rule: m.privacyAt(p).rule, People: m.people},
 		Calendar: words.Calendar{Zone: m.options.Zone, Today: moment(end - 1)},
 	}
 }

@@ -30,6 +30,10 @@ type Options struct {
 	// Window drops records after it, and those more than a minute before it; that minute
 	// sets the levels at its start. A zero end is open.
 	Window Span
+	// Privacy has the secret for the masks of every view. If it is Redact, no view names a profile.
+	Privacy Privacy
+	// PeopleOf, if set, is another mirror whose people are masked in this one too. It must not change while this one is viewed.
+	PeopleOf *Mirror
 	// Each, if set, calls work for 0 to n-1 and returns when all are done. It may do so in
 	// parallel, which the model itself never does; the work is boards and their buckets, which share nothing.
 	// The work may call it in turn.
@@ -52,7 +56,7 @@ type Mirror struct {
 	records  span.Interval            // from the first record of any service to the last, live or saved
 	dropped  map[call.Target]span.Set // minutes of which a call came too late to count
 	earlier  map[earlierKey][]level.Incident
-	people   privacy.People
+	people   *privacy.People
 	aliases  map[string]string // Options.Aliases, also under masked names
 	tools    map[string]string // Options.Tools, and those of aliases
 	input    Input
@@ -106,8 +110,15 @@ func New(o Options) *Mirror {
 	m := &Mirror{options: o, keep: span.Forever, store: store.New(o.Rules), analyses: map[*store.Ledger]analyses{}}
 	m.register, m.dropped, m.aliases = dedupe.New(m.store), map[call.Target]span.Set{}, map[string]string{}
 	m.trackers = map[call.Target]*launch.Tracker{}
+	var others *privacy.People
+	if o.PeopleOf != nil {
+		others = o.PeopleOf.people
+	}
+	m.people = privacy.NewPeople(o.Privacy.rule.Key, others)
 	for _, name := range slices.Sorted(maps.Keys(o.Aliases)) {
-		m.aliases[privacy.MaskedName(name)] = o.Aliases[name]
+		for _, recorded := range m.people.RecordedNames(name) {
+			m.aliases[recorded] = o.Aliases[name]
+		}
 	}
 	maps.Copy(m.aliases, o.Aliases)
 	m.tools = map[string]string{}
@@ -133,6 +144,10 @@ const preparedCalls = 128
 // Add counts a batch, and returns it less the calls that said nothing new. Calls that are
 // too old to count are still returned if their feed cannot deliver them again.
 func (m *Mirror) Add(b Batch) Batch {
+	if m.options.Privacy.rule.Level == privacy.Redact {
+		b.Feed.Profile = m.options.Privacy.Profile(b.Feed.Profile)
+	}
+	m.NotePeople(b.Calls)
 	m.noteFeed(b)
 	m.noteInput(b)
 	if b.Quotas != nil && m.wants(b.Feed.Target) {

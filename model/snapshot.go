@@ -4,8 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/headroom/headroom/model/internal/call"
-	"github.com/headroom/headroom/model/internal/privacy"
 	"github.com/headroom/headroom/quotas"
 )
 
@@ -21,31 +19,14 @@ type View struct {
 	// fixes and headroom, and its buckets have Points going back this far.
 	History time.Duration
 	// Focus is the Board.Target to put in focus; the worst board if there is none such.
-	Focus   Target
+	Focus Target
+	// Privacy gives the level. The secret is that of Options.Privacy.
 	Privacy Privacy
 	// Charts asks for the Points of incidents and of their remedies.
 	Charts bool
 	// ShortNames cuts the roles that AWS names to what tells them apart, as a console's view does.
 	ShortNames bool
 }
-
-// Privacy says what a Snapshot masks, in names and in sentences alike.
-type Privacy uint8
-
-// Levels of privacy. The zero value is safe to export.
-const (
-	MaskPeople = Privacy(privacy.MaskPeople) // single sign-on sessions and e-mail addresses
-	ShowPeople = Privacy(privacy.ShowPeople) // nothing; for the user's own screen
-	Redact     = Privacy(privacy.Redact)     // people, account IDs and IP addresses
-)
-
-// Text returns s with what this level hides replaced by stand-ins, which are the same on every
-// run so that two exports can be compared. At any level it drops access key IDs, and
-// characters that would steer a terminal.
-func (p Privacy) Text(s string) string { return privacy.Level(p).Text(s) }
-
-// Caller returns c with what this level hides replaced by stand-ins.
-func (p Privacy) Caller(c Caller) Caller { return Caller(privacy.Level(p).Caller(call.Caller(c))) }
 
 // Snapshot is everything known about a window. It shares no memory that the mirror changes,
 // and its text is free of control characters.

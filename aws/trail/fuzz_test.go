@@ -96,7 +96,7 @@ func FuzzRecording(f *testing.F) {
 			t.Fatal(err)
 		}
 		for i := range calls {
-			if calls[i] = masked(calls[i], model.MaskPeople); calls[i].Kind != model.APICall {
+			if calls[i] = model.MaskPeople.Stored(calls[i]); calls[i].Kind != model.APICall {
 				calls[i].Outcome, calls[i].Launch.Fargate = model.OutcomeUnknown, false
 			}
 		}

@@ -61,6 +61,14 @@ func recordedRest() model.Batch {
 	}
 }
 
+// stored returns calls as a recording has them now, with some sessions sealed.
+func stored(calls []model.Call) []model.Call {
+	return edited(calls, func(c *model.Call) {
+		kept := model.MaskPeople.Stored(*c)
+		c.Session, c.Caller.Person = kept.Session, kept.Caller.Person
+	})
+}
+
 // pieces keeps each write apart.
 type pieces []string
 
@@ -84,8 +92,9 @@ func TestRecordingsReadBack(t *testing.T) {
 		t.Fatalf("a batch, a status and an idle poll of quotas took %d writes", len(written))
 	}
 	for name, text := range map[string]string{"written now": written[0], "version 1": version1(t)} {
-		got := readText(t, text)
+		got, want := readText(t, text), stored(live.Calls)
 		if name == "version 1" { // it had no members for these
+			want = live.Calls
 			for i := range got.Calls {
 				got.Calls[i].Attempt, got.Calls[i].Resource, got.Calls[i].User = nil, 0, false
 			}
@@ -93,8 +102,8 @@ func TestRecordingsReadBack(t *testing.T) {
 		if len(got.Extents) > 0 {
 			t.Errorf("%s: a recording has extents", name)
 		}
-		if !reflect.DeepEqual(got.Calls, live.Calls) || got.Input.Records != len(live.Calls) || !slices.Equal(got.Warnings, live.Warnings) {
-			t.Errorf("%s: got %+v\nwant %+v", name, got.Batch, live.Calls)
+		if !reflect.DeepEqual(got.Calls, want) || got.Input.Records != len(live.Calls) || !slices.Equal(got.Warnings, live.Warnings) {
+			t.Errorf("%s: got %+v\nwant %+v", name, got.Batch, want)
 		}
 		if !slices.ContainsFunc(got.batches, func(b model.Batch) bool { b.Feed.Shows = 0; return reflect.DeepEqual(b, recordedRest()) }) {
 			t.Errorf("%s: no batch is %+v", name, recordedRest())
@@ -146,7 +155,7 @@ func TestARecordingKeepsEveryFieldOfACall(t *testing.T) {
 	if err := NewWriter(&file).Write(model.Batch{Calls: calls}); err != nil {
 		t.Fatal(err)
 	}
-	if got := readText(t, file.String()).Calls; !reflect.DeepEqual(got, calls) {
+	if got := readText(t, file.String()).Calls; !reflect.DeepEqual(got, stored(calls)) {
 		t.Errorf("got  %+v\nwant %+v", got, calls)
 	}
 }
@@ -180,7 +189,7 @@ func TestARedactedRecordingNamesNoUserSessionOrAccount(t *testing.T) {
 	rest := recordedRest()
 	rest.Calls = batch.Calls
 	var file bytes.Buffer
-	if err := NewRedactingWriter(&file).Write(rest); err != nil {
+	if err := NewMaskingWriter(&file, model.Redact).Write(rest); err != nil {
 		t.Fatal(err)
 	}
 	if text := file.String(); strings.Contains(text, "kim") || strings.Contains(text, testAccount) {

@@ -26,12 +26,12 @@ type Writer struct {
 	begun   bool // a note has been written
 }
 
-// NewWriter returns a Writer that appends to w.
-func NewWriter(w io.Writer) *Writer { return &Writer{out: w, warned: map[string]bool{}} }
+// NewWriter returns a Writer that appends to w, with masks that have no secret.
+func NewWriter(w io.Writer) *Writer { return NewMaskingWriter(w, model.MaskPeople) }
 
-// NewRedactingWriter returns a Writer that also masks what [model.Redact] does.
-func NewRedactingWriter(w io.Writer) *Writer {
-	return &Writer{out: w, warned: map[string]bool{}, privacy: model.Redact}
+// NewMaskingWriter returns a Writer that appends to w, and masks as p does.
+func NewMaskingWriter(w io.Writer, p model.Privacy) *Writer {
+	return &Writer{out: w, warned: map[string]bool{}, privacy: p}
 }
 
 // Write writes a batch in one piece, so that a kill damages at most the last line.
@@ -66,7 +66,7 @@ func (w *Writer) linesOf(b model.Batch) iter.Seq[any] {
 			b.Asked = model.Span{}
 		}
 		for _, call := range b.Calls {
-			if !yield(records.CallLine(masked(call, w.privacy))) {
+			if !yield(records.CallLine(w.privacy.Stored(call))) {
 				return
 			}
 		}
@@ -105,24 +105,4 @@ func edited[T any](values []T, edit func(*T)) []T {
 		edit(&values[i])
 	}
 	return values
-}
-
-func masked(c model.Call, p model.Privacy) model.Call {
-	if c.Caller.Person != "" || p == model.Redact && c.Session != "" {
-		c.Session = p.Caller(model.Caller{Person: c.Session}).Person
-	}
-	if p == model.Redact && (c.User || c.SessionOnly) {
-		c.Caller.Principal = p.Caller(model.Caller{Person: c.Caller.Principal}).Person
-	}
-	c.Session, c.Caller = p.Text(c.Session), p.Caller(c.Caller)
-	c.Target.Account, c.Cluster = p.Text(c.Target.Account), p.Text(c.Cluster)
-	c.Launch.Tasks = slices.Clone(c.Launch.Tasks)
-	for i, t := range c.Launch.Tasks {
-		c.Launch.Tasks[i].ARN = p.Text(t.ARN)
-	}
-	if c.Attempt != nil {
-		a := *c.Attempt
-		a.Group, a.Reason, c.Attempt = p.Text(a.Group), p.Text(a.Reason), &a
-	}
-	return c
 }

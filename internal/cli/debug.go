@@ -5,6 +5,9 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"strings"
+
+	"github.com/headroom/headroom/model"
 )
 
 // debugLine is how every release has begun a line of the log.
@@ -27,5 +30,18 @@ func (inv *invocation) openDebugLog() (io.Writer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--debug: %w", err)
 	}
-	return log, nil
+	return maskedLines{log, inv.exportPrivacy()}, nil
+}
+
+// maskedLines masks a log that is written a whole line at a time.
+type maskedLines struct {
+	out     io.Writer
+	privacy model.Privacy
+}
+
+func (m maskedLines) Write(line []byte) (int, error) {
+	if _, err := fmt.Fprintln(m.out, m.privacy.Text(strings.TrimSuffix(string(line), "\n"))); err != nil {
+		return 0, err
+	}
+	return len(line), nil
 }

@@ -51,7 +51,7 @@ func demoCommand() command {
 			{"headroom demo --list", "the other scenarios"},
 			{"headroom demo --export demo.jsonl", "records to try report and replay on"},
 		},
-		flags: []flagGroup{demoFlags, horizonFlag, limitFlags, consoleFlags, generalFlags},
+		flags: []flagGroup{demoFlags, horizonFlag, historyFlag, limitFlags, consoleFlags, generalFlags},
 		words: scenarioNames(),
 		run:   runDemo,
 	}

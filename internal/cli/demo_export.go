@@ -44,7 +44,7 @@ func (inv *invocation) exportDemo(account *demo.Account) error {
 // writeDemo writes a whole scenario as a recording, after the weeks behind it.
 func (inv *invocation) writeDemo(out io.Writer, account *demo.Account) (records int, err error) {
 	written := sha256.New()
-	recording, present := trail.NewWriter(io.MultiWriter(out, written)), account.Play()
+	recording, present := trail.NewMaskingWriter(io.MultiWriter(out, written), inv.historyPrivacy()), account.Play()
 	for batch := range account.Past() {
 		if err := recording.Write(batch); err != nil {
 			return records, err

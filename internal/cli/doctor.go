@@ -26,7 +26,7 @@ It exits 1 if no source works.`,
 			{"headroom doctor --profile prod", "what can this profile read?"},
 			{"headroom doctor --source logs:my-trail", "try one source"},
 		},
-		flags: []flagGroup{targetFlags, sourceFlag, athenaFlags, timeoutFlag, generalFlags},
+		flags: []flagGroup{targetFlags, sourceFlag, athenaFlags, timeoutFlag, historyFlag, generalFlags},
 		run:   runDoctor,
 	}
 }

@@ -37,7 +37,9 @@ func (inv *invocation) openHistory(config aws.Config) (*history.Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return history.Open(history.Options{Dir: dir, Endpoint: config.Endpoint(), Limits: inv.historyLimits, Now: config.Now})
+	return history.Open(history.Options{
+		Dir: dir, Endpoint: config.Endpoint(), Limits: inv.historyLimits, Privacy: inv.historyPrivacy(), Now: config.Now,
+	})
 }
 
 func scopeOf(config aws.Config) history.Scope {

@@ -10,7 +10,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/headroom/headroom/internal/history"
-	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
 	"github.com/headroom/headroom/ui/report"
 )
@@ -28,6 +27,7 @@ type invocation struct {
 	routine        bool        // only the verdict is wanted, run after run
 	aliases, tools map[string]string
 	historyLimits  history.Limits
+	maskSecret     maskSecret
 
 	interest interest
 	// console, while one runs, takes it off the screen for as long as use runs.
@@ -43,21 +43,7 @@ func (inv *invocation) close() {
 			inv.tell(err.Error())
 		}
 	}
-}
-
-// exportPrivacy is for anything that may be passed on; screenPrivacy for what only the user sees.
-func (inv *invocation) exportPrivacy() model.Privacy {
-	if inv.Redact {
-		return model.Redact
-	}
-	return model.MaskPeople
-}
-
-func (inv *invocation) screenPrivacy() model.Privacy {
-	if inv.Redact {
-		return model.Redact
-	}
-	return model.ShowPeople
+	inv.warnOfLostSecret()
 }
 
 // tell writes a warning or an error to standard error. It is safe for concurrent use.

@@ -22,10 +22,7 @@ func (inv *invocation) openRecording(window model.Span, now func() time.Time) (f
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errRecording, err)
 	}
-	writer := trail.NewWriter(file)
-	if inv.Redact {
-		writer = trail.NewRedactingWriter(file)
-	}
+	writer := trail.NewMaskingWriter(file, inv.exportPrivacy())
 	asker := feed.NewAsker(window, now)
 	return func(b model.Batch) error {
 		for _, part := range asker.WithNotes(b) {

@@ -18,7 +18,7 @@ func replayCommand() command {
 			{"headroom replay night.jsonl", "a recording, or any CloudTrail export"},
 			{"headroom replay AWSLogs/ --region us-east-1 --since 14:00 --until 15:00", "one hour of a synced trail"},
 		},
-		flags: []flagGroup{targetFlags, windowFlags, horizonFlag, limitFlags, consoleFlags, generalFlags},
+		flags: []flagGroup{targetFlags, windowFlags, horizonFlag, historyFlag, limitFlags, consoleFlags, generalFlags},
 		run:   runReplay,
 	}
 }

@@ -59,7 +59,7 @@ func (inv *invocation) readTraffic(ctx context.Context, inputs []string) (*traff
 func (inv *invocation) mirrorOptions(regions []string, window model.Span) model.Options {
 	return model.Options{
 		Rules: inv.rules, Aliases: inv.aliases, Tools: inv.tools, Only: inv.only, Zone: inv.zone,
-		Regions: regions, Window: window, Each: feed.OnEveryCore,
+		Regions: regions, Window: window, Privacy: inv.exportPrivacy(), Each: feed.OnEveryCore,
 	}
 }
 
@@ -83,8 +83,8 @@ func placeOf(b model.Board) string { return words.Place(named(b).Account, b.Targ
 
 // bareBoard returns a board with only its names, as an export shows them.
 func (inv *invocation) bareBoard(t model.Target, profile string) model.Board {
-	mask := inv.exportPrivacy().Text
-	return model.Board{Target: model.Target{Account: mask(t.Account), Region: t.Region}, Alias: mask(inv.aliases[t.Account]), Profile: mask(profile)}
+	p := inv.exportPrivacy()
+	return model.Board{Target: model.Target{Account: p.Text(t.Account), Region: t.Region}, Alias: p.Text(inv.aliases[t.Account]), Profile: p.Profile(profile)}
 }
 
 func (inv *invocation) warn(s *model.Snapshot) {

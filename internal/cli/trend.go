@@ -90,7 +90,7 @@ func (inv *invocation) trendOptions(inputs []string) (o trend.Options, err error
 	if len(inputs) > 0 && !inv.given("region") {
 		inv.Regions = nil
 	}
-	o.Mirror, o.Privacy, o.Split = inv.mirrorOptions(inv.Regions, window), inv.exportPrivacy(), o.Split.UTC().Truncate(time.Second)
+	o.Mirror, o.Split = inv.mirrorOptions(inv.Regions, window), o.Split.UTC().Truncate(time.Second)
 	return o, err
 }
 
@@ -111,7 +111,7 @@ func (inv *invocation) readDays(ctx context.Context, inputs []string, window mod
 
 // trendOf makes the console's trend of whatever read delivers.
 func (inv *invocation) trendOf(ctx context.Context, regions []string, read func(*trend.Collector) error) (*trend.Report, error) {
-	c := trend.New(trend.Options{Mirror: inv.mirrorOptions(regions, model.Span{}), Privacy: inv.exportPrivacy()})
+	c := trend.New(trend.Options{Mirror: inv.mirrorOptions(regions, model.Span{})})
 	defer c.Close()
 	if err := read(c); err != nil {
 		return nil, err

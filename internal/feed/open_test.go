@@ -122,7 +122,7 @@ func callIn(t model.Target) []model.Call {
 // recordRun returns the recording of a run that is given some batches at a time.
 func recordRun(now time.Time, batches ...model.Batch) []byte {
 	var recording bytes.Buffer
-	writer, asker := trail.NewRedactingWriter(&recording), NewAsker(model.Span{From: noted.From}, func() time.Time { return now })
+	writer, asker := trail.NewMaskingWriter(&recording, model.Redact), NewAsker(model.Span{From: noted.From}, func() time.Time { return now })
 	loop := New(model.New(model.Options{}), Options{Record: func(b model.Batch) error {
 		for _, part := range asker.WithNotes(b) {
 			_ = writer.Write(part)

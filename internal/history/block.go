@@ -57,13 +57,13 @@ var zippers = sync.Pool{New: func() any {
 }}
 
 // pack returns the batches as a block that still lacks its label.
-func pack(batches iter.Seq[model.Batch]) ([]byte, error) {
+func pack(batches iter.Seq[model.Batch], privacy model.Privacy) ([]byte, error) {
 	var out bytes.Buffer
 	zipper := zippers.Get().(*gzip.Writer)
 	defer zippers.Put(zipper)
 	zipper.Reset(&out)
 	zipper.Extra = append(bytes.Clone(mark), make([]byte, labelSize)...)
-	recording := trail.NewWriter(zipper)
+	recording := trail.NewMaskingWriter(zipper, privacy)
 	var err error
 	for b := range batches {
 		err = errors.Join(err, recording.Write(b))

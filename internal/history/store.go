@@ -63,6 +63,7 @@ type Options struct {
 	// Endpoint is empty for AWS itself. Each other endpoint has a history of its own, within the same Limits.
 	Endpoint string
 	Limits   Limits
+	Privacy  model.Privacy // with which calls are written
 	Now      func() time.Time
 }
 
@@ -77,6 +78,7 @@ func (o Options) folder() string {
 type Store struct {
 	root, dir string
 	limits    Limits
+	privacy   model.Privacy
 	now       func() time.Time
 	// machine keeps apart the files of machines that share a folder, since a network file system does not keep appends whole.
 	machine string
@@ -90,7 +92,7 @@ type Store struct {
 func Open(o Options) (*Store, error) {
 	host, _ := os.Hostname() // without one, all such machines share their files
 	s := &Store{
-		root: o.Dir, dir: o.folder(), limits: o.Limits.WithDefaults(), now: o.Now,
+		root: o.Dir, dir: o.folder(), limits: o.Limits.WithDefaults(), privacy: o.Privacy, now: o.Now,
 		machine: fmt.Sprintf("%08x", uint32(fingerprint(host))), trimmedAt: o.Now(),
 	}
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {

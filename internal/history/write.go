@@ -273,7 +273,7 @@ func (w *Writer) put(at place, l label, extent span.Interval, batches iter.Seq[m
 	l.Writer, l.Source, l.Serial = w.id, w.scope.sourceID(w.feed.Name), state.serial
 	l.From, l.To, l.Written = extent.From, extent.To, w.store.now().Unix()
 	state.serial++
-	data, err := pack(batches)
+	data, err := pack(batches, w.store.privacy)
 	if err != nil {
 		return err
 	}

@@ -12,11 +12,11 @@ import (
 
 // callClass is what many calls have in common, of all that decides their cost, their caller and which copy counts.
 type callClass struct {
-	kind            model.Kind
-	service, action string
-	outcome         model.Outcome
-	caller          model.Caller
-	sessionOnly     bool
+	kind              model.Kind
+	service, action   string
+	outcome           model.Outcome
+	caller            model.Caller
+	user, sessionOnly bool
 }
 
 // launchPart is what only the records of launches have.
@@ -47,7 +47,7 @@ const idBytes = 8
 func newCodec() *codec { return &codec{seed: maphash.MakeSeed(), numbers: map[callClass]int{}} }
 
 func (k *codec) append(out []byte, c *model.Call, midnight int64) ([]byte, error) {
-	class := callClass{c.Kind, c.Service, c.Action, c.Outcome, c.Caller, c.SessionOnly}
+	class := callClass{c.Kind, c.Service, c.Action, c.Outcome, c.Caller, c.User, c.SessionOnly}
 	number, known := k.numbers[class]
 	if !known {
 		number = len(k.classes)
@@ -102,7 +102,7 @@ func (k *codec) next(data []byte, c *model.Call, midnight int64) (rest []byte, e
 	class := &k.classes[number()]
 	*c = model.Call{
 		Kind: class.kind, Service: class.service, Action: class.action, Outcome: class.outcome,
-		Caller: class.caller, SessionOnly: class.sessionOnly,
+		Caller: class.caller, User: class.user, SessionOnly: class.sessionOnly,
 		Time: time.UnixMilli(1000*midnight + number()).UTC(), Precise: parts&isPrecise != 0,
 	}
 	if parts&hasEventID != 0 {

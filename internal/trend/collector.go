@@ -14,10 +14,9 @@ import (
 
 // Options configure a Collector.
 type Options struct {
-	// Mirror is what each day's mirror is made from. Its Window bounds the whole trend.
-	Mirror  model.Options
-	Privacy model.Privacy
-	Split   time.Time // compare the times before and after it; if zero, the last two weeks
+	// Mirror is what each day's mirror is made from. Its Window bounds the whole trend, and its Privacy is the report's.
+	Mirror model.Options
+	Split  time.Time // compare the times before and after it; if zero, the last two weeks
 }
 
 // Collector gathers calls for a Report. It is safe for concurrent use, and must be closed.
@@ -30,7 +29,7 @@ type Collector struct {
 	codec    *codec
 	scratch  []byte
 	places   map[model.Target]*place
-	evidence *model.Mirror // has no calls, and knows what was read
+	evidence *model.Mirror // has no calls, and knows what was read and who is a person
 	input    model.Input
 	filtered int // calls that the options left out
 	warnings []string
@@ -101,6 +100,7 @@ func (c *Collector) Add(b model.Batch) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.note(b)
+	c.evidence.NotePeople(b.Calls)
 	for _, u := range b.Usage {
 		if d := c.dayOf(u.Target, u.Minute); d != nil {
 			d.addTotal(u)
@@ -146,7 +146,7 @@ func (c *Collector) note(b model.Batch) {
 		c.warn(warning)
 	}
 	if b.Feed.Profile != "" {
-		c.placeOf(b.Feed.Target).profile = b.Feed.Profile
+		c.placeOf(b.Feed.Target).profile = c.options.Mirror.Privacy.Profile(b.Feed.Profile)
 	}
 	if b.Quotas != nil {
 		c.placeOf(b.Feed.Target).quotas = maps.Clone(b.Quotas)

@@ -82,7 +82,7 @@ func (c *Collector) Report(ctx context.Context) (*Report, error) {
 		r.Warnings = append(r.Warnings, splitWarning(r))
 	}
 	for i, warning := range r.Warnings {
-		r.Warnings[i] = c.options.Privacy.Text(warning)
+		r.Warnings[i] = c.options.Mirror.Privacy.Text(warning)
 	}
 	r.Outlook, r.Verdict = mostPressing(r.Rows), verdict(r, len(c.options.Mirror.Only) > 0)
 	return r, nil
@@ -169,7 +169,7 @@ func (c *Collector) measureDays(ctx context.Context, target model.Target, days [
 			}
 			duplicates.Add(int64(repeats))
 			for _, window := range c.windows(whole) {
-				measured[i] = append(measured[i], measuresOf(mirror, model.View{Window: spanOf(window), Privacy: c.options.Privacy}))
+				measured[i] = append(measured[i], measuresOf(mirror, model.View{Window: spanOf(window), Privacy: c.options.Mirror.Privacy}))
 			}
 			return nil
 		})
@@ -185,7 +185,7 @@ func (c *Collector) measureDays(ctx context.Context, target model.Target, days [
 // mirrorOf gives a day's calls to a mirror of their own, and says how many of them were repeats.
 func (c *Collector) mirrorOf(target model.Target, d *dayPile, whole model.Span) (mirror *model.Mirror, repeats int, err error) {
 	o, p := c.options.Mirror, c.places[target]
-	o.Window, o.Each = whole, nil
+	o.Window, o.Each, o.PeopleOf = whole, nil, c.evidence
 	mirror = model.New(o)
 	mirror.Add(model.Batch{Feed: model.Feed{Target: target}, Quotas: p.quotas, Covered: whole})
 	for _, owned := range p.owned.Clip(d.whole()) {
@@ -229,7 +229,7 @@ func measuresOf(mirror *model.Mirror, view model.View) map[quotas.ID]measure {
 
 // seriesOf lays out one bucket's days, or returns nil if it had no calls or is not asked for.
 func (c *Collector) seriesOf(target model.Target, b quotas.Bucket, held span.Interval, measured map[*dayPile]measuredDay) *series {
-	o, p, text := c.options.Mirror, c.places[target], c.options.Privacy.Text
+	o, p, text := c.options.Mirror, c.places[target], c.options.Mirror.Privacy.Text
 	if len(o.Only) > 0 && !slices.Contains(o.Only, b.ID) {
 		return nil
 	}

@@ -1,9 +1,8 @@
-// Package privacy masks people and account IDs, and makes users' text safe to show.
+// Package privacy masks people, account IDs and profiles, and makes users' text safe to show.
 package privacy
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
+	"cmp"
 	"regexp"
 	"strings"
 	"unicode"
@@ -21,24 +20,29 @@ const (
 	Redact
 )
 
-const personPrefix = "person-"
+// Rule is what to mask, and with what.
+type Rule struct {
+	Level    Level
+	Key      *Key
+	Profiles *Profiles // may be nil
+}
 
 var (
 	emailAddress = regexp.MustCompile(`[\pL\pN._%+=-]+@[\pL\pN-]+(\.[\pL\pN-]+)*`)
-	maskedPerson = regexp.MustCompile(`^` + personPrefix + `[0-9a-f]{6}$`)
 	digitRun     = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{17,}|\d+`)
 	ipAddress    = regexp.MustCompile(`\b(\d{1,3}\.){3}\d{1,3}\b|\b(ip|ec2)(-\d{1,3}){4}\b|\b([0-9a-fA-F]{1,4}:){7}[0-9a-fA-F]{1,4}\b|\b([0-9a-fA-F]{1,4}:){1,6}(:[0-9a-fA-F]{1,4}){1,6}\b`)
 	// A failed image pull quotes its URL.
 	urlPassword = regexp.MustCompile(`://[^/\s@:]+:[^/\s@]+@`)
 	signedQuery = regexp.MustCompile(`(?i)\b((?:X-Amz-(?:Security-Token|Credential)|[\w-]*Signature|sig|hmac|token|verify)=)[^&\s"]+`)
-	identityARN = regexp.MustCompile(`(:assumed-role/[^/\s]+/|:(?:federated-)?user/(?:[^/\s]+/)*)([\w+=.@-]*[\w+=@-])`)
+	identityARN = regexp.MustCompile(`(:assumed-role/([^/\s]+)/|:(?:federated-)?user/(?:[^/\s]+/)*)([\w+=.@-]*[\w+=@-])`)
 	accessKeyID = regexp.MustCompile(`\b(AKIA|ASIA)[0-9A-Z]{12,}\b`)
 )
 
-// Text returns s with what this level hides replaced by stand-ins, which are the same on every
-// run so that two exports can be compared. At any level it drops access key IDs, the credentials in URLs, and
-// characters that would steer a terminal.
-func (p Level) Text(s string) string {
+// Text returns s with what the rule hides replaced by masks. At any level it drops access key IDs,
+// the credentials in URLs, and characters that would steer a terminal.
+func (r Rule) Text(s string) string { return r.text(s, nil) }
+
+func (r Rule) text(s string, people *People) string {
 	s = strings.Map(printable, s)
 	if strings.Contains(s, "IA") {
 		s = accessKeyID.ReplaceAllString(s, "key-id")
@@ -46,36 +50,87 @@ func (p Level) Text(s string) string {
 	if strings.Contains(s, "://") {
 		s = signedQuery.ReplaceAllString(urlPassword.ReplaceAllString(s, "://"), "${1}hidden")
 	}
-	if p != ShowPeople && strings.Contains(s, "/") {
-		s = p.maskIdentities(s)
+	if r.Level == ShowPeople {
+		return s
 	}
-	if p != ShowPeople && strings.Contains(s, "@") {
-		s = emailAddress.ReplaceAllStringFunc(s, maskPerson)
+	if r.Level == Redact && strings.Contains(s, "profile") { // first, since a name may hold an address or an account ID
+		s = r.Profiles.mask(s, r.Key)
 	}
-	if p == Redact {
+	if strings.Contains(s, "/") {
+		s = r.maskIdentities(s, people)
+	}
+	if strings.Contains(s, "@") {
+		s = emailAddress.ReplaceAllStringFunc(s, r.Key.person)
+	}
+	if strings.Contains(s, personPrefix) {
+		s = plainMasks.ReplaceAllStringFunc(s, r.Key.person)
+	}
+	if r.Level == Redact {
 		s = ipAddress.ReplaceAllString(s, "ip-address")
-		s = digitRun.ReplaceAllStringFunc(s, maskAccountID)
+		s = digitRun.ReplaceAllStringFunc(s, r.maskAccountID)
 	}
 	return s
 }
 
-// maskIdentities masks the people in the ARNs that an error quotes. When redacting, any user or session may be one.
-func (p Level) maskIdentities(s string) string {
+// maskIdentities masks the people in the ARNs that an error quotes. An error is often printed before anything
+// could say whose session it names, so that is taken for a person's unless it is plainly a machine's.
+func (r Rule) maskIdentities(s string, people *People) string {
 	return identityARN.ReplaceAllStringFunc(s, func(arn string) string {
 		parts := identityARN.FindStringSubmatch(arn)
-		if p != Redact && !strings.Contains(parts[1], "/AWSReservedSSO_") {
-			return arn
+		path, role, name := parts[1], parts[2], parts[3]
+		if r.Level == Redact || strings.HasPrefix(role, "AWSReservedSSO_") || role != "" && !plainlyMachine(role, name) {
+			return path + cmp.Or(people.maskOf(name, true), r.Key.person(name))
 		}
-		return parts[1] + maskPerson(parts[2])
+		return path + people.hide(name)
 	})
 }
 
-// Caller returns c with what this level hides replaced by stand-ins.
-func (p Level) Caller(c call.Caller) call.Caller {
-	if p != ShowPeople && c.Person != "" {
-		c.Person = maskPerson(c.Person)
+// maskAccountID is given request and task IDs too, so that digits inside them are left alone.
+func (r Rule) maskAccountID(run string) string {
+	const accountIDLength = 12
+	if len(run) != accountIDLength {
+		return run
 	}
-	return call.Caller{Principal: p.Text(c.Principal), Person: p.Text(c.Person), Service: p.Text(c.Service), Tool: p.Text(c.Tool)}
+	return r.Key.label("acct", run)
+}
+
+// Caller returns c with what the rule hides replaced by masks.
+func (r Rule) Caller(c call.Caller) call.Caller {
+	if r.Level != ShowPeople && c.Person != "" {
+		c.Person = r.Key.person(c.Person)
+	}
+	return call.Caller{Principal: r.Text(c.Principal), Person: r.Text(c.Person), Service: r.Text(c.Service), Tool: r.Text(c.Tool)}
+}
+
+// Profile returns an AWS profile's name.
+func (r Rule) Profile(name string) string {
+	if r.Level == Redact && name != "" {
+		return r.Key.profile(name)
+	}
+	return r.Text(name)
+}
+
+// StoredUser returns the name of an IAM user, or of a session whose role is not known, as a recording keeps it.
+func (r Rule) StoredUser(name string) string {
+	if r.Level == Redact && name != "" {
+		return r.Key.person(name)
+	}
+	return name
+}
+
+// StoredSession returns a session's name as a recording keeps it. The record which shows that it is a person's may
+// come later, or in another run. So one that could be is sealed, and is masked or not once it has been read back.
+func (r Rule) StoredSession(c call.Caller, name string) string {
+	if name != "" && (c.Person != "" || r.Level == Redact) {
+		return r.Key.person(name)
+	}
+	if isSealed(name) {
+		return name
+	}
+	if name = r.Text(name); name == "" || isMask(name, personPrefix, keyedDigits) || plainlyMachine(c.Principal, name) {
+		return name
+	}
+	return r.Key.seal(name)
 }
 
 func printable(r rune) rune {
@@ -83,27 +138,4 @@ func printable(r rune) rune {
 		return unicode.ReplacementChar
 	}
 	return r
-}
-
-// maskPerson leaves its own output alone, so a recording reads back to the same names.
-func maskPerson(name string) string {
-	if maskedPerson.MatchString(name) {
-		return name
-	}
-	return personPrefix + fingerprint(name)
-}
-
-// maskAccountID is given request and task IDs too, so that digits inside them are left alone.
-func maskAccountID(run string) string {
-	const accountIDLength = 12
-	if len(run) != accountIDLength {
-		return run
-	}
-	return "acct-" + fingerprint(run)
-}
-
-// fingerprint is short enough that many account IDs share each value.
-func fingerprint(s string) string {
-	sum := sha256.Sum256([]byte(s))
-	return hex.EncodeToString(sum[:3])
 }

@@ -8,7 +8,7 @@ import (
 
 const (
 	awsInternal = "AWS Internal"
-	consoleTool = "AWS console"
+	consoleTool = model.ConsoleTool
 	browserTool = "browser"
 )
 
