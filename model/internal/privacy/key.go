@@ -17,10 +17,13 @@ type Key struct {
 	secret func() []byte
 	once   sync.Once
 	sealer cipher.AEAD
+
+	mu     sync.Mutex
+	sealed map[string]string // by name; a session makes many calls
 }
 
 // NewKey returns a Key that asks for its secret whenever it makes a mask, and not before.
-func NewKey(secret func() []byte) *Key { return &Key{secret: secret} }
+func NewKey(secret func() []byte) *Key { return &Key{secret: secret, sealed: map[string]string{}} }
 
 // sum keeps the uses of the secret apart.
 func (k *Key) sum(use, text string) []byte {
@@ -93,6 +96,19 @@ func (k *Key) cipher() cipher.AEAD {
 // seal encrypts a name that may yet turn out to be a person's. The result is the same each time,
 // and has the digits of that person's mask for a reader with another key.
 func (k *Key) seal(name string) string {
+	if k == nil {
+		return k.encrypt(name)
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	const mostRemembered = 4096
+	if len(k.sealed) >= mostRemembered {
+		clear(k.sealed)
+	}
+	return memo(k.sealed, name, k.encrypt)
+}
+
+func (k *Key) encrypt(name string) string {
 	const lengthStep, longest = 16, 128 // padding hides the length; IAM allows half of the longest
 	if len(name) > longest {
 		return k.person(name)
