@@ -25,7 +25,7 @@ func (in *boardInput) outlook(s *store.Series, gauges []gauge) *forecast.Outlook
 		if gauges[i].calls.Watermark > calls.Watermark {
 			calls = gauges[i].calls
 		}
-		near = near || forecast.NearLimit(gauges[i].minutes, gauges[i].limit)
+		near = near || forecast.NearLimit(gauges[i].minutes, gauges[i].calls.Gaps, gauges[i].limit)
 	}
 	if !near && !in.detail || !calls.Fresh {
 		return nil
@@ -82,14 +82,14 @@ func (in *boardInput) callerNames(g *gauge, o *forecast.Outlook) callerNames {
 
 // forecast returns a bucket's first expected throttle, and the reason if there is one.
 func (g *gauge) forecast(b *Bucket, o *forecast.Outlook) (f Forecast, reason wording.Finding) {
-	// With no calls to learn from, none are expected.
-	f.Known = g.calls.Fresh && b.Lowest.Known() && (o != nil || b.Demand == 0 || g.frame.window.Seconds() >= streams.LeastHistory)
+	expected := o != nil && o.Members[g.member].Expected()
+	f.Known = g.seesPresent(b) && (expected || g.readEnoughForCalm() || g.refusingAtWatermark())
 	if o == nil || !f.Known {
 		return f, nil
 	}
 	l := &o.Members[g.member]
 	f.Chance, f.Record = math.Round(100*l.Chance)/100, ForecastRecord(o.Records[g.member])
-	if !l.Expected() {
+	if !expected {
 		f.Chance = min(f.Chance, 0.49) // rounding must not make it an even chance
 	} else {
 		end := g.frame.window.To
@@ -101,9 +101,31 @@ func (g *gauge) forecast(b *Bucket, o *forecast.Outlook) (f Forecast, reason wor
 	return f, reason
 }
 
+// seesPresent reports whether there are fresh calls to forecast from.
+func (g *gauge) seesPresent(b *Bucket) bool { return g.calls.Fresh && b.Lowest.Known() }
+
+// To expect a calm takes the reading of a fifth of the horizon, within these bounds in seconds.
+const horizonsPerReading, leastReading, mostReading = 5, 60, 600
+
+// readEnoughForCalm reports whether enough of the last hour was read for its want of trouble to mean something.
+// Totals speak for the gaps between what was read.
+func (g *gauge) readEnoughForCalm() bool {
+	read := g.calls.Covered.Clip(span.New(max(g.frame.held.From, g.calls.Watermark-streams.LongestHistory), g.calls.Watermark))
+	if read.Seconds() >= streams.LeastHistory && !g.bucket.ID.Fargate() {
+		read = read.Plus(g.totals.Covered.Clip(read.Extent())...)
+	}
+	return read.Seconds() >= max(leastReading, min(mostReading, g.frame.horizonSeconds()/horizonsPerReading))
+}
+
+// refusingAtWatermark reports whether a feed that lags ends in throttles, which withPresent expects to go on.
+func (g *gauge) refusingAtWatermark() bool {
+	refused, known := g.sum.Span, g.calls.Watermark
+	return !refused.Empty() && known < g.frame.window.To && refused.From < known && known-refused.To < lastMoment
+}
+
 // withRecurrence forecasts the bucket's next incident if they keep a beat, and gives their culprit that period.
 func (g *gauge) withRecurrence(b madeBucket) madeBucket {
-	if !b.Forecast.Known || len(g.earlier)+len(g.past.incidents) == 0 {
+	if !g.seesPresent(&b.Bucket) || g.outrun() || len(g.earlier)+len(g.past.incidents) == 0 {
 		return b
 	}
 	r, ok := forecast.RecurrenceOf(g.incidentStarts(), g.readTime())
@@ -120,7 +142,7 @@ func (g *gauge) withRecurrence(b madeBucket) madeBucket {
 	end := g.frame.window.To
 	if f := &b.Forecast; f.At.IsZero() && due < end+g.frame.horizonSeconds() && due+slack >= end {
 		f.At, f.Earliest, f.Latest = moment(max(end, due)), moment(max(end, due-slack)), moment(due+slack)
-		f.Chance = math.Round(100*r.Chance()) / 100
+		f.Known, f.Chance = true, math.Round(100*r.Chance())/100
 		b.expected = wording.Recurring{Beat: r, Earliest: max(0, due-slack-end), Latest: due + slack - end}
 		f.Reason = g.frame.say(b.expected)
 	}

@@ -3,6 +3,7 @@ package model
 import (
 	"github.com/headroom/headroom/internal/span"
 	"github.com/headroom/headroom/model/internal/plan"
+	"github.com/headroom/headroom/model/internal/stats"
 	"github.com/headroom/headroom/quotas"
 )
 
@@ -12,10 +13,11 @@ const lullSeconds, calmSeconds = 10, 60
 // recentLoad is what a bucket was asked for in its last known minutes, for a plan to run on top of.
 // Every bucket of every snapshot has one, so it holds no more than the seconds that had calls.
 type recentLoad struct {
-	limit quotas.Limit // less what EKS pods take
-	span  span.Interval
-	loads []evenLoad
-	now   int64 // the window's end, from which the forecast runs
+	limit  quotas.Limit // less what EKS pods take
+	span   span.Interval
+	loads  []evenLoad
+	unread span.Set // neither read nor counted by totals, from the start of the span
+	now    int64    // the window's end, from which the forecast runs
 }
 
 // evenLoad is so many tokens in each of some seconds, counted from the start of a recentLoad.
@@ -26,12 +28,12 @@ type evenLoad struct {
 
 // recentLoad is nil for a bucket with no demand and no throttle ahead.
 func (g *gauge) recentLoad(b *Bucket) *recentLoad {
-	until := g.knownUntil(b.DemandBasis)
-	recent := span.New(span.MinuteOf(until-60*recentMinutes)*60, until).Clip(g.frame.window).Clip(g.frame.held)
+	unread := g.uncounted()
+	recent := g.recent(b, unread)
 	if (b.Demand == 0 && b.Forecast.At.IsZero()) || recent.Empty() {
 		return nil
 	}
-	r := &recentLoad{limit: g.limit, span: recent, now: g.frame.window.To}
+	r := &recentLoad{limit: g.limit, span: recent, unread: unread.Clip(recent).CountedFrom(recent.From), now: g.frame.window.To}
 	add := func(iv span.Interval, tokens float64) {
 		if iv = iv.Clip(recent); !iv.Empty() {
 			r.loads = append(r.loads, evenLoad{int16(iv.From - recent.From), int16(iv.To - recent.From), float32(tokens)})
@@ -59,11 +61,41 @@ func (g *gauge) recentLoad(b *Bucket) *recentLoad {
 	return r
 }
 
-func (r *recentLoad) bySecond() []float64 {
+// uncounted returns the gaps that no total fills.
+func (g *gauge) uncounted() span.Set {
+	if g.bucket.ID.Fargate() { // CloudWatch counts no launches
+		return g.calls.Gaps
+	}
+	return g.calls.Gaps.Minus(g.totals.Covered)
+}
+
+// recent returns the last minutes of the window, or those before a gap if it hides them all.
+func (g *gauge) recent(b *Bucket, unread span.Set) span.Interval {
+	known := g.frame.window.Clip(g.frame.held)
+	upTo := func(end int64) span.Interval {
+		return span.New(span.MinuteOf(end-60*recentMinutes)*60, end).Clip(known)
+	}
+	last := upTo(g.knownUntil(b.DemandBasis))
+	if before := unread.Missing(span.New(known.From, last.To)).Extent(); !before.Empty() && before.To <= last.From {
+		return upTo(before.To)
+	}
+	return last
+}
+
+// since returns the tokens asked for in each second from one on. Each gap is made up to the mean of the other seconds.
+func (r *recentLoad) since(first int64) []float64 {
 	demand := make([]float64, r.span.Seconds())
 	for _, load := range r.loads {
 		for i := load.from; i < load.to; i++ {
 			demand[i] += float64(load.tokens)
+		}
+	}
+	demand, unread := demand[first:], r.unread.Clip(span.New(first, r.span.Seconds())).CountedFrom(first)
+	mean := stats.Mean(stats.Read(demand, unread))
+	for _, gap := range unread {
+		missing := max(0, mean-stats.Mean(demand[gap.From:gap.To]))
+		for i := gap.From; i < gap.To; i++ {
+			demand[i] += missing
 		}
 	}
 	return demand
@@ -79,7 +111,7 @@ func (b Bucket) traffic() plan.Bucket {
 	if b.recent == nil {
 		return t
 	}
-	t.Available, t.Demand = b.recent.limit, b.recent.bySecond()
+	t.Available, t.Demand = b.recent.limit, b.recent.since(0)
 	if t.Fitted = b.Fit == LimitLooksLower && b.Fitted.Capacity > 0; t.Fitted {
 		t.Available = quotas.Limit{Capacity: min(t.Available.Capacity, b.Fitted.Capacity), Refill: min(t.Available.Refill, b.Fitted.Refill)}
 	}
@@ -89,11 +121,12 @@ func (b Bucket) traffic() plan.Bucket {
 	if b.LastThrottle.IsZero() {
 		return t
 	}
-	calm := int(b.recent.span.To - 1 - b.LastThrottle.Unix())
+	after := b.LastThrottle.Unix() + 1 - b.recent.span.From
+	calm := b.recent.unread.Missing(span.New(after, b.recent.span.Seconds())).Seconds()
 	t.Throttling = b.Ongoing || calm < lullSeconds
 	// An incident that is over, and not expected back, is no part of the present traffic.
 	if calm >= calmSeconds && b.Forecast.At.IsZero() {
-		t.Demand = t.Demand[max(0, len(t.Demand)-calm):]
+		t.Demand = b.recent.since(max(0, after))
 	}
 	return t
 }

@@ -4,7 +4,7 @@ import "time"
 
 // Forecast is the first throttle expected within the horizon.
 type Forecast struct {
-	Known            bool      // false without fresh calls to learn from
+	Known            bool      // false without fresh calls, or with too few seconds read to expect a calm
 	At               time.Time // the likeliest time; zero if none is expected
 	Earliest, Latest time.Time
 	Chance           float64 // of a throttle within the horizon, from 0 to 1; At is set from 0.5 on

@@ -205,10 +205,11 @@ func TestPatternsChangeOnceAGapIsReadAndFoundEmpty(t *testing.T) {
 }
 
 func TestAThrottleJustAfterAGapShowsNoLowerLimit(t *testing.T) {
-	callers, read := []sim.Caller{lister("app", sim.Even(0, sim.Never, sim.Ramp(1800, 15, 0.1))), lister("new", sim.Even(1700, sim.Never, sim.Flat(3)))}, [][2]float64{{1620, 1800}}
-	for from := 0.0; from < 1500; from += 400 { // a job drains the bucket unseen, and its last calls are read
-		callers = append(callers, lister(fmt.Sprint("job-", from), sim.Burst(from+397, 250, 3.1)))
-		read = append(read, [2]float64{from, from + 300})
+	callers, read := []sim.Caller{lister("app", sim.Even(0, sim.Never, sim.Ramp(1800, 15, 0.1))), lister("new", sim.Even(1700, sim.Never, sim.Flat(3)))}, [][2]float64{{320, 1800}}
+	// A job drains the bucket unseen, and its last calls are read. They are too long ago to be expected again.
+	for from := 0.0; from < 300; from += 80 {
+		callers = append(callers, lister(fmt.Sprint("job-", from), sim.Burst(from+77, 250, 3.1)))
+		read = append(read, [2]float64{from, from + 50})
 	}
 	if f := partlyRead(t, 1800, read, callers...).Forecast; f.Chance > 0.3 {
 		t.Errorf("got %+v", f)

@@ -37,6 +37,8 @@ type outcome struct {
 	answers   [methods]answer
 	truth     answer
 	firstEver bool
+	// throughGaps is what headroom says when it has read only a part.
+	throughGaps answer
 }
 
 func (t *trial) forecasts() outcome {
@@ -46,15 +48,16 @@ func (t *trial) forecasts() outcome {
 	if o.truth.throttles {
 		o.truth.second, o.firstEver = t.throttles[next], next == 0
 	}
-	o.answers = [methods]answer{t.headroom(), t.oracle(), certain(t.alarm(minuteOf(-1))), certain(recent < next)}
+	o.throughGaps = forecastOf(t.readInPart())
+	o.answers = [methods]answer{forecastOf(mirror(t.records, 0)), t.oracle(), certain(t.alarm(minuteOf(-1))), certain(recent < next)}
 	if recent < next {
 		o.answers[byRepeat].second = t.throttles[recent] + horizon
 	}
 	return o
 }
 
-func (t *trial) headroom() (a answer) {
-	for _, board := range mirror(t.records, 0).Snapshot(model.View{}).Boards {
+func forecastOf(m *model.Mirror) (a answer) {
+	for _, board := range m.Snapshot(model.View{}).Boards {
 		for _, b := range board.Buckets {
 			a.chance = max(a.chance, b.Forecast.Chance)
 			if at := b.Forecast.At; !at.IsZero() && (!a.throttles || secondOf(at) < a.second) {
@@ -129,7 +132,7 @@ func measureForecasts(first uint64) (tables []*table) {
 	s := scoreForecasts(all)
 	t := &table{name: "Forecast of first-ever throttles", cases: fmt.Sprintf("%.0f cases", s[byHeadroom].firstEver.n), columns: methodNames}
 	compare(t, s, "Foreseen", asPercent, atLeast(0.92), func(s forecastScores) float64 { return s.firstEver.value() })
-	return append(tables, t)
+	return append(tables, t, gapsTable(all))
 }
 
 // compare adds a row that has headroom's figure beside those of the other methods.

@@ -36,13 +36,15 @@ func rhythmOf(seconds []int, end int) rhythm {
 	return r
 }
 
-// rhythmSinceGap returns the rhythm of the throttles since the last gap, across which none shows.
-func (q Question) rhythmSinceGap(seconds []int) rhythm {
-	if read := q.Gaps.Missing(span.New(0, int64(q.History))); len(read) > 1 {
-		first, _ := slices.BinarySearch(seconds, int(read[len(read)-1].From))
-		seconds = seconds[first:]
+// rhythmRead returns the rhythm of some throttles in the seconds that were read, joined up.
+func (q Question) rhythmRead(seconds []int) rhythm {
+	var joined []int
+	for _, second := range seconds {
+		if !q.Gaps.Holds(int64(second)) {
+			joined = append(joined, int(q.readBetween(0, float64(second))))
+		}
 	}
-	return rhythmOf(seconds, q.History)
+	return rhythmOf(joined, int(q.readBetween(0, float64(q.History))))
 }
 
 func (r rhythm) last() int        { return r.seconds[len(r.seconds)-1] }
@@ -104,14 +106,14 @@ func (r rhythm) chance(now, horizon int) float64 {
 // recurring returns the outlook that the bucket's throttles give by themselves: what keeps throttling will probably
 // throttle again, whether or not a pattern was found in it.
 func (p *past) recurring(q Question) (o BucketOutlook) {
-	r := q.rhythmSinceGap(secondsWhere(p.refused))
-	if len(r.seconds) == 0 {
+	seconds := secondsWhere(p.refused)
+	if len(seconds) == 0 {
 		return o
 	}
-	if !r.unbroken() || p.mostRefused(q, 0).fellSilent() {
-		r = q.rhythmSinceGap(p.standingThrottles(q))
+	if refused := p.mostRefused(q, 0); !q.rhythmRead(seconds).unbroken() || refused.fellSilent() || refused.Outdated > 0 {
+		seconds = p.standingThrottles(q)
 	}
-	return p.outlookOf(q, r)
+	return p.outlookOf(q, seconds, q.rhythmRead(seconds))
 }
 
 // mostRefused returns the caller that the bucket has throttled most since a second.
@@ -119,11 +121,11 @@ func (p *past) mostRefused(q Question, since int) Caller {
 	return q.most(func(c Caller) float64 { return min(1, c.Cost[p.bucket]) * stats.Sum(c.Throttled[since:]) })
 }
 
-// outlookOf returns what follows if the bucket's throttles keep their rhythm.
-func (p *past) outlookOf(q Question, r rhythm) (o BucketOutlook) {
+// outlookOf returns what follows if the throttles in some seconds keep their rhythm.
+func (p *past) outlookOf(q Question, seconds []int, r rhythm) (o BucketOutlook) {
 	since := 0
-	if len(r.seconds) > 0 {
-		since = r.seconds[0]
+	if len(seconds) > 0 {
+		since = seconds[0]
 	}
 	refused := p.mostRefused(q, since)
 	if o.Chance = r.chance(q.Now, q.Horizon); refused.stillCalls() {
@@ -144,7 +146,7 @@ func (p *past) outlookOf(q Question, r rhythm) (o BucketOutlook) {
 // That rests on its counts alone.
 func (c Caller) fellSilent() bool {
 	const clearly, shortest = 1.25, 10 // times; seconds
-	s := stats.SilencesOf(c.Admitted)
+	s := c.Silences(c.Admitted)
 	return s.Busy > 1 && float64(s.Latest) > max(shortest, clearly*float64(s.Longest))
 }
 
@@ -178,7 +180,7 @@ func (p *past) standingThrottles(q Question) []int {
 			during := refused[run.From:min(len(refused), run.To+2)]
 			onset := slices.Index(during, true)
 			clear(during)
-			if onset >= 0 && (j.Timer == work.NoTimer || stillLike(j, c.Work.Timers[j.Timer], c.Sweeps[j.Timer].Latest)) {
+			if onset >= 0 && (j.Timer == work.NoTimer && !run.Resumed || j.Timer != work.NoTimer && stillLike(j, c.Work.Timers[j.Timer], c.Sweeps[j.Timer].Latest)) {
 				during[onset] = true
 			}
 		}
@@ -190,12 +192,15 @@ func (p *past) standingThrottles(q Question) []int {
 func (p *past) sinceLoadFell(seconds []int, load float64, limit quotas.Limit) []int {
 	const fallen, shortest, longest = 0.7, 10, 60
 	over := int(max(shortest, min(longest, 3*limit.Capacity/max(1, limit.Refill))))
-	before := func(second int) float64 { return stats.Mean(p.load[max(0, second-over) : second+1]) }
+	before := func(second int) float64 {
+		from := max(0, second-over)
+		return stats.Mean(stats.Read(p.load[from:second+1], p.gaps.Clip(span.New(int64(from), int64(second+1))).CountedFrom(int64(from))))
+	}
 	gone := func(second int) bool { return before(second) > limit.Refill/3 && load < fallen*before(second) }
 	heavy := slices.DeleteFunc(slices.Clone(seconds), func(second int) bool { return !gone(second) })
 	for i := 1; i < len(heavy); i++ {
 		for second := heavy[i-1] + over; second < heavy[i]; second += shortest {
-			if before(second) <= max(load, before(len(p.load)-1)) {
+			if !p.gaps.Holds(int64(second)) && before(second) <= max(load, before(len(p.load)-1)) {
 				return seconds
 			}
 		}

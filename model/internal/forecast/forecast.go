@@ -41,7 +41,7 @@ type Question struct {
 
 // readBetween returns how many of the seconds between two times of the history were read.
 func (q Question) readBetween(from, to float64) float64 {
-	return to - from - float64(q.Gaps.Clip(span.New(int64(from), int64(to))).Seconds())
+	return stats.ReadBetween(from, to, q.Gaps)
 }
 
 // BucketOutlook is one bucket's forecast.

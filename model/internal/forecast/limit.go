@@ -249,7 +249,7 @@ func (p *past) weighLimits(assumed quotas.Limit, spent float64, blind bool) {
 // light reports whether the traffic is too slight to have been throttled under any limit that is tried.
 func (p *past) light(assumed quotas.Limit) bool {
 	const minute, share = 60, 0.3 // seconds; of the refill
-	return slices.Max(p.admitted) < min(assumed.Refill, assumed.Capacity/5) && stats.BusiestMean(p.admitted, minute) < share*assumed.Refill
+	return slices.Max(p.admitted) < min(assumed.Refill, assumed.Capacity/5) && stats.BusiestMean(stats.Read(p.admitted, p.gaps), minute) < share*assumed.Refill
 }
 
 // weighNear adds a limit, with the capacities that the doubt in what was learned puts around it.

@@ -86,7 +86,7 @@ func judge(s *store.Series, history, ahead span.Interval) verdict {
 		// Throttles that keep coming decide the forecast by themselves, which spares learning the callers.
 		r := rhythmOf(throttledSeconds(s, before[member], history), int(history.Seconds()))
 		v.expected[member] = r.unbroken() && r.chance(0, int(ahead.Seconds())) >= evenChance
-		doubtful = doubtful || !v.expected[member] && NearLimit(before[member], limit)
+		doubtful = doubtful || !v.expected[member] && NearLimit(before[member], nil, limit)
 	}
 	if doubtful && !v.blind {
 		q := questionOf(s, history, streams.Callers(s, history, nil, nil))

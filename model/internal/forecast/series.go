@@ -109,9 +109,10 @@ func farFromLimits(q Question) (outlooks []BucketOutlook) {
 	return outlooks
 }
 
-// NearLimit reports whether a bucket's minutes make a forecast worth its cost.
-func NearLimit(minutes []level.Summary, limit quotas.Limit) bool {
+// NearLimit reports whether a bucket's minutes make a forecast worth its cost. Their rates are those of the seconds read.
+func NearLimit(minutes []level.Summary, gaps span.Set, limit quotas.Limit) bool {
 	return slices.ContainsFunc(minutes, func(m level.Summary) bool {
-		return m.Trouble != nil || float64(m.Lowest) < staysFull*limit.Capacity || float64(m.Demand) > lightUse*60*limit.Refill
+		read := gaps.Missing(span.Minute(int64(m.Minute))).Seconds()
+		return m.Trouble != nil || float64(m.Lowest) < staysFull*limit.Capacity || float64(m.Demand) > lightUse*float64(read)*limit.Refill
 	})
 }

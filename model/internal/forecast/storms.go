@@ -63,5 +63,5 @@ func (p *past) storming(q Question) (o BucketOutlook) {
 	if len(storms.Within(q.Gaps)) == 0 || !slices.ContainsFunc(seconds, func(second int) bool { return p.refused[second] }) {
 		return o
 	}
-	return p.outlookOf(q, rhythmOf(seconds, q.History))
+	return p.outlookOf(q, seconds, rhythmOf(seconds, q.History))
 }

@@ -18,6 +18,9 @@ type burst struct {
 	onset    int  // index in calls of the first throttle; -1 for none
 	cut      bool // the data ends within it, or a gap begins
 	over     bool // time was read after that gap
+	headless bool // a gap ends where it begins, so it may have begun earlier
+	resumed  bool // the burst before it was running when that gap began
+	lasted   int  // the seconds read of it, with those beyond any gap that parts it
 	late     bool // it began when the run before it ended, and not when it was due
 
 	// slowed says that its first attempts waited for its retries. Waiting is how many calls then awaited one,
@@ -35,6 +38,12 @@ type burst struct {
 
 func (b *burst) seconds() int { return b.to - b.from }
 
+// whole reports whether both its ends were read.
+func (b *burst) whole() bool { return !b.cut && !b.headless }
+
+// standsOut reports whether it has more calls than chance adds to the usual rate.
+func (b *burst) standsOut() bool { return b.size > 5*math.Sqrt(b.usual*float64(b.seconds())) }
+
 func (b *burst) job() work.Job {
 	return work.Job{
 		Start: b.start, Calls: max(1, int(math.Round(b.size))), Pace: b.pace, Workers: b.workers,
@@ -43,7 +52,7 @@ func (b *burst) job() work.Job {
 }
 
 func (b *burst) run() Run {
-	r := Run{From: b.from, To: b.to, Onset: -1, Doubt: b.doubt}
+	r := Run{From: b.from, To: b.to, Onset: -1, Doubt: b.doubt, Resumed: b.resumed}
 	if b.onset >= 0 {
 		r.Onset = b.from + b.onset
 	}
@@ -82,8 +91,9 @@ func longestPause(rate float64, paced bool) int {
 
 // findBursts follows the usual rate through the first attempts, and takes out what rises sharply above it and falls back.
 func (p *process) findBursts(longest int) (bursts []*burst) {
-	usual, settled := 0.0, 0.0 // settled is how many seconds the usual rate rests on
-	missing := 0.0             // calls that the usual rate has promised since the last one
+	usual := p.rateBetweenRuns()
+	settled := usualOver * bit(usual > 0) // how many seconds the usual rate rests on
+	missing := 0.0                        // calls that the usual rate has promised since the last one
 	for i := 0; i < len(p.First); i++ {
 		if missing = (missing + usual) * bit(p.First[i] == 0); missing > ceased {
 			usual = 0
@@ -105,7 +115,7 @@ func (p *process) findBursts(longest int) (bursts []*burst) {
 		switch {
 		case p.isLoad(b, bursts, longest):
 			usual, settled = load.UsualRate(p.First[i:min(b.to, i+longestOpen)]), usualOver
-		case b.size > 5*math.Sqrt(usual*float64(b.seconds())):
+		case b.standsOut():
 			bursts, i = append(bursts, b), b.to-1
 		default:
 			usual += (p.First[i] - usual) / usualOver
@@ -152,7 +162,7 @@ func (p *process) isLoad(b *burst, earlier []*burst, longest int) bool {
 	case slices.ContainsFunc(earlier, func(e *burst) bool { return e.seconds() >= b.seconds()-2 }):
 		return false
 	}
-	return b.seconds() > longestOpen || b.from <= 1 && !p.brief
+	return b.seconds() > longestOpen || b.from <= 1 && len(p.First) >= ShortestLoad
 }
 
 // burstAt returns the burst that begins at from, and has risen clear of the usual rate by the second risen.

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/headroom/headroom/model/internal/retries"
+	"github.com/headroom/headroom/model/internal/stats"
 	"github.com/headroom/headroom/model/internal/work"
 )
 
@@ -100,7 +101,7 @@ func TestRestartsKeepNoBeatIfCallsGoOnPastTheNext(t *testing.T) {
 		for from, seconds := range map[int]int{0: 8, 11: 8, 23: lastRun} {
 			copy(p.First[from:], slices.Repeat([]float64{20}, seconds))
 		}
-		if got := p.findRestarts(); len(got) != want {
+		if got := p.findRestarts(stats.ReadSeconds(60, nil)); len(got) != want {
 			t.Errorf("with a last run of %d s: got restarts at %v, want %d", lastRun, got, want)
 		}
 	}

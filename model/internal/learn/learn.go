@@ -55,9 +55,11 @@ type Habits struct {
 	Sweeps  []Outlook // what to expect of each of Work.Timers
 	Load    load.Load // what to expect of Work.Arrivals
 
-	waited   float64 // seconds, by all calls together, for retries
-	unread   unread
-	outdated bool // see Outdate
+	// Outdated is the second before which its calls say nothing of its load; see Outdate.
+	Outdated int
+
+	waited float64 // seconds, by all calls together, for retries
+	unread unread
 }
 
 // Run is how a job went.
@@ -66,6 +68,8 @@ type Run struct {
 	Onset    int // the first second in which it was throttled; -1 for none
 	// Doubt is the standard error of the seconds that the job takes, which whole seconds show poorly when it is short.
 	Doubt float64
+	// Resumed says that only a gap parts it from the job before, so that the two may be one.
+	Resumed bool
 }
 
 // Learn studies one caller. A burst of fewer than minor calls is too small to matter to its buckets.
@@ -84,15 +88,15 @@ func Learn(c Counts, minor float64) Habits {
 	}
 	var clients []retries.Counts
 	for _, p := range processes {
-		clients = append(clients, p.Counts)
+		p.rereads, p.unread = c.Rereads, gaps
+		clients = append(clients, p.countsToChooseBy())
 	}
 	retry := retries.Choose(agent, clients...)
 	for _, p := range processes {
-		p.rereads, p.unread = c.Rereads, gaps
 		p.study(retry, max(FewestInJob, minor/float64(len(processes))))
 	}
 	if len(processes) > 1 && !areReplicas(processes) {
-		processes, retry = []*process{whole}, retries.Choose(agent, whole.Counts)
+		processes, retry = []*process{whole}, retries.Choose(agent, whole.countsToChooseBy())
 		whole.study(retry, max(FewestInJob, minor))
 	}
 	shareBestPace(processes)
@@ -118,7 +122,6 @@ type process struct {
 	retries.Attempts
 	retry    work.Retry
 	rereads  bool
-	brief    bool // all the data is too short to show a load
 	unread   unread
 	restarts []int
 	bursts   []*burst
@@ -167,7 +170,7 @@ func areReplicas(processes []*process) bool {
 		for _, b := range p.bursts {
 			inJobs += b.size
 		}
-		if all += stats.Sum(p.First); len(p.bursts) > 0 {
+		if all += stats.Sum(p.unread.without(p.First)); len(p.bursts) > 0 {
 			working = append(working, p)
 		}
 	}
@@ -190,11 +193,11 @@ func (p *process) follows(other *process) bool {
 
 // study finds the process's first attempts, its jobs and their timers.
 func (p *process) study(retry work.Retry, minor float64) {
-	p.retry, p.Attempts = retry, retries.Separate(p.Counts, retry)
-	parts := p.partsRead()
-	p.findJobs(burstsOf(parts, longestSweep), minor)
-	if slices.ContainsFunc(p.bursts, func(b *burst) bool { return b.timer == work.NoTimer && !b.slowed && b.seconds() > longestBurst }) {
-		p.findJobs(burstsOf(parts, longestBurst), minor)
+	p.retry = retry
+	read := p.separate()
+	p.findJobs(p.burstsIn(read, longestSweep), minor)
+	if slices.ContainsFunc(p.bursts, func(b *burst) bool { return b.timer == work.NoTimer && !b.slowed && b.lasted > longestBurst }) {
+		p.findJobs(p.burstsIn(read, longestBurst), minor)
 	}
 	p.arrivals = slices.Clone(p.First)
 	for _, b := range p.bursts {
@@ -213,7 +216,9 @@ func (p *process) findJobs(bursts []*burst, minor float64) {
 			p.timers = []timer{beats{members: []*burst{both[1], both[0]}, back: []int{0, 1}}.timer(0, both, len(p.First), p.unread)}
 		}
 	}
-	p.bursts = slices.DeleteFunc(p.joinStalled(bursts), func(b *burst) bool { return b.timer == work.NoTimer && (b.size < minor || b.faint()) })
+	p.bursts = slices.DeleteFunc(p.joinStalled(bursts), func(b *burst) bool {
+		return b.timer == work.NoTimer && (b.size < minor || b.faint() || b.couldBeLoad())
+	})
 	// Jobs on no timer that are alike in size are taken to be runs of one program.
 	loose := slices.DeleteFunc(slices.Clone(p.bursts), func(b *burst) bool { return b.timer != work.NoTimer })
 	slices.SortStableFunc(loose, func(a, b *burst) int { return cmp.Compare(b.size, a.size) })
@@ -238,7 +243,8 @@ func combine(processes []*process, retry work.Retry) Habits {
 		}
 		bursts = append(bursts, p.bursts...)
 		h.waited += stats.Sum(p.Waiting)
-		h.Pending += stats.Sum(p.Waiting[max(0, len(p.Waiting)-1):])
+		waiting := p.unread.without(p.Waiting)
+		h.Pending += stats.Sum(waiting[max(0, len(waiting)-1):])
 		for _, t := range p.timers {
 			t.Latest = t.latest.job()
 			h.Work.Timers, h.Sweeps = append(h.Work.Timers, t.Timer), append(h.Sweeps, t.Outlook)

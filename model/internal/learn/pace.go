@@ -126,7 +126,7 @@ func setPace(runs []*burst, inStep bool) {
 			b.pace, measured = pace, append(measured, pace)
 		case pool && b.onset >= 0:
 			atLeast = append(atLeast, pace)
-		case !b.cut || len(runs) == 1:
+		case b.whole() || len(runs) == 1:
 			short = append(short, b)
 		}
 	}

@@ -25,8 +25,7 @@ func (h *Habits) findPollers(c Counts) {
 		return
 	}
 	if w, ok := h.watchesOf(c); ok && h.couldPoll(c, w) {
-		h.dissolveJobs(func(work.Job, Run) bool { return true })
-		h.Work.Timers, h.Sweeps = nil, nil
+		h.dissolveAll()
 		h.restoreDemand(w, c.Throttled)
 		return
 	}
@@ -42,18 +41,23 @@ func (h *Habits) findPollers(c Counts) {
 
 // guessPollers goes by the SDK's usual delay, or by the calls that await a retry, where the resources show no interval.
 func (h *Habits) guessPollers(c Counts) {
-	if interval := waiterDelays[c.Action]; c.Waiter && interval > 0 && len(h.Sweeps) == 0 {
-		h.dissolveJobs(func(work.Job, Run) bool { return true })
-		h.Work.Pollers, h.Work.Interval = int(math.Ceil(stats.BusiestSum(h.Work.Arrivals, interval))), float64(interval)
+	// Sweeps that hold few of a waiter's calls are only its polls bunching.
+	polls := len(h.Sweeps) == 0 || 2*stats.Sum(h.Work.Arrivals) > stats.Sum(h.First)
+	if interval := waiterDelays[c.Action]; c.Waiter && interval > 0 && polls {
+		h.dissolveAll()
+		const rounds = 8 // where gaps cut every round short, so many even out the bunches that they join
+		busiest := max(stats.BusiestSum(h.Work.Arrivals, interval), stats.BusiestSum(h.unread.without(h.Work.Arrivals), rounds*interval)/rounds)
+		h.Work.Pollers, h.Work.Interval = int(math.Ceil(busiest)), float64(interval)
 		return
 	}
 	// Nobody waits for a task definition to change, many clients that write are no loop, and a tight retry loop is not asleep.
 	if c.Action == "DescribeTaskDefinition" || c.ManyClients && !services.IsRead(c.Action) || h.Work.Retry.Fixed {
 		return
 	}
-	sleeps := func(j work.Job, _ Run) bool {
+	sleeps := func(j work.Job, run Run) bool {
 		const fewestPolls = 4
-		return j.Timer == work.NoTimer && j.Workers >= fewestPollers && float64(j.Workers)/j.Pace >= shortestPoll && j.Calls >= fewestPolls*j.Workers
+		tooYoung := j.Unfinished && run.To-run.From <= longestOpen && !c.Rereads && !c.Waiter
+		return !tooYoung && j.Timer == work.NoTimer && j.Workers >= fewestPollers && float64(j.Workers)/j.Pace >= shortestPoll && j.Calls >= fewestPolls*j.Workers
 	}
 	for i, j := range h.Work.Jobs {
 		if !sleeps(j, h.Runs[i]) {
@@ -106,6 +110,11 @@ func (h *Habits) couldPoll(c Counts, w watches) bool {
 	}
 	goesRound := func(j work.Job) bool { return j.Workers > 0 && 4*j.Workers < len(w.spans) && j.Calls > 2*len(w.spans) }
 	return !slices.ContainsFunc(h.Work.Jobs, goesRound)
+}
+
+func (h *Habits) dissolveAll() {
+	h.dissolveJobs(func(work.Job, Run) bool { return true })
+	h.Work.Timers, h.Sweeps = nil, nil
 }
 
 // dissolveJobs puts jobs' first attempts back among the Arrivals.

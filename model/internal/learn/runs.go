@@ -10,18 +10,23 @@ import (
 
 // findRestarts returns the seconds in which first attempts leap up after a lull, if they keep a beat. Each then begins
 // a run, though retries of the run before may still be due. Workers that stall on a throttle resume at random times.
-func (p *process) findRestarts() (onBeat []int) {
+// Seconds has the time of each count by the clock, since no beat shows across a gap.
+func (p *process) findRestarts(seconds []int) (onBeat []int) {
 	const (
 		lull, leap     = 0.2, 1.0 / 3 // shares of the busiest second
 		fewest, mostly = 3, 0.75      // restarts; share of the gaps between them
 		strays, blur   = 0.1, 2       // share of the period; seconds
 	)
+	if len(p.First) == 0 || p.retry.Adaptive { // a client that paces itself does not leap
+		return nil
+	}
 	peak := slices.Max(p.First)
-	if peak < FewestInJob || p.retry.Adaptive { // a client that paces itself does not leap
+	if peak < FewestInJob {
 		return nil
 	}
 	quiet := func(i int) bool { return i < 0 || p.First[i] <= lull*peak && p.Throttled[i] == 0 }
-	var starts []int
+	var starts, ends []int // of the gaps between restarts
+	last := -1
 	var gaps []float64
 	for i := range p.First {
 		if quiet(i) || !quiet(i-1) || !quiet(i-2) || slices.Max(p.First[i:min(len(p.First), i+2)]) < leap*peak {
@@ -30,29 +35,43 @@ func (p *process) findRestarts() (onBeat []int) {
 		if i >= 2 && p.First[i-1] > p.First[i-2]+1 {
 			i-- // it began late in the second before
 		}
-		if len(starts) > 0 {
-			gaps = append(gaps, float64(i-starts[len(starts)-1]))
+		if last >= 0 && seconds[i]-seconds[last] == i-last {
+			starts, ends, gaps = append(starts, last), append(ends, i), append(gaps, float64(i-last))
 		}
-		starts = append(starts, i)
+		last = i
 	}
-	if len(starts) < fewest {
+	if len(gaps)+1 < fewest {
 		return nil
 	}
 	period := stats.Quantile(gaps, 0.5)
 	beats, slack := len(gaps), max(blur, strays*period)
 	for i, gap := range gaps {
 		if math.Abs(gap-period) <= slack {
-			onBeat = append(onBeat, starts[i], starts[i+1])
+			onBeat = append(onBeat, starts[i], ends[i])
 		}
 	}
 	// Calls that go on past the next beat with no restart miss it too.
-	if late := starts[len(starts)-1] + int(period+slack); late < len(p.First) && slices.Max(p.First[late:]) >= leap*peak {
+	if late := last + int(period+slack); late < len(p.First) && slices.Max(p.First[late:]) >= leap*peak {
 		beats++
 	}
 	if float64(len(onBeat)/2) < mostly*float64(beats) {
 		return nil
 	}
 	return slices.Compact(onBeat)
+}
+
+// rateBetweenRuns returns the load under a caller's runs, if it was there when the counts began. Nothing else
+// would show it, as each run would seem to last until the next.
+func (p *process) rateBetweenRuns() float64 {
+	const lull, least = 2, 1 // seconds; calls a second
+	var lulls []float64
+	for _, restart := range p.restarts {
+		lulls = append(lulls, p.First[max(0, restart-lull):restart]...)
+	}
+	if len(lulls) == 0 || stats.Quantile(lulls, 0.5) < least || stats.Quantile(p.First[:min(len(p.First), usualOver)], 0.5) < least {
+		return 0
+	}
+	return stats.Mean(lulls)
 }
 
 // nextRestart returns the first restart after a second, or the end of the counts.
@@ -105,6 +124,7 @@ func (b *burst) split(times int, size float64) (runs []*burst) {
 		}
 		run, last := *b, next == len(b.calls)
 		run.from, run.to, run.calls, run.size = b.from+from, b.from+to, b.calls[from:to], size
+		run.headless, run.lasted = b.headless && from == 0, to-from
 		run.late, run.cut, run.onset = late, b.cut && last, max(0, min(to-1, b.onset)-from)
 		if last {
 			run.size = b.size - size*float64(len(runs))
@@ -143,7 +163,8 @@ func (p *process) joinStalled(bursts []*burst) (jobs []*burst) {
 	for _, b := range bursts {
 		if n := len(jobs); n > 0 && p.resumes(jobs[n-1], b) {
 			before := jobs[n-1]
-			b = &burst{from: before.from, to: b.to, usual: before.usual, cut: b.cut, over: b.over, onset: -1, timer: work.NoTimer}
+			b = &burst{from: before.from, to: b.to, usual: before.usual, cut: b.cut, over: b.over, headless: before.headless, onset: -1, timer: work.NoTimer}
+			b.lasted = b.seconds()
 			p.measure(b)
 			jobs = jobs[:n-1]
 		}
@@ -154,6 +175,6 @@ func (p *process) joinStalled(bursts []*burst) (jobs []*burst) {
 
 func (p *process) resumes(before, b *burst) bool {
 	const lately = 3 // seconds
-	return p.retry.Attempts > 1 && before.timer == work.NoTimer && b.timer == work.NoTimer && !before.cut && !b.late &&
+	return p.retry.Attempts > 1 && before.timer == work.NoTimer && b.timer == work.NoTimer && !before.cut && !b.late && !b.headless &&
 		b.from-before.to < longestStall && stats.Sum(p.Throttled[max(before.from, before.to-lately):before.to]) > 0
 }

@@ -110,7 +110,7 @@ func (h *Habits) SweepOf(timer int) Shape {
 	return s
 }
 
-// jobShape describes the jobs on no timer. Those that overlap, as replicas' do, count as one.
+// jobShape describes the jobs on no timer. Those that overlap, as replicas' do, or that only a gap parts, count as one.
 func (h *Habits) jobShape() Shape {
 	var groups []Shape
 	end := -1
@@ -118,11 +118,14 @@ func (h *Habits) jobShape() Shape {
 		if j.Timer != work.NoTimer {
 			continue
 		}
-		if h.Runs[i].From > end {
+		resumed := h.Runs[i].Resumed && len(groups) > 0
+		if h.Runs[i].From > end && !resumed {
 			groups = append(groups, Shape{Kind: OneOff})
 		}
 		g := &groups[len(groups)-1]
-		g.Calls, g.Rate, g.Workers, g.Replicas = g.Calls+float64(j.Calls), g.Rate+j.Pace, max(g.Workers, j.Workers), g.Replicas+1
+		if g.Calls, g.Workers = g.Calls+float64(j.Calls), max(g.Workers, j.Workers); !resumed {
+			g.Rate, g.Replicas = g.Rate+j.Pace, g.Replicas+1
+		}
 		if end = max(end, h.Runs[i].To); j.Unfinished {
 			g.Kind = Running
 		}
@@ -150,13 +153,13 @@ func (h *Habits) jobShape() Shape {
 func (h *Habits) loadShape() Shape {
 	const fewestBusy = 4 // seconds with calls, to show a rate
 	l, busy := h.Load, 0.0
-	for _, calls := range h.Work.Arrivals {
+	for _, calls := range h.unread.without(h.Work.Arrivals) {
 		busy += bit(calls > 0)
 	}
 	switch perMinute := 60 * l.Slope; {
 	case len(l.Wave) > 0:
 		return Shape{Kind: Waves, Rate: stats.Quantile(l.Wave, 0.95), Period: float64(load.WaveStep*len(l.Wave)) * bit(l.Periodic)}
-	case h.ceased() || h.outdated && l.Rate == 0:
+	case h.ceased() || h.Outdated > 0 && l.Rate == 0:
 		return Shape{Kind: Stopped}
 	case busy > 0 && busy < fewestBusy:
 		return Shape{Kind: Occasional}
@@ -173,6 +176,6 @@ func (h *Habits) loadShape() Shape {
 // ceased reports whether a caller that called often has been silent for far longer than ever before.
 func (h *Habits) ceased() bool {
 	const fewest, shortest, times = 20, 10, 3
-	s := stats.SilencesOf(h.unread.without(h.Work.Arrivals))
+	s := h.Silences(h.Work.Arrivals)
 	return s.Busy >= fewest && s.Latest > max(shortest, times*s.Longest)
 }

@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -28,8 +29,12 @@ type timer struct {
 
 // timer marks the bursts as the timer's with that index, and describes it.
 func (c beats) timer(index int, all []*burst, seconds int, gaps unread) (t timer) {
-	for _, b := range c.members {
+	tails := c.tails(all)
+	for _, b := range tails {
 		b.timer = index
+	}
+	for _, b := range c.members {
+		b.timer, b.headless = index, false
 	}
 	if b := all[len(all)-1]; b.cut && b.timer == work.NoTimer && c.due(b) {
 		b.timer = index
@@ -60,37 +65,24 @@ func (c beats) timer(index int, all []*burst, seconds int, gaps unread) (t timer
 	t.fitStarts(c)
 	latest := runs[len(runs)-1]
 	t.Due += t.Period * max(0, math.Floor((latest.start-t.Due)/t.Period+0.1)) * bit(latest != newest)
-	t.passUnseen(gaps)
-	if t.latest, t.Runs = latest, len(runs); latest.cut {
-		t.latest = runs[len(runs)-2]
+	t.latest, t.Runs = latestWhole(runs), len(runs)
+	t.carryOn(latest, seconds, gaps, c.skipped(gaps, 1+2*t.Jitter) > len(runs)-len(c.members)-len(tails))
+	if t.latest.whole() {
+		t.fitSizes(runs)
+	} else {
+		t.Calls, t.SizedSince, t.Ratios = max(t.latest.size, c.piecedSize(runs)), runs[0].start, []float64{1}
 	}
-	t.fitSizes(runs)
-
-	overdue := 0.25*t.Period + 3*t.Jitter + 2
-	if c.skipped(gaps, t.Period) > len(runs)-len(c.members) {
-		overdue += t.Period // it has skipped a beat before
-	}
-	t.Stopped = float64(seconds) > max(t.Due+t.Period, float64(latest.to))+overdue
 	return t
 }
 
-// passUnseen moves the latest job on to the last that may have run unseen.
-func (t *timer) passUnseen(gaps unread) {
-	unseen := 0.0
-	for ; gaps.hides(t.Due+t.Period, t.Jitter); unseen++ {
-		t.Due += t.Period
-	}
-	t.DueError += unseen*t.PeriodError + math.Sqrt(unseen)*t.Jitter*bit(t.FixedDelay)
-}
-
-// skipped counts the beats between the members that were read, and had none.
-func (c beats) skipped(gaps unread, period float64) (n int) {
-	for i := 1; i < len(c.members); i++ {
-		for beat := 1; beat < c.back[i]-c.back[i-1]; beat++ {
-			n += int(bit(!gaps.hides(c.members[i].start+float64(beat)*period, 0)))
+// latestWhole returns the last run that was read whole, or else the largest.
+func latestWhole(runs []*burst) *burst {
+	for _, b := range slices.Backward(runs) {
+		if b.whole() {
+			return b
 		}
 	}
-	return n
+	return slices.MaxFunc(runs, func(a, b *burst) int { return cmp.Compare(a.size, b.size) })
 }
 
 // due reports whether a later burst began on one of the next few beats.
@@ -113,7 +105,7 @@ func sincePaceChanged(runs []*burst) int {
 	for i, old := range slices.Backward(runs) {
 		asQuick := func(b *burst) bool {
 			pace, ok := b.measuredPace(false)
-			return !b.cut && (!ok || pace > 0.8*slices.Max(old.calls))
+			return b.whole() && (!ok || pace > 0.8*slices.Max(old.calls))
 		}
 		if old.onset < 0 {
 			continue
@@ -154,12 +146,12 @@ func (t *timer) fitStarts(c beats) {
 	t.PeriodError = t.Jitter / math.Sqrt(gaps.N)
 }
 
-// fitSizes finds the calls of a run and their growth, leaving out a run that the end of the data cut short.
+// fitSizes finds the calls of a run and their growth, leaving out those that were read only in part.
 func (t *timer) fitSizes(runs []*burst) {
 	var times, sizes []float64
-	for i, b := range runs {
+	for _, b := range runs {
 		// One that was cut short counts once it has outgrown the last by more than that did the one before.
-		if !b.cut || i == 0 || b.size > max(runs[i-1].size, 2*runs[i-1].size-runs[max(0, i-2)].size) {
+		if n := len(sizes); b.whole() || n > 0 && b.cut && !b.over && b.size > max(sizes[n-1], 2*sizes[n-1]-sizes[max(0, n-2)]) {
 			times, sizes = append(times, b.start-t.Due), append(sizes, b.size)
 		}
 	}

@@ -5,9 +5,13 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/headroom/headroom/internal/span"
 	"github.com/headroom/headroom/model/internal/stats"
 	"github.com/headroom/headroom/model/internal/work"
 )
+
+// coincidence is the odds under which bursts did not line up by chance.
+const coincidence = 0.03
 
 // beats is bursts that may have been started by one timer, newest first.
 type beats struct {
@@ -20,20 +24,49 @@ type beats struct {
 func (p *process) findTimers(bursts []*burst, minor float64) (timers []timer) {
 	const mostPerProcess = 3
 	for len(timers) < mostPerProcess {
-		free := slices.DeleteFunc(slices.Clone(bursts), func(b *burst) bool { return b.timer != work.NoTimer || b.late })
-		c, ok := p.everyBurst(free, minor)
+		c, ok := p.nextBeats(bursts, minor)
 		if !ok {
-			if c, ok = p.bestBeats(free, bursts, minor); !ok {
-				break
-			}
+			break
 		}
 		timers = append(timers, c.timer(len(timers), bursts, len(p.First), p.unread))
 	}
 	return timers
 }
 
+// nextBeats looks for a beat among the bursts on no timer. One that begins where a gap ends shows a start only
+// if the others show no beat, as when a job and the reading both begin on the minute.
+func (p *process) nextBeats(bursts []*burst, minor float64) (c beats, ok bool) {
+	free := slices.DeleteFunc(slices.Clone(bursts), func(b *burst) bool { return b.timer != work.NoTimer || b.late || b.headless && b.cut })
+	tries := [][]*burst{slices.DeleteFunc(slices.Clone(free), func(b *burst) bool { return b.headless })}
+	if len(tries[0]) < len(free) {
+		tries = append(tries, free)
+	}
+	for _, starts := range tries {
+		if c, ok = p.everyBurst(starts, bursts, minor); !ok {
+			c, ok = p.bestBeats(starts, bursts, minor)
+		}
+		if ok && c.headlessAreWhole() {
+			return c, true
+		}
+	}
+	return c, false
+}
+
+// headlessAreWhole reports whether the members that begin where a gap ends are as large as the others.
+// Those that it cut would differ, and their beat would be the gaps' own.
+func (c beats) headlessAreWhole() bool {
+	const nearly = 0.8
+	var headless, sizes []float64
+	for _, b := range c.members {
+		if sizes = append(sizes, b.size); b.headless {
+			headless = append(headless, b.size)
+		}
+	}
+	return len(headless) == 0 || stats.Quantile(headless, 0.25) >= nearly*stats.Quantile(sizes, 0.75)
+}
+
 // everyBurst tries whether all the large bursts are one to a beat, however loosely timed and unlike in size.
-func (p *process) everyBurst(bursts []*burst, minor float64) (c beats, ok bool) {
+func (p *process) everyBurst(bursts, all []*burst, minor float64) (c beats, ok bool) {
 	// Of an uneven sweep, the runs that are too small to matter still keep the beat.
 	for _, least := range []float64{0, minor} {
 		c = beats{}
@@ -49,24 +82,41 @@ func (p *process) everyBurst(bursts []*burst, minor float64) (c beats, ok bool) 
 		if len(c.members) < 3 || 2*large < len(c.members) {
 			continue
 		}
-		c.back = p.unread.beatsBack(c.members)
-		var starts stats.Line
-		for i, b := range c.members {
-			starts = starts.With(float64(-c.back[i]), float64(b.from))
+		best, tails := 0.0, 0
+		for i, back := range p.unread.numberings(c.members) {
+			tried := beats{members: c.members, back: back}
+			// A shorter period is likelier if it accounts for more of the runs that began in gaps.
+			odds, n := tried.oddsByChance(p.unread)+math.Log1p(float64(i)), len(tried.tails(all))
+			if odds < math.Log(coincidence) && (!ok || n > tails || n == tails && odds < best-1) && !tried.missesBodies(all, p.unread) {
+				c, ok, best, tails = tried, true, odds, n
+			}
 		}
-		period, reach := starts.Slope(), 0.5
-		for i, b := range c.members {
-			reach = max(reach, math.Abs(float64(b.from)-starts.At(float64(-c.back[i]))))
-		}
-		// The odds that bursts at random times would all fall so near their beats. The first and last set the beat.
-		const coincidence, loosest = 0.03, 0.5
-		free := starts.N - 2
-		orders, _ := math.Lgamma(free + 1)
-		if reach < loosest*period && orders+free*math.Log(3*reach/(period*(free+1))) < math.Log(coincidence) {
-			return c, true
+		if ok {
+			break
 		}
 	}
-	return c, false
+	return c, ok
+}
+
+// oddsByChance returns the odds, as a log, that bursts at random times in the seconds read would all fall so near
+// their beats. The first and last set the beat. They are even if the bursts are not one to each beat that was read.
+func (c beats) oddsByChance(gaps unread) float64 {
+	const loosest = 0.5
+	var starts stats.Line
+	for i, b := range c.members {
+		starts = starts.With(float64(-c.back[i]), float64(b.from))
+	}
+	period, reach := starts.Slope(), 0.5
+	for i, b := range c.members {
+		reach = max(reach, math.Abs(float64(b.from)-starts.At(float64(-c.back[i]))))
+	}
+	if reach >= loosest*period || c.skipped(gaps, 1+2*reach) > 0 {
+		return 0
+	}
+	free := starts.N - 2
+	orders, _ := math.Lgamma(free + 1)
+	read := stats.ReadBetween(starts.At(float64(-c.back[len(c.back)-1])), starts.At(0), span.Set(gaps))
+	return orders + free*math.Log(3*reach/max(1, read))
 }
 
 // secondReading looks for bursts in just two groups, of one size and well apart. If they name the same resources,
@@ -85,7 +135,7 @@ func (p *process) secondReading(bursts []*burst, minor float64) (both []*burst, 
 	}
 	for _, group := range [][]*burst{large[:second], large[second:]} {
 		last := group[len(group)-1]
-		b := &burst{from: group[0].from, to: last.to, usual: group[0].usual, cut: last.cut, onset: -1, timer: work.NoTimer}
+		b := &burst{from: group[0].from, to: last.to, usual: group[0].usual, cut: last.cut, over: last.over, onset: -1, timer: work.NoTimer}
 		p.measure(b)
 		both = append(both, b)
 	}
@@ -108,10 +158,10 @@ func (p *process) bestBeats(bursts, all []*burst, minor float64) (best beats, ok
 		bestScore := 0.0
 		for a := len(pool) - 1; a >= max(2, len(pool)-anchors); a-- {
 			for b := a - 1; b >= max(1, a-reach); b-- {
-				for _, period := range p.unread.periodsBetween(bursts[pool[b]].from, bursts[pool[a]].from) {
+				for _, period := range p.unread.periodsBetween(bursts[pool[b]], bursts[pool[a]]) {
 					c, missed := p.followBeat(bursts, all, pool[a], period)
 					score := float64(len(c.members)-missed) * (1 - 4*c.strayed)
-					if score > bestScore && len(c.members) >= 4*missed && c.convincing(bursts, minor) {
+					if score > bestScore && len(c.members) >= 4*missed && c.convincing(bursts, minor, p.unread) && !c.missesBodies(all, p.unread) {
 						best, bestScore = c, score
 					}
 				}
@@ -141,12 +191,12 @@ func (p *process) followBeat(bursts, all []*burst, from int, period float64) (c 
 		found, nearest := -1, tolerance+negligible
 		i := sort.Search(last, func(i int) bool { return float64(bursts[i].from) >= due-tolerance })
 		for ; i < last && float64(bursts[i].from) <= due+tolerance; i++ {
-			if off := math.Abs(float64(bursts[i].from) - due); off < nearest && (alike(bursts[i], bursts[last]) || bursts[last].cut) {
+			if off := math.Abs(float64(bursts[i].from) - due); off < nearest && (alike(bursts[i], bursts[last]) || bursts[last].cut || bursts[i].cut) {
 				found, nearest = i, off
 			}
 		}
 		if found < 0 {
-			if !overran(all, due) && !p.unread.hides(due, 0) {
+			if !overran(all, due) && !p.unread.hides(due, 1) {
 				skipped++
 			}
 			continue
@@ -162,7 +212,7 @@ func (p *process) followBeat(bursts, all []*burst, from int, period float64) (c 
 }
 
 // convincing reports whether chance is unlikely to have lined the bursts up.
-func (c beats) convincing(bursts []*burst, minor float64) bool {
+func (c beats) convincing(bursts []*burst, minor float64, gaps unread) bool {
 	const few, lookBack = 5, 600
 	n := len(c.members)
 	if n < 3 {
@@ -177,6 +227,8 @@ func (c beats) convincing(bursts []*burst, minor float64) bool {
 	}
 	share := float64(n) / float64(max(n, similar))
 	switch exact := c.strayed < 0.02 && newest.from-oldest.from >= 10*(n-1); {
+	case n < few && c.back[n-1] > n && gaps.between(oldest.from, newest.from) && c.oddsByChance(gaps) > math.Log(coincidence):
+		return false // with beats to spare in the gaps, some period fits any few
 	case n < few:
 		return typical.size >= minor && share >= 0.75 && c.strayed < 0.03*float64(n-1)
 	case exact:

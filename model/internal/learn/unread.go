@@ -1,15 +1,18 @@
 package learn
 
 import (
+	"math"
 	"slices"
 
 	"github.com/headroom/headroom/internal/span"
 	"github.com/headroom/headroom/model/internal/load"
 	"github.com/headroom/headroom/model/internal/retries"
 	"github.com/headroom/headroom/model/internal/stats"
+	"github.com/headroom/headroom/model/internal/work"
 )
 
 // unread is the seconds of a caller's counts that were not read. They are no silence, and show nothing.
+// Retries, bursts and rates are learned from the other seconds, joined up. Timers, trends and waves keep to the clock.
 type unread span.Set
 
 func (u unread) between(from, to int) bool {
@@ -17,52 +20,18 @@ func (u unread) between(from, to int) bool {
 }
 
 // hides reports whether a job that was due at a time, give or take, could have begun unseen.
-func (u unread) hides(due, jitter float64) bool {
-	reach := 1 + 2*jitter
-	return u.between(int(due-reach), int(due+reach)+1)
-}
+func (u unread) hides(due, reach float64) bool { return u.share(due, reach) > 0 }
 
-// periodsBetween returns the periods of the timers that could have begun two jobs in a row, or with only unseen ones between.
-func (u unread) periodsBetween(from, to int) (periods []float64) {
-	const mostBeats = 12
-	for beats := 1; beats <= min(mostBeats, to-from); beats++ {
-		beat := 1
-		for beat < beats && u.hides(float64(from)+float64((to-from)*beat)/float64(beats), 0) {
-			beat++
-		}
-		if beat == beats {
-			periods = append(periods, float64(to-from)/float64(beats))
-		}
-	}
-	return periods
-}
-
-// stretches returns the unbroken parts of so many seconds that were read.
-func (u unread) stretches(seconds int) span.Set {
-	return span.Set(u).Missing(span.New(0, int64(seconds)))
+// share returns how much of the time within reach of a moment was not read.
+func (u unread) share(at, reach float64) float64 {
+	near := span.New(int64(math.Floor(at-reach)), int64(at+reach)+1)
+	return float64(span.Set(u).Clip(near).Seconds()) / float64(near.Seconds())
 }
 
 // without returns the values of the seconds that were read, one after the other.
-func (u unread) without(values []float64) (read []float64) {
-	if len(u) == 0 {
-		return values
-	}
-	for _, iv := range u.stretches(len(values)) {
-		read = append(read, values[iv.From:iv.To]...)
-	}
-	return read
-}
+func (u unread) without(values []float64) []float64 { return stats.Read(values, span.Set(u)) }
 
-// loadOf learns a load from the seconds that were read. Across a gap they show its level, but neither slope nor phase.
-func (u unread) loadOf(arrivals []float64) load.Load {
-	l := load.Of(u.without(arrivals))
-	if read := u.stretches(len(arrivals)); len(read) > 1 {
-		if l.Periodic = false; int64(l.Held) > read[len(read)-1].Seconds() {
-			l.Slope, l.SlopeError = 0, 0
-		}
-	}
-	return l
-}
+func (u unread) loadOf(arrivals []float64) load.Load { return load.Of(arrivals, span.Set(u)) }
 
 // Outdate says that the caller's lasting work changed unseen, by a second. Only what was read since then shows it.
 func (h *Habits) Outdate(second int) {
@@ -72,62 +41,120 @@ func (h *Habits) Outdate(second int) {
 		}
 	}
 	since := unread(span.Set(h.unread).Plus(span.New(0, int64(second))))
-	h.Load, h.outdated = since.loadOf(h.Work.Arrivals), true
+	h.Load, h.Outdated = since.loadOf(h.Work.Arrivals), second
 }
 
-// part is a stretch of a process that was read, as if the data began and ended with it.
-type part struct {
-	process
-	from int
+// Silences measures the pauses in some of the caller's counts, in seconds that were read.
+func (h *Habits) Silences(calls []float64) stats.Silences {
+	return stats.SilencesOf(h.unread.without(calls))
 }
 
-func (p *process) partsRead() (parts []*part) {
-	for _, iv := range p.unread.stretches(len(p.First)) {
-		of := func(values []float64) []float64 { return values[iv.From:iv.To] }
-		read := &part{from: int(iv.From), process: process{
-			retry:    p.retry,
-			brief:    len(p.First) < ShortestLoad,
-			Counts:   retries.Counts{Admitted: of(p.Admitted), Throttled: of(p.Throttled)},
-			Attempts: retries.Attempts{First: of(p.First), Failed: of(p.Failed), Waiting: of(p.Waiting), Due: of(p.Due)},
-		}}
-		read.restarts = read.findRestarts()
-		parts = append(parts, read)
+func (p *process) countsWithout(gaps unread) retries.Counts {
+	return retries.Counts{Admitted: gaps.without(p.Admitted), Throttled: gaps.without(p.Throttled)}
+}
+
+// countsToChooseBy returns the counts that show the retry rule best. It shows in how throttling begins and ends,
+// so the spells that a gap cuts are left out, if there are others.
+func (p *process) countsToChooseBy() retries.Counts {
+	var cut []span.Interval
+	for _, gap := range p.unread {
+		from, to := int(gap.From), int(gap.To)
+		for second := from - 1; second >= max(0, from-longestStall); second-- {
+			if p.Throttled[second] > 0 {
+				from = second
+			}
+		}
+		for second := to; second < min(len(p.Throttled), to+longestStall); second++ {
+			if p.Throttled[second] > 0 {
+				to = second + 1
+			}
+		}
+		cut = append(cut, span.New(int64(from), int64(to)))
 	}
-	return parts
+	if whole := p.countsWithout(unread(span.Of(cut...))); stats.Sum(whole.Throttled) > 0 {
+		return whole
+	}
+	return p.countsWithout(p.unread)
 }
 
-// burstsOf returns the bursts of all the parts, in the seconds of the whole.
-func burstsOf(parts []*part, longest int) (bursts []*burst) {
-	for i, read := range parts {
-		for _, b := range read.findBursts(longest) {
-			b.from, b.to, b.over = b.from+read.from, b.to+read.from, i < len(parts)-1
+// joined is the seconds of a process that were read, as a process with no gaps.
+type joined struct {
+	process
+	seconds []int // each one's time by the clock
+}
+
+// separate tells the process's first attempts from its retries, and returns the seconds that were read.
+func (p *process) separate() *joined {
+	read := &joined{process{Counts: p.countsWithout(p.unread), retry: p.retry}, stats.ReadSeconds(len(p.Admitted), span.Set(p.unread))}
+	read.Attempts = retries.Separate(read.Counts, p.retry)
+	read.restarts = read.findRestarts(read.seconds)
+	if p.Attempts = read.Attempts; len(p.unread) == 0 {
+		return read
+	}
+	// The calls that a gap does show have fates too, but a retry that is missing there has not been given up.
+	p.Attempts = retries.Separate(p.Counts, p.retry)
+	for second, throttled := range p.Throttled {
+		p.Failed[second], p.Waiting[second] = min(p.Failed[second], throttled), 0
+	}
+	for i, second := range read.seconds {
+		p.First[second], p.Failed[second], p.Waiting[second], p.Due[second] = read.First[i], read.Failed[i], read.Waiting[i], read.Due[i]
+	}
+	return read
+}
+
+// burstsIn returns the bursts in the seconds that were read, by the clock. Nothing shows that the calls on the
+// two sides of a gap are one job, so a gap parts them.
+func (p *process) burstsIn(read *joined, longest int) (bursts []*burst) {
+	stretches := span.Set(p.unread).Missing(span.New(0, int64(len(p.First))))
+	for _, b := range read.findBursts(longest) {
+		if b.lasted = b.seconds(); len(p.unread) == 0 {
 			bursts = append(bursts, b)
+			continue
+		}
+		whole := span.New(int64(read.seconds[b.from]), int64(read.seconds[b.to-1]+1))
+		// A load may have risen slowly in the gap before it.
+		const sharply = 2 // times the usual rate
+		if p.unread.between(int(whole.From)-2, int(whole.From)+2) && b.size < sharply*b.usual*float64(b.seconds()) {
+			continue
+		}
+		before := len(bursts)
+		for i, stretch := range stretches {
+			if part := p.partIn(b, whole, stretch); part != nil {
+				part.over, part.resumed = i < len(stretches)-1, len(bursts) > before
+				bursts = append(bursts, part)
+			}
 		}
 	}
 	return bursts
 }
 
-// beatsBack returns how many periods before the first each burst began, newest first. Only a gap can hold one that is missing.
-// There must be at least two.
-func (u unread) beatsBack(bursts []*burst) []int {
-	var seen, all []float64
-	for i := 1; i < len(bursts); i++ {
-		apart := float64(bursts[i-1].from - bursts[i].from)
-		if all = append(all, apart); !u.between(bursts[i].from, bursts[i-1].from) {
-			seen = append(seen, apart)
-		}
+// couldBeLoad reports whether a burst that rose unseen may have done so slowly: it lasted, or it tops a load for all
+// the time between two gaps.
+func (b *burst) couldBeLoad() bool {
+	return b.headless && !b.slowed && (b.lasted > longestOpen || b.cut && b.over && b.usual > 1)
+}
+
+// partIn returns what one stretch that was read holds of a burst that lasted some time, or nil if that is no burst.
+func (p *process) partIn(b *burst, whole, stretch span.Interval) *burst {
+	iv, end := whole.Clip(stretch), int(stretch.To)
+	part := &burst{from: int(iv.From), to: int(iv.To), usual: b.usual, lasted: b.lasted, onset: -1, timer: work.NoTimer}
+	quiet := func(second int) bool {
+		return p.Throttled[second] == 0 && p.Admitted[second] <= b.usual+2*math.Sqrt(b.usual)
 	}
-	back := make([]int, len(bursts))
-	period := slices.Min(all)
-	if len(seen) > 0 {
-		period = stats.Quantile(seen, 0.5)
+	for iv.From > whole.From && part.from < part.to && quiet(part.from) {
+		part.from++
 	}
-	for i, apart := range all {
-		beats := 1
-		if u.between(bursts[i+1].from, bursts[i].from) {
-			beats = max(1, int(apart/period+0.5))
-		}
-		back[i+1] = back[i] + beats
+	for iv.To < whole.To && part.from < part.to && quiet(part.to-1) {
+		part.to--
 	}
-	return back
+	if part.from >= part.to {
+		return nil
+	}
+	part.headless = p.unread.between(part.from-1, part.from)
+	awaits := p.Waiting[end-1] >= 0.5 && end-part.to < work.MaxBackoff && slices.Max(p.Throttled[part.from:part.to]) > 0
+	part.cut = b.cut && iv.To == whole.To || p.unread.between(end, end+1) && (part.to == end || awaits)
+	if p.measure(part); !part.standsOut() {
+		return nil
+	}
+	return part
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/headroom/headroom/internal/sim"
 	"github.com/headroom/headroom/internal/span"
 	"github.com/headroom/headroom/model/internal/learn"
+	"github.com/headroom/headroom/model/internal/load"
 )
 
 func TestTimersAreLearnedAcrossGaps(t *testing.T) {
@@ -54,20 +55,42 @@ func TestWaitersAreLearnedAcrossGaps(t *testing.T) {
 	}
 }
 
-func TestAGapLeavesALoadItsLevelButNoSlopeOrPhase(t *testing.T) {
+func TestALoadKeepsItsTrendAndItsWavesThroughGaps(t *testing.T) {
 	var unread span.Set
 	for from := int64(30); from < 1700; from += 90 {
 		unread = unread.Plus(span.New(from, from+60))
 	}
-	ramp, _ := observeAround(unread, 1800, nil, sim.Caller{When: sim.Random(0, sim.Never, sim.Ramp(1800, 15, 0.3))})
-	near(t, "rate", ramp.Load.Rate, 15, 0.1)
-	if perMinute := 60 * ramp.Load.Slope; perMinute > 0.35 {
-		t.Errorf("a growth of 0.3 a minute was taken for %.2f", perMinute)
+	for _, unread := range []span.Set{unread, span.Of(span.New(1500, 1800))} {
+		ramp, _ := observeAround(unread, 1800, nil, sim.Caller{When: sim.Random(0, sim.Never, sim.Ramp(1800, 15, 0.3))})
+		near(t, "rate", ramp.Load.Rate, 15, 0.05)
+		near(t, "growth each minute", 60*ramp.Load.Slope, 0.3, 0.1)
+
+		wave, _ := observeAround(unread, 1800, nil, sim.Caller{When: sim.Even(0, sim.Never, sim.Wave(4, 16, 100, 200))})
+		if l := wave.Load; !l.Periodic || len(l.Wave) != 200/load.WaveStep {
+			t.Fatalf("the waves are %+v", l)
+		}
+		near(t, "the next crest, 100 s ahead", wave.Load.Wave[100/load.WaveStep], 16, 0.05)
 	}
-	wave, _ := observeAround(span.Of(span.New(1500, 1700)), 1800, nil, sim.Caller{When: sim.Even(0, sim.Never, sim.Wave(4, 16, 0, 200))})
-	if len(wave.Load.Wave) == 0 || wave.Load.Periodic {
-		t.Errorf("a wave was not read, and the load is %+v", wave.Load)
+}
+
+func TestALoadThatChangedInAGapHasNoTrend(t *testing.T) {
+	h, _ := observeAround(span.Of(span.New(90, 1710)), 1800, nil,
+		sim.Caller{When: sim.Random(0, sim.Never, sim.Flat(8))}, sim.Caller{When: sim.Random(900, sim.Never, sim.Flat(2))})
+	if near(t, "rate", h.Load.Rate, 10, 0.1); h.Load.Slope != 0 {
+		t.Errorf("got %+v", h.Load)
 	}
+}
+
+func TestATrendIsFollowedIntoAGapForNoLongerThanItWasSeen(t *testing.T) {
+	h, _ := observeAround(span.Of(span.New(300, 1800)), 1800, nil, sim.Caller{When: sim.Even(0, sim.Never, sim.Ramp(0, 2, 0.6))})
+	near(t, "rate", h.Load.Rate, 8, 0.05)
+}
+
+func TestASweepOnTopOfItsCallersLoadIsToldApartFromIt(t *testing.T) {
+	sweep := sim.Sweeps{From: 30.3, To: sim.Never, Period: 90, Size: sim.Flat(70), Rate: 400}
+	h, _ := observe(1800, nil, sim.Caller{When: sweep.Schedule()}, sim.Caller{When: sim.Random(0, sim.Never, sim.Flat(6))})
+	near(t, "calls", h.Shape().Calls, 70, 0.05)
+	near(t, "rate", h.Load.Rate, 6, 0.05)
 }
 
 func TestALoadReadInShortSlicesIsStillALoad(t *testing.T) {

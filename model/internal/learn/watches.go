@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/headroom/headroom/internal/span"
 	"github.com/headroom/headroom/model/internal/stats"
 	"github.com/headroom/headroom/model/internal/work"
 )
@@ -177,8 +178,9 @@ func (h *Habits) population(w watches) []float64 {
 
 // restoreDemand adds the polls that waiters missed while they awaited retries, and those of waiters that a failed call ended.
 func (h *Habits) restoreDemand(w watches, throttled []float64) {
-	arrivals, pollers := h.Work.Arrivals, h.population(w)
+	pollers, seconds := h.population(w), stats.ReadSeconds(len(throttled), span.Set(h.unread))
 	h.Work.Pollers, h.Work.Interval = int(math.Round(slices.Max(pollers))), w.interval
+	arrivals, pollers, throttled := h.unread.without(h.Work.Arrivals), h.unread.without(pollers), h.unread.without(throttled)
 	// Scaling whole rounds of polls keeps their bunching.
 	round := int(w.interval * math.Ceil(10/w.interval))
 	for to := len(arrivals); to > 0; to -= round {
@@ -186,7 +188,7 @@ func (h *Habits) restoreDemand(w watches, throttled []float64) {
 		if seen := stats.Sum(arrivals[from:to]); stats.Sum(throttled[from:to]) > 0 && seen > 0 {
 			scale := max(1, stats.Sum(pollers[from:to])/w.interval/seen)
 			for i := from; i < to; i++ {
-				arrivals[i] *= scale
+				h.Work.Arrivals[seconds[i]] *= scale
 			}
 		}
 	}

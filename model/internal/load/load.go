@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/headroom/headroom/internal/span"
 	"github.com/headroom/headroom/model/internal/stats"
 )
 
@@ -26,25 +27,40 @@ const WaveStep = 5
 // recent is the steps that show the present rate.
 const recent = 120 / WaveStep
 
-// Of learns the load from the calls in each second.
-func Of(calls []float64) Load {
-	steps := len(calls) / WaveStep
-	if steps < 2 {
+// Of learns the load from the calls in each second that was read. Its trend and its waves go on through the others.
+func Of(all []float64, unread span.Set) Load {
+	calls := stats.Read(all, unread)
+	xs, rates := stepsOf(all, unread)
+	if len(rates) < 2 {
 		return Load{Rate: stats.Mean(calls)}
 	}
 	const trickle = 0.05 // calls a second, too few to show a trend or a wave
 	if mean := stats.Mean(calls); max(mean, stats.Mean(calls[max(0, len(calls)-recent*WaveStep):])) < trickle {
-		return Load{Rate: mean, Dispersion: 1, Held: len(calls)}
-	}
-	// Steps end with the history; x is seconds until then.
-	xs, rates := make([]float64, steps), make([]float64, steps)
-	for i := range rates {
-		end := len(calls) - (steps-1-i)*WaveStep
-		xs[i], rates[i] = float64(end-len(calls))-WaveStep/2.0, stats.Mean(calls[end-WaveStep:end])
+		return Load{Rate: mean, Dispersion: 1, Held: len(all)}
 	}
 	l := latestTrend(xs, rates)
-	l.findWave(rates)
+	l.findWave(xs, rates)
 	return l
+}
+
+// stepsOf returns the rate of each step that was read, and the seconds from the end of the history to its middle.
+// A step reaches across a gap only if the stretch before is too short to hold one.
+func stepsOf(all []float64, unread span.Set) (xs, rates []float64) {
+	var x, calls, seconds float64
+	for _, iv := range slices.Backward(unread.Missing(span.New(0, int64(len(all))))) {
+		if iv.Seconds() >= WaveStep {
+			x, calls, seconds = 0, 0, 0
+		}
+		for second := int(iv.To) - 1; second >= int(iv.From); second-- {
+			if x, calls, seconds = x+float64(second-len(all))+0.5, calls+all[second], seconds+1; seconds == WaveStep {
+				xs, rates = append(xs, x/WaveStep), append(rates, calls/WaveStep)
+				x, calls, seconds = 0, 0, 0
+			}
+		}
+	}
+	slices.Reverse(xs)
+	slices.Reverse(rates)
+	return xs, rates
 }
 
 // Threshold is a count that random calls at a rate hardly ever exceed in a second.
@@ -81,18 +97,42 @@ func latestTrend(xs, rates []float64) Load {
 		fit = fit.Less(stats.Line{}.With(xs[first], rates[first])) // the change came part way through this step
 		first++
 	}
-	l := Load{Rate: fit.MeanY(), Dispersion: dispersion(rates[first:]), Held: (steps - first) * WaveStep}
+	l := Load{Rate: fit.MeanY(), Dispersion: dispersion(rates[first:]), Held: int(WaveStep/2.0 - xs[first])}
 	l.RateError = math.Sqrt(l.Dispersion * l.Rate / WaveStep / fit.N)
 	sure := 3.0 // standard errors
 	if changed > 0 {
 		sure++ // the stretch was picked for standing out
 	}
 	slope, slopeError := math.Abs(fit.Slope()), fit.SlopeError(floor/4)
-	if fit.N >= shortestTrend && slope > sure*slopeError && slope*fit.N*WaveStep > leastTrend*l.Rate {
-		l.Rate, l.Slope, l.SlopeError = max(0, fit.At(0)), fit.Slope(), slopeError
-		l.RateError *= 2
+	seen := xs[steps-1] - xs[first] + WaveStep
+	if fit.N < shortestTrend || slope <= sure*slopeError || slope*seen <= leastTrend*l.Rate {
+		return l
 	}
+	if after, ok := stepInGap(xs[first:], rates[first:], fit); ok {
+		return latestTrend(xs[first+after:], rates[first+after:])
+	}
+	// A trend is followed into a last gap for no longer than it was seen.
+	unread := -xs[steps-1] - WaveStep/2.0
+	l.Rate, l.Slope, l.SlopeError = max(0, fit.At(min(0, seen-unread))), fit.Slope(), slopeError
+	l.RateError = 2*l.RateError + unread*slopeError
 	return l
+}
+
+// stepInGap reports whether a change of level in the widest gap explains the rates about as well as a line does,
+// and returns the first of them after it.
+func stepInGap(xs, rates []float64, line stats.Line) (after int, ok bool) {
+	const clearly = 4 // variances of a rate
+	widest := float64(WaveStep)
+	for i := 1; i < len(xs)-1; i++ {
+		if xs[i]-xs[i-1] > widest {
+			after, widest = i, xs[i]-xs[i-1]
+		}
+	}
+	var before stats.Line
+	for i := range after {
+		before = before.With(xs[i], rates[i])
+	}
+	return after, after > 0 && before.FlatError()+line.Less(before).FlatError() < (line.N-2+clearly)*line.Variance()
 }
 
 // dispersion measures spread over about as long as a bucket remembers. It uses the differences between
@@ -118,7 +158,7 @@ func dispersion(rates []float64) float64 {
 }
 
 // findWave looks for a load that has risen and fallen more than once, and is still doing so.
-func (l *Load) findWave(rates []float64) {
+func (l *Load) findWave(xs, rates []float64) {
 	const shortest = 30 / WaveStep
 	turns := turnsOf(rates, shortest)
 	if len(turns) == 0 { // sparse calls show a wave only over longer stretches
@@ -131,22 +171,48 @@ func (l *Load) findWave(rates []float64) {
 	if len(turns) == 0 || len(rates)-turns[len(turns)-1] > 2*longest {
 		return
 	}
-	rates = rates[max(0, turns[0]-2*longest):]
-	period, noise := bestPeriod(rates, shortest)
+	first := max(0, turns[0]-2*longest)
+	rates, clocked := rates[first:], byClock(xs[first:], rates[first:])
+	period, noise := bestPeriod(clocked, shortest)
 	l.Slope, l.SlopeError, l.RateError = 0, 0, 0
-	if l.Periodic = period > 0; !l.Periodic {
+	if l.Wave, l.Periodic = roundOf(clocked, period); !l.Periodic {
 		l.Wave, l.Dispersion = rates, 0 // the past has its own noise
 		return
 	}
-	l.Wave = make([]float64, period)
-	for phase := range l.Wave {
+	l.Dispersion = min(1, noise*WaveStep/stats.Mean(rates))
+}
+
+// byClock returns a rate for each step up to the end of the history. Those that were not read are NaN.
+func byClock(xs, rates []float64) []float64 {
+	before := func(x float64) int { return int(-x / WaveStep) }
+	clocked := slices.Repeat([]float64{math.NaN()}, before(xs[0])+1)
+	for i, x := range xs {
+		clocked[len(clocked)-1-before(x)] = rates[i]
+	}
+	return clocked
+}
+
+// roundOf returns the next round of a wave, from the last few that were read. It reports false if much of it never was.
+func roundOf(clocked []float64, period int) (wave []float64, ok bool) {
+	const mostCycles, mostUnread = 4, 0.25
+	wave = make([]float64, period)
+	var unread []int
+	for phase := range wave {
 		cycles := 0.0
-		for i := len(rates) - period + phase; i >= 0 && cycles < 4; i -= period {
-			cycles++
-			l.Wave[phase] += (rates[i] - l.Wave[phase]) / cycles
+		for i := len(clocked) - period + phase; i >= 0 && cycles < mostCycles; i -= period {
+			if !math.IsNaN(clocked[i]) {
+				cycles++
+				wave[phase] += (clocked[i] - wave[phase]) / cycles
+			}
+		}
+		if cycles == 0 {
+			unread = append(unread, phase)
 		}
 	}
-	l.Dispersion = min(1, noise*WaveStep/stats.Mean(rates))
+	for _, phase := range slices.Concat(unread, unread) { // twice, for those before the first that was read
+		wave[phase] = wave[(phase+period-1)%period]
+	}
+	return wave, float64(len(unread)) < mostUnread*float64(period)
 }
 
 // turnsOf returns the crests and troughs of the rates' mean over so many steps, if they are enough for a wave.
@@ -192,25 +258,32 @@ func turningPoints(values []float64, swing float64) (turns []int) {
 	return turns
 }
 
-// bestPeriod returns the lag at which the rates repeat, or 0, and the variance that is then left.
+// bestPeriod returns the lag at which the rates repeat, or 0, and the variance that is then left. It passes over NaNs.
 func bestPeriod(rates []float64, shortest int) (period int, noise float64) {
-	differ := func(lag int) (variance float64) {
+	differ := func(lag int) (variance float64, shown bool) {
+		const enough = 24 // pairs, where gaps leave fewer than there would be
+		pairs := 0
 		for i := lag; i < len(rates); i++ {
-			variance += (rates[i] - rates[i-lag]) * (rates[i] - rates[i-lag])
+			if d := rates[i] - rates[i-lag]; !math.IsNaN(d) {
+				variance, pairs = variance+d*d, pairs+1
+			}
 		}
-		return variance / 2 / float64(len(rates)-lag)
+		return variance / 2 / float64(max(1, pairs)), pairs >= min(enough, len(rates)-lag)
 	}
 	// Neighbours are alike in any slow load, so a period lies beyond the lag at which the rates differ most.
 	const beyond, asGood = 0.8, 1.3 // times the most variance, and the least
 	most, least := 0.0, math.Inf(1)
 	variances := slices.Repeat([]float64{least}, len(rates)*4/5+1)
 	for lag := shortest; lag < len(variances); lag++ {
-		variance := differ(lag)
+		variance, shown := differ(lag)
+		if !shown {
+			continue
+		}
 		if most = max(most, variance); variance < beyond*most {
 			variances[lag], least = variance, min(least, variance)
 		}
 	}
-	if least > 1.5*differ(1)+0.05*most {
+	if neighbours, _ := differ(1); least > 1.5*neighbours+0.05*most {
 		return 0, 0
 	}
 	// Its multiples repeat as well, so it is the best lag near the first that will do.

@@ -41,7 +41,7 @@ func TestLevelTrendAndRandomness(t *testing.T) {
 		"stopped":   {counts(false, func(at float64) float64 { return 12 - 12*math.Floor(at/1500) }), 0, 0, 0},
 		"trickle":   {counts(false, flat(0.02)), 0.02, 0, 1},
 	} {
-		l := load.Of(tt.calls)
+		l := load.Of(tt.calls, nil)
 		if math.Abs(l.Rate-tt.rate) > 0.05*tt.rate || math.Abs(l.Slope-tt.slope) > 0.1*tt.slope ||
 			math.Abs(l.Dispersion-tt.dispersion) > 0.3 || l.Wave != nil {
 			t.Errorf("%s: got %+v", name, l)
@@ -52,7 +52,7 @@ func TestLevelTrendAndRandomness(t *testing.T) {
 func TestAWaveGoesOnFromTheEndOfTheHistory(t *testing.T) {
 	for _, period := range []float64{200, 700, 1200} {
 		rate := func(at float64) float64 { return 12 + 8*math.Sin(2*math.Pi*at/period) }
-		l := load.Of(counts(true, rate))
+		l := load.Of(counts(true, rate), nil)
 		if !l.Periodic || math.Abs(float64(len(l.Wave)*load.WaveStep)/period-1) > 0.03 {
 			t.Errorf("period %v: got %d steps, periodic %v", period, len(l.Wave), l.Periodic)
 			continue

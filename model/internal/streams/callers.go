@@ -23,7 +23,7 @@ type Caller struct {
 
 // Callers learns each caller in iv, busiest first, taking no gap for a silence. Times count from its start.
 func Callers(s *store.Series, iv span.Interval, gaps span.Set, inPart coverage.InPart) (callers []*Caller) {
-	for _, st := range streamsOf(s, iv) {
+	for _, st := range streamsOf(s, iv, gaps) {
 		// A burst is minor if it takes under a tenth of every bucket that it draws on.
 		minor := math.Inf(1)
 		for member, limit := range s.Limits {
@@ -47,7 +47,25 @@ func (s *Stream) counts(unread span.Set) learn.Counts {
 }
 
 // unreadOf returns the parts of the gaps in iv that hide the stream's calls. Calls in a gap prove nothing:
-// they may be all that one page had room for.
+// they may be all that one page had room for. A gap hides nothing where all its main actions were read.
 func (s *Stream) unreadOf(iv span.Interval, gaps span.Set, inPart coverage.InPart) span.Set {
-	return gaps.Clip(iv).Minus(inPart[s.Action]).CountedFrom(iv.From)
+	const main = 0.1 // of the rate of its busiest action
+	gaps = gaps.Clip(iv)
+	if len(s.byAction) == 0 {
+		return gaps.CountedFrom(iv.From)
+	}
+	rates, busiest := map[string]float64{}, 0.0
+	for action, calls := range s.byAction {
+		if read := iv.Seconds() - gaps.Minus(inPart[action]).Seconds(); read > 0 {
+			rates[action] = float64(calls) / float64(read)
+			busiest = max(busiest, rates[action])
+		}
+	}
+	var unread span.Set
+	for action := range s.byAction {
+		if rates[action] >= main*busiest {
+			unread = unread.Plus(gaps.Minus(inPart[action])...)
+		}
+	}
+	return unread.CountedFrom(iv.From)
 }

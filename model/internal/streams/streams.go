@@ -35,6 +35,7 @@ type Stream struct {
 	Reads, Resources int
 
 	manyClients bool
+	byAction    map[string]int // calls
 	cells       []learn.Cell
 	readings    []learn.Reading
 }
@@ -108,9 +109,9 @@ func (x classIndex) of(class *call.Class) *classCount {
 }
 
 // streamsOf splits the calls in iv by caller and cost, busiest first.
-func streamsOf(s *store.Series, iv span.Interval) []*Stream {
+func streamsOf(s *store.Series, iv span.Interval, gaps span.Set) []*Stream {
 	all, byClass := takeCensus(s, iv)
-	streams := chooseStreams(all, int(iv.Seconds()))
+	streams := chooseStreams(all, int(iv.Seconds()), int(gaps.Missing(iv).Seconds()))
 	for _, c := range all {
 		c.bySession = !c.stream.Pooled && len(c.sessions) > 1 && len(c.sessions) <= learn.MostReplicas && c.peak >= learn.FewestInJob
 	}
@@ -175,7 +176,7 @@ func takeCensus(s *store.Series, iv span.Interval) (all []*census, byClass class
 	return all, byClass
 }
 
-func chooseStreams(all []*census, seconds int) (streams []*Stream) {
+func chooseStreams(all []*census, seconds, read int) (streams []*Stream) {
 	busiest := stats.First(all, maxStreams, func(a, b *census) int {
 		if a.calls != b.calls {
 			return b.calls - a.calls
@@ -188,7 +189,7 @@ func chooseStreams(all []*census, seconds int) (streams []*Stream) {
 	pools := map[bucket.Cost]*Stream{}
 	for rank, c := range append(busiest, rest...) {
 		// A trickle with no bursts adds only to the background, unless there is little else.
-		pooled := c.crowd || rank >= maxStreams || (rank >= 3 && c.peak <= 2 && c.calls < seconds/4)
+		pooled := c.crowd || rank >= maxStreams || (rank >= 3 && c.peak <= 2 && c.calls < read/4)
 		if c.stream = pools[c.cost]; pooled && c.stream != nil {
 			continue
 		}
@@ -220,7 +221,7 @@ func (c *census) describe(s *Stream) {
 	}
 	delete(clusters, "")
 	s.Caller, s.Sessions, s.Clusters, s.Client = c.caller(), len(c.sessions), len(clusters), CommonestClient(clients)
-	s.manyClients = c.manyClients()
+	s.manyClients, s.byAction = c.manyClients(), actions
 	s.Action = slices.MaxFunc(slices.Sorted(maps.Keys(actions)), func(a, b string) int { return actions[a] - actions[b] })
 	named, items := 0, 0
 	for _, class := range c.classes {

@@ -23,7 +23,7 @@ func TestACrowdIsPooledAndHidesNoBusyCaller(t *testing.T) {
 	for i := range int64(crowd) {
 		count(fmt.Sprint("role-", i), i%600, 1)
 	}
-	streams := streamsOf(count("late", 599, burst), span.New(start, start+600))
+	streams := streamsOf(count("late", 599, burst), span.New(start, start+600), nil)
 	if len(streams) != 2 {
 		t.Fatalf("there are %d streams", len(streams))
 	}
@@ -40,7 +40,7 @@ func TestAStreamsResourcesAreItsOwnEachTime(t *testing.T) {
 		s.Count(class, call.StampOf(time.Unix(start+int64(i), 0), false), 0, uint16(1+i%resources), 1)
 	}
 	for range 3 {
-		if got := streamsOf(s.SeriesOf(class), span.New(start, start+120))[0]; got.Resources != resources || got.Reads != 3*resources {
+		if got := streamsOf(s.SeriesOf(class), span.New(start, start+120), nil)[0]; got.Resources != resources || got.Reads != 3*resources {
 			t.Fatalf("%d reads of %d resources", got.Reads, got.Resources)
 		}
 	}
@@ -61,7 +61,7 @@ func TestSessionsAreManyClientsOnlyIfTheyCallInOneMinute(t *testing.T) {
 		for i := range int64(sessions) {
 			s.Count(class, call.StampOf(time.Unix(start+i*apart, 0), false), uint32(1+i), 0, 10)
 		}
-		if got := streamsOf(s.SeriesOf(class), span.New(start, start+900))[0].counts(nil).ManyClients; got != want {
+		if got := streamsOf(s.SeriesOf(class), span.New(start, start+900), nil)[0].counts(nil).ManyClients; got != want {
 			t.Errorf("%d s apart: got %t", apart, got)
 		}
 	}
