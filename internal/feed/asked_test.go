@@ -5,7 +5,6 @@ import (
 	"context"
 	"sync"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/headroom/headroom/aws"
@@ -20,7 +19,6 @@ const groupSource, queueSource, bucketSource = "logs:" + awstest.LogGroup, "sqs:
 // It returns what the recording says if the run is killed as the story ends.
 func recordTail(t *testing.T, sources []string, logging time.Duration, story func(*awstest.Server)) *model.Snapshot {
 	t.Helper()
-	time.Sleep(time.Until(time.Date(2027, 1, 1, 12, 0, 0, 0, time.UTC)))
 	fake, window := awstest.New(), model.Span{From: time.Now().Add(-30 * time.Minute)}
 	const every, delay, queueDelay = 10 * time.Second, 90 * time.Second, 5 * time.Second
 	for _, r := range awstest.Series(awstest.Record{Time: window.From, Action: "DescribeTasks", Delay: delay}, int((30*time.Minute+logging)/every), every) {
@@ -80,7 +78,6 @@ func replayOf(t *testing.T, recording []byte) *model.Snapshot {
 }
 
 func TestARecordingEndsInAGapOnlyIfNoFeedWasReading(t *testing.T) {
-	awstest.Setenv(t, "http://127.0.0.1:1") // never dialled: the fake is the HTTP client
 	fails := func(operation string, f awstest.Fault, lasting time.Duration) func(*awstest.Server) {
 		return func(fake *awstest.Server) {
 			fake.Fail(operation, awstest.Always, f)
@@ -111,7 +108,7 @@ func TestARecordingEndsInAGapOnlyIfNoFeedWasReading(t *testing.T) {
 	} {
 		for _, sources := range c.mixes {
 			var s *model.Snapshot
-			synctest.Test(t, func(t *testing.T) { s = recordTail(t, sources, c.logging, c.story) })
+			awstest.Simulate(t, func(t *testing.T) { s = recordTail(t, sources, c.logging, c.story) })
 			if s.State != c.want {
 				t.Errorf("%s, %q: it reads back as %s: %s %q", name, sources, s.State, s.Verdict, s.Warnings)
 			}
@@ -120,10 +117,8 @@ func TestARecordingEndsInAGapOnlyIfNoFeedWasReading(t *testing.T) {
 }
 
 func TestARecordingOfAQuietLogGroupThatWasReadWholeHasNoGap(t *testing.T) {
-	awstest.Setenv(t, "http://127.0.0.1:1") // never dialled: the fake is the HTTP client
 	for _, silence := range []time.Duration{20 * time.Second, 10 * time.Minute} {
-		synctest.Test(t, func(t *testing.T) {
-			time.Sleep(time.Until(time.Date(2027, 1, 1, 12, 0, 0, 0, time.UTC)))
+		awstest.Simulate(t, func(t *testing.T) {
 			fake, window := awstest.New(), model.Span{From: time.Now().Add(-30 * time.Minute)}
 			for _, r := range awstest.Series(awstest.Record{Time: window.From, Action: "DescribeTasks"}, int((30*time.Minute-silence)/time.Second), time.Second) {
 				fake.PutLog(r.JSON(), r.Time, r.Time)

@@ -2,7 +2,6 @@ package feed
 
 import (
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/headroom/headroom/aws"
@@ -11,11 +10,9 @@ import (
 )
 
 func TestABucketVouchesOnlyForTheRegionsThatItHolds(t *testing.T) {
-	awstest.Setenv(t, "http://127.0.0.1:1") // never dialled: the fake is the HTTP client
 	const spare = "eu-west-1"
 	for logged, want := range map[string]model.State{awstest.Region: model.StateUnknown, spare: model.StateOK} {
-		synctest.Test(t, func(t *testing.T) {
-			time.Sleep(time.Until(time.Date(2027, 1, 1, 12, 0, 0, 0, time.UTC)))
+		awstest.Simulate(t, func(t *testing.T) {
 			fake, window := awstest.New(), model.Span{From: time.Now().Add(-30 * time.Minute)}
 			for _, first := range []awstest.Record{{Action: "DescribeTasks"}, {Service: "kms", Action: "Decrypt", Region: logged}} {
 				first.Time = window.From

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"testing/cryptotest"
 	"testing/synctest"
 	"time"
 
@@ -41,6 +42,7 @@ type cron struct {
 func simulateCron(t *testing.T, test func(*cron)) {
 	t.Helper()
 	awstest.Setenv(t, "http://127.0.0.1:1") // never dialled: the fake is the HTTP client
+	cryptotest.SetGlobalRandom(t, 1)        // the SDK draws its jitter from crypto/rand
 	synctest.Test(t, func(t *testing.T) {
 		time.Sleep(time.Until(noon))
 		c := &cron{t: t, fake: awstest.New(), dir: t.TempDir()}

@@ -14,7 +14,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"testing/cryptotest"
 	"time"
 
 	sdk "github.com/aws/aws-sdk-go-v2/aws"
@@ -25,12 +24,11 @@ import (
 	"github.com/headroom/headroom/internal/awstest"
 )
 
-// client starts a real client of an endpoint, under testing/synctest and with seeded jitter.
+// client starts a real client of an endpoint, under awstest.Simulate and with seeded jitter.
 // It returns a way to ask about some resources, retries and all, which is safe for concurrent use.
 type client func(t *testing.T, endpoint http.Handler) (describe func(names []string))
 
 func goSDK(t *testing.T, endpoint http.Handler) func([]string) {
-	cryptotest.SetGlobalRandom(t, 1)
 	client := ecs.New(ecs.Options{
 		BaseEndpoint: sdk.String(os.Getenv("AWS_ENDPOINT_URL")), Region: awstest.Region,
 		Credentials: credentials.NewStaticCredentialsProvider("reconciler", awstest.SecretKey, ""),

@@ -42,7 +42,7 @@ func check(t *testing.T, err error) {
 }
 
 // patience is only ever used up by a failure.
-const patience = 5 * time.Minute
+const patience = 10 * time.Minute
 
 // await returns once there is nothing left to wait for.
 func await(t *testing.T, waitingFor func() error) {

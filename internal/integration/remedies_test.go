@@ -9,7 +9,6 @@ import (
 	"slices"
 	"sync"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/headroom/headroom/internal/awstest"
@@ -71,8 +70,7 @@ func (s sweep) with(t *testing.T, changes []change) sweep {
 
 // play runs a sweep on a simulated clock, so that its pace is the same on every machine.
 func (s sweep) play(t *testing.T, start client, limits map[quotas.ID]quotas.Limit) (records []awstest.Record, throttled int) {
-	synctest.Test(t, func(t *testing.T) {
-		time.Sleep(time.Until(time.Date(2027, 1, 1, 12, 0, 0, 0, time.UTC)))
+	awstest.Simulate(t, func(t *testing.T) {
 		fake := awstest.NewECS(limits)
 		fake.Latency = 40 * time.Millisecond
 		s.each(start(t, fake))

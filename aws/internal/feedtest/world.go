@@ -8,8 +8,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"testing/cryptotest"
-	"testing/synctest"
 	"time"
 
 	"github.com/headroom/headroom/aws"
@@ -36,10 +34,7 @@ type World struct {
 // Simulate runs a test in a new World.
 func Simulate(t *testing.T, test func(*testing.T, *World)) {
 	t.Helper()
-	awstest.Setenv(t, "http://127.0.0.1:1") // never dialled: the fake is the HTTP client
-	cryptotest.SetGlobalRandom(t, 1)        // the SDK draws its jitter from crypto/rand
-	synctest.Test(t, func(t *testing.T) {
-		time.Sleep(time.Until(time.Date(2027, 1, 1, 12, 0, 0, 0, time.UTC)))
+	awstest.Simulate(t, func(t *testing.T) {
 		test(t, &World{Server: awstest.New(), T: t})
 	})
 }
