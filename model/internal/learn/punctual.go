@@ -35,7 +35,7 @@ func (c beats) sharpenPace(runs []*burst) {
 func (c beats) crossings(fixedDelay bool) (all []crossing) {
 	before := 0.0
 	for k, b := range slices.Backward(c.members) {
-		if b.seconds() == 2 && b.onset < 0 && !(b.cut && b.over) {
+		if b.seconds() == 2 && b.onset < 0 && (!b.cut || !b.over) {
 			all = append(all, crossing{float64(b.from + 1), float64(-c.back[k]), before + b.calls[0]})
 		}
 		before += b.size * bit(fixedDelay)

@@ -1,6 +1,9 @@
 package learn_test
 
 import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/headroom/headroom/internal/sim"
@@ -100,5 +103,32 @@ func TestALoadReadInShortSlicesIsStillALoad(t *testing.T) {
 	}
 	if h, _ := observeAround(unread, 600, nil, sim.Caller{When: sim.Even(0, sim.Never, sim.Flat(8))}); len(h.Work.Jobs) > 0 {
 		t.Errorf("got jobs %+v", h.Work.Jobs)
+	}
+}
+
+func TestWhateverWasReadWhatIsLearnedCanBePlayed(t *testing.T) {
+	const seconds = 600
+	for seed := range uint64(60) {
+		chance := rand.New(rand.NewPCG(seed, 3))
+		var unread span.Set
+		longest := []int64{2, 8, 40, 900}[seed%4]
+		for from := chance.Int64N(2) * 30; from < seconds; from += 1 + chance.Int64N(longest) {
+			to := min(seconds, from+1+chance.Int64N(longest))
+			unread, from = unread.Plus(span.New(from, to)), to
+		}
+		sweep := sim.Program{
+			From: 3, To: sim.Never, Period: float64(10 + chance.IntN(60)), Jitter: float64(chance.IntN(4)), Calls: 20 + chance.IntN(300),
+			Workers: 1 + chance.IntN(12), Replicas: chance.IntN(3), Resources: 20 * chance.IntN(2), Client: boto3, Retry: sim.Legacy,
+		}
+		c, _ := countsWith(seed, unread, seconds, []sim.Program{sweep}, sim.Caller{When: sim.Random(0, sim.Never, sim.Flat(float64(seed%3)+0.01))})
+		h := learn.Learn(c, minor)
+		if all := fmt.Sprint(h.Work, h.Sweeps, h.Load, h.Shape()); strings.Contains(all, "NaN") || strings.Contains(all, "Inf") {
+			t.Errorf("seed %d: got %+v, %+v, %+v", seed, h.Work.Timers, h.Sweeps, h.Load)
+		}
+		for _, timer := range h.Work.Timers {
+			if timer.Period < 1 || timer.Calls <= 0 {
+				t.Errorf("seed %d: got %+v", seed, timer)
+			}
+		}
 	}
 }
