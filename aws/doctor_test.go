@@ -100,6 +100,14 @@ func TestDoctorOpensFewFoldersOfAnOrganisation(t *testing.T) {
 	})
 }
 
+func TestDoctorTellsOfADeadLetterQueue(t *testing.T) {
+	feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+		w.SetRedrive(5)
+		checks, _ := diagnose(w, w.Config(feedtest.QueueSource))
+		feedtest.WantText(t, []string{checks[feedtest.QueueSource].Detail}, "dead-letter queue")
+	})
+}
+
 func TestDoctorChecksATablesColumns(t *testing.T) {
 	for without, works := range map[string]bool{"": true, "eventtime": false, "errorcode": false} {
 		feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {

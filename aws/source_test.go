@@ -45,7 +45,7 @@ func TestPolicyAllowsOnlyTheChosenSources(t *testing.T) {
 	}
 	want := []string{
 		"Quotas servicequotas:ListAWSDefaultServiceQuotas,servicequotas:ListServiceQuotas *",
-		"Queue sqs:ReceiveMessage,sqs:DeleteMessage,sqs:GetQueueAttributes arn:aws:sqs:us-east-1:111122223333:headroom",
+		"Queue sqs:ReceiveMessage,sqs:DeleteMessage,sqs:ChangeMessageVisibility,sqs:GetQueueAttributes arn:aws:sqs:us-east-1:111122223333:headroom",
 		"LogGroup logs:FilterLogEvents arn:aws:logs:*:*:log-group:one:*",
 		"LogGroup2 logs:FilterLogEvents arn:aws:logs:*:*:log-group:two:*",
 		"ListTrail s3:ListBucket arn:aws:s3:::b",

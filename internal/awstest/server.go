@@ -25,13 +25,14 @@ import (
 
 // What the fake's environment signs in as, and the names of its resources.
 const (
-	Account   = "111122223333"
-	Region    = "us-east-1"
-	AccessKey = "TESTACCESSKEY"
-	SecretKey = "test-secret-key"
-	Bucket    = "trail-bucket"
-	LogGroup  = "trail-group"
-	QueueURL  = "https://sqs." + Region + ".amazonaws.com/" + Account + "/headroom"
+	Account      = "111122223333"
+	Region       = "us-east-1"
+	AccessKey    = "TESTACCESSKEY"
+	SecretKey    = "test-secret-key"
+	Bucket       = "trail-bucket"
+	LogGroup     = "trail-group"
+	QueueURL     = "https://sqs." + Region + ".amazonaws.com/" + Account + "/headroom"
+	FIFOQueueURL = QueueURL + ".fifo"
 )
 
 // Fault is an error that the fake answers with.
@@ -84,7 +85,7 @@ type Server struct {
 	metrics       metrics
 	quotas        quotaLists
 	logs          []logEvent
-	queue         []*message
+	queue         queue
 	objects       map[string]object
 	keys          []string // of the objects, in order
 	athena        athena
@@ -225,27 +226,28 @@ func (s *Server) Do(r *http.Request) (*http.Response, error) {
 
 // A handler runs with the lock held, and returns a Fault or what to encode.
 var handlers = map[string]func(*Server, Request) any{
-	"GetCallerIdentity":           (*Server).getCallerIdentity,
-	"AssumeRole":                  (*Server).assumeRole,
-	"LookupEvents":                (*Server).lookupEvents,
-	"DescribeTrails":              (*Server).describeTrailSettings,
-	"GetEventSelectors":           (*Server).getEventSelectors,
-	"ListMetrics":                 (*Server).listMetrics,
-	"GetMetricStatistics":         (*Server).getMetricStatistics,
-	"GetMetricData":               (*Server).getMetricData,
-	"ListServiceQuotas":           (*Server).listQuotas,
-	"ListAWSDefaultServiceQuotas": (*Server).listQuotas,
-	"FilterLogEvents":             (*Server).filterLogEvents,
-	"ReceiveMessage":              (*Server).receiveMessage,
-	"DeleteMessageBatch":          (*Server).deleteMessageBatch,
-	"GetQueueAttributes":          (*Server).getQueueAttributes,
-	"ListObjectsV2":               (*Server).listObjects,
-	"GetObject":                   (*Server).getObject,
-	"GetTableMetadata":            (*Server).getTableMetadata,
-	"StartQueryExecution":         (*Server).startQuery,
-	"GetQueryExecution":           (*Server).getQuery,
-	"GetQueryResults":             (*Server).getQueryResults,
-	"StopQueryExecution":          func(*Server, Request) any { return fields{} },
+	"GetCallerIdentity":            (*Server).getCallerIdentity,
+	"AssumeRole":                   (*Server).assumeRole,
+	"LookupEvents":                 (*Server).lookupEvents,
+	"DescribeTrails":               (*Server).describeTrailSettings,
+	"GetEventSelectors":            (*Server).getEventSelectors,
+	"ListMetrics":                  (*Server).listMetrics,
+	"GetMetricStatistics":          (*Server).getMetricStatistics,
+	"GetMetricData":                (*Server).getMetricData,
+	"ListServiceQuotas":            (*Server).listQuotas,
+	"ListAWSDefaultServiceQuotas":  (*Server).listQuotas,
+	"FilterLogEvents":              (*Server).filterLogEvents,
+	"ReceiveMessage":               (*Server).receiveMessage,
+	"DeleteMessageBatch":           (*Server).deleteMessageBatch,
+	"ChangeMessageVisibilityBatch": (*Server).changeVisibilityBatch,
+	"GetQueueAttributes":           (*Server).getQueueAttributes,
+	"ListObjectsV2":                (*Server).listObjects,
+	"GetObject":                    (*Server).getObject,
+	"GetTableMetadata":             (*Server).getTableMetadata,
+	"StartQueryExecution":          (*Server).startQuery,
+	"GetQueryExecution":            (*Server).getQuery,
+	"GetQueryResults":              (*Server).getQueryResults,
+	"StopQueryExecution":           func(*Server, Request) any { return fields{} },
 }
 
 var credentialScope = regexp.MustCompile(`Credential=([^/]+)/\d+/([^/]+)/([^/]+)/`)

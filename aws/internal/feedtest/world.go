@@ -25,6 +25,8 @@ var Home = model.Target{Account: awstest.Account, Region: awstest.Region}
 type World struct {
 	*awstest.Server
 	T *testing.T
+	// Refuse, if set, picks the batches that cannot be kept, as on a full disk.
+	Refuse func(model.Batch) bool
 
 	mu      sync.Mutex
 	batches []model.Batch
@@ -60,6 +62,9 @@ func (w *World) Config(sources ...string) aws.Config {
 func (w *World) Emit(batch model.Batch) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if w.Refuse != nil && w.Refuse(batch) {
+		return errors.New("the batch was refused")
+	}
 	batch.Calls = slices.Clone(batch.Calls)
 	w.batches = append(w.batches, batch)
 	return nil

@@ -1,12 +1,14 @@
 package sqsfeed
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	"github.com/aws/aws-sdk-go-v2/service/sqs/types"
+	"github.com/tidwall/gjson"
 
 	"github.com/headroom/headroom/aws/internal/delivery"
 	"github.com/headroom/headroom/aws/internal/link"
@@ -20,8 +22,8 @@ const (
 	shortPause = 2 * time.Minute
 	// A backlog was sent in bulk if its calls span bulkRatio times as long as its sending did.
 	bulkRatio = 10
-	// defaultVisibility is how long SQS hides a received message unless the queue is set otherwise.
-	defaultVisibility = 30 * time.Second
+	// defaultMostReceives is what SQS allows if a redrive policy does not say.
+	defaultMostReceives = 10
 )
 
 // backlog is the messages that waited in a queue at the start, and that nobody had received before.
@@ -59,13 +61,15 @@ func (b *backlog) longestPause() time.Duration {
 	return min(longest, delivery.LongestSilence)
 }
 
-// queueSettings are a queue's attributes.
+// queueSettings are a queue's attributes. The zero value says that they could not be read.
 type queueSettings struct {
+	known                 bool
 	waiting, hidden       int // messages
 	visibility, retention time.Duration
+	// mostReceives is how often a message can be received before SQS moves it to a dead-letter queue, or 0 if there is none.
+	mostReceives int
 }
 
-// readSettings returns SQS's defaults for what it cannot read. The retention is then 0, for unknown.
 func readSettings(ctx context.Context, l *link.Link, client *sqs.Client, url string) (queueSettings, error) {
 	var attributes map[string]string
 	err := l.Do(ctx, session.Request{Action: attributesAction, Send: func(ctx context.Context) error {
@@ -82,13 +86,14 @@ func readSettings(ctx context.Context, l *link.Link, client *sqs.Client, url str
 		return n
 	}
 	settings := queueSettings{
+		known:      err == nil,
 		waiting:    number(types.QueueAttributeNameApproximateNumberOfMessages),
 		hidden:     number(types.QueueAttributeNameApproximateNumberOfMessagesNotVisible),
 		visibility: time.Duration(number(types.QueueAttributeNameVisibilityTimeout)) * time.Second,
 		retention:  time.Duration(number(types.QueueAttributeNameMessageRetentionPeriod)) * time.Second,
 	}
-	if settings.visibility == 0 {
-		settings.visibility = defaultVisibility
+	if policy := attributes[string(types.QueueAttributeNameRedrivePolicy)]; policy != "" {
+		settings.mostReceives = cmp.Or(int(gjson.Get(policy, "maxReceiveCount").Int()), defaultMostReceives) // a number, or one in quotes
 	}
 	return settings, err
 }
@@ -98,7 +103,7 @@ func (q *queue) settle() {
 	from := q.backlog.reach(q.started)
 	// What was sent since the history's last run is in the backlog, unless that run was killed and left
 	// messages hidden, or another reader has taken them, which a long pause suggests.
-	unhidden := q.settings.hidden == 0 || q.caughtUp.Sub(q.started) > q.settings.visibility
+	unhidden := q.settings.hidden == 0 || q.caughtUp.Sub(q.started) > max(q.settings.visibility, hideFor)
 	if unhidden && from.Sub(q.heldAt) <= q.backlog.longestPause() && len(q.held) > 0 {
 		last := times.SpanOf(q.held.Extent()).To.Add(-time.Second)
 		q.proof.AliveIn(times.SecondOf(last))

@@ -16,6 +16,7 @@ import (
 	"github.com/headroom/headroom/aws/internal/link"
 	"github.com/headroom/headroom/aws/internal/selection"
 	"github.com/headroom/headroom/aws/internal/session"
+	"github.com/headroom/headroom/internal/services"
 )
 
 var accountID = regexp.MustCompile(`^\d{12}$`)
@@ -43,9 +44,12 @@ func Locate(text string) (queue iam.Resource) {
 	return queue
 }
 
+func isFIFO(url string) bool { return strings.HasSuffix(Locate(url).Name, ".fifo") }
+
 // Permit returns the IAM statements that reading the queue takes.
 func Permit(name, partition string) []iam.Statement {
-	return []iam.Statement{iam.Allow("Queue", []string{Locate(name).ARN(partition, "sqs", "%s")}, receiveAction, deleteAction, attributesAction)}
+	queue := []string{Locate(name).ARN(partition, "sqs", "%s")}
+	return []iam.Statement{iam.Allow("Queue", queue, receiveAction, deleteAction, releaseAction, attributesAction)}
 }
 
 //go:embed queue.yaml.tmpl
@@ -55,7 +59,9 @@ var queueTemplate string
 func Template() []byte {
 	stack := template.Must(template.New("queue").Funcs(template.FuncMap{"join": strings.Join}).Parse(queueTemplate))
 	var text bytes.Buffer
-	if err := stack.Execute(&text, map[string]any{"ThrottleCodes": selection.ThrottleCodes(), "LaunchPath": selection.LaunchPath()}); err != nil {
+	if err := stack.Execute(&text, map[string]any{
+		"EventTypes": eventTypes, "CommonCodes": services.CommonCodes, "Services": services.All, "LaunchPath": selection.LaunchPath(),
+	}); err != nil {
 		panic(err) // the template and its data are fixed
 	}
 	return text.Bytes()
@@ -64,5 +70,13 @@ func Template() []byte {
 // Probe says how many messages wait. It receives none.
 func Probe(ctx context.Context, j link.Job, l *link.Link) (link.Finding, error) {
 	settings, err := readSettings(ctx, l, sqs.NewFromConfig(l.Session.In(Locate(j.Name).Region)), j.Name)
-	return link.Finding{Detail: fmt.Sprintf("Messages waiting: about %d. Receiving was not tried, as it would consume them.", settings.waiting)}, err
+	detail := fmt.Sprintf("Messages waiting: about %d. Receiving was not tried, as it would consume them.", settings.waiting)
+	const stops = ", so reading stops at the first message that headroom does not count. `headroom setup template` makes a queue for headroom alone."
+	switch {
+	case settings.mostReceives > 0:
+		detail += " It has a dead-letter queue" + stops
+	case isFIFO(j.Name):
+		detail += " It is a FIFO queue" + stops
+	}
+	return link.Finding{Detail: detail}, err
 }

@@ -2,9 +2,8 @@
 package sqsfeed
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"sync"
@@ -19,7 +18,6 @@ import (
 	"github.com/headroom/headroom/aws/internal/delivery"
 	"github.com/headroom/headroom/aws/internal/fault"
 	"github.com/headroom/headroom/aws/internal/link"
-	"github.com/headroom/headroom/aws/internal/selection"
 	"github.com/headroom/headroom/aws/internal/session"
 	"github.com/headroom/headroom/aws/internal/times"
 	"github.com/headroom/headroom/aws/trail"
@@ -30,15 +28,20 @@ import (
 const (
 	receiveAction, deleteAction = "sqs:ReceiveMessage", "sqs:DeleteMessage"
 	attributesAction            = "sqs:GetQueueAttributes"
+	releaseAction               = "sqs:ChangeMessageVisibility"
 	sentAttribute               = types.MessageSystemAttributeNameSentTimestamp
 	receivesAttribute           = types.MessageSystemAttributeNameApproximateReceiveCount
+	// fullBatch is the most messages that one request takes.
+	fullBatch = 10
 	// mostReceivers, each with ten messages in two round trips, keep up with a storm.
 	mostReceivers = 32
 	// eventDelay is assumed of EventBridge, for which AWS gives no figure.
 	eventDelay = 30 * time.Second
 	// idleWait is the long poll of a tail, and quietSpell the time with nothing new that ends a one-off read.
 	idleWait, quietSpell = 10 * time.Second, 2 * time.Second
-	shortestPoll         = 250 * time.Millisecond
+	// busyWait is the long poll of a queue that has just had messages.
+	busyWait     = time.Second
+	shortestPoll = 250 * time.Millisecond
 	// busySpell ends a one-off read of a queue that never falls quiet: so long with nothing sent before the start.
 	busySpell = 20 * time.Second
 	// redeliveryMemory is several default visibility timeouts. The mirror drops what comes again later.
@@ -75,7 +78,10 @@ type queue struct {
 	// state is held from a batch's sorting until it is counted, so that no claim overtakes its calls.
 	state    sync.Mutex
 	received delivery.Delivered // by message ID: one that was left, or not deleted, comes again
-	passes   int
+	receipts int
+	consumed int
+	pass     pass
+	halted   bool // a leftover has made it unsafe to read on
 	delays   delivery.DelayMeter
 	proof    delivery.Evidence // its window starts where no other reader can have taken messages
 	backlog  backlog
@@ -84,6 +90,7 @@ type queue struct {
 	// busyUntil is the time up to which messages that were sent long ago may still come.
 	busyUntil time.Time
 	caughtUp  time.Time // when the queue last had no backlog
+	resumed   time.Time // when its last rest ended
 }
 
 // Prepare makes the feed speak for the Region that was named, if one was.
@@ -98,26 +105,64 @@ func Read(ctx context.Context, j link.Job, l *link.Link) error {
 	if j.Held != nil {
 		keeping = "The history keeps them, and so does --record FILE."
 	}
-	j.Notify("Reading %s consumes its ECS events, so nobody else will get them. %s", j.Name, keeping)
+	j.Notify("Reading the queue %s consumes its ECS events, so nobody else will get them. %s", Locate(j.Name).Name, keeping)
 	q := &queue{
 		Link: l, client: sqs.NewFromConfig(l.Session.In(Locate(j.Name).Region)), url: j.Name, window: j.Window, wants: j.Wants,
 		keepsOld: l.Follow || j.Held != nil, inHistory: j.Held != nil,
 		delays: delivery.DelayMeter{Assumed: eventDelay}, received: delivery.Delivered{Keep: redeliveryMemory}, proof: delivery.Evidence{Window: j.Window},
 	}
 	q.held, q.heldAt = delivery.Held(j, l)
-	q.settings, _ = readSettings(ctx, link.Quiet(l.Session, link.ProbeTimeout), q.client, q.url) // the feed needs no permission for them
+	q.checkSettings(ctx)
 	q.started = l.Session.Now()
 	q.lastNew, q.lastOld = q.started, q.started
+	for {
+		if more, err := q.readPass(ctx); err != nil || !more {
+			return err
+		}
+	}
+}
+
+// checkSettings keeps what it had if it cannot read them: the feed needs no permission for that.
+func (q *queue) checkSettings(ctx context.Context) {
+	if settings, err := readSettings(ctx, link.Quiet(q.Session, link.ProbeTimeout), q.client, q.url); err == nil {
+		q.settings = settings
+	}
+}
+
+// readPass receives until the read is done or there are leftovers to release, and reports whether to go on.
+func (q *queue) readPass(ctx context.Context) (more bool, err error) {
 	receivers, receiving := errgroup.WithContext(ctx)
-	q.receivers = receivers
+	q.receivers, q.pass = receivers, pass{}
 	receivers.SetLimit(mostReceivers)
 	receivers.Go(func() error { return q.lead(receiving) })
-	return receivers.Wait()
+	err = receivers.Wait()
+	released, releaseErr := q.release(ctx, q.pass)
+	if err := cmp.Or(err, releaseErr); err != nil {
+		return false, err
+	}
+	switch p := q.pass; {
+	case p.cutShort && len(p.hidden) > max(p.consumed, manyLeftovers):
+		return false, stopped(p.kind, "they are too many to read past")
+	case p.cutShort:
+		return true, nil
+	case !q.Follow:
+		return false, nil
+	}
+	rest := q.pass.rest()
+	if !released {
+		rest += hideFor
+	}
+	if err := times.Sleep(ctx, rest); err != nil {
+		return false, err
+	}
+	q.checkSettings(ctx) // it may have gained a dead-letter queue
+	q.resumed = q.Session.Now()
+	return true, nil
 }
 
 // lead is the one receiver of a quiet queue.
 func (q *queue) lead(ctx context.Context) error {
-	wait := time.Second
+	wait := busyWait
 	for {
 		asked := q.Session.Now()
 		busy, err := q.receive(ctx, wait)
@@ -126,14 +171,17 @@ func (q *queue) lead(ctx context.Context) error {
 		}
 		q.state.Lock()
 		quiet := q.Session.Now().Sub(q.lastNew) >= quietSpell && asked.After(q.lastNew) && !q.caughtUp.Before(asked)
+		holding := len(q.pass.hidden) > 0
 		q.state.Unlock()
 		switch {
-		case (quiet && !q.Follow) || q.pastBacklog():
+		case (quiet && !q.Follow) || q.passIsOver():
 			return nil
+		case holding:
+			wait = busyWait
 		case quiet:
 			wait = idleWait
 		}
-		if !busy { // messages that are not ours can make a long poll return at once
+		if !busy { // a server need not keep to the long poll, nor hide what it has delivered
 			if err := times.Sleep(ctx, asked.Add(shortestPoll).Sub(q.Session.Now())); err != nil {
 				return err
 			}
@@ -143,44 +191,79 @@ func (q *queue) lead(ctx context.Context) error {
 
 // help receives for as long as there is a backlog.
 func (q *queue) help(ctx context.Context) error {
-	for {
-		if busy, err := q.receive(ctx, time.Second); err != nil || !busy || q.pastBacklog() {
+	for !q.passIsOver() {
+		if busy, err := q.receive(ctx, busyWait); err != nil || !busy {
 			return err
 		}
 	}
+	return nil
 }
 
-// pastBacklog reports whether a one-off read has long had only what was sent since it began.
-func (q *queue) pastBacklog() bool {
+// passIsOver reports whether leftovers are due for release, or a one-off read has long had only what was sent since it began.
+func (q *queue) passIsOver() bool {
 	q.state.Lock()
 	defer q.state.Unlock()
-	return !q.Follow && q.caughtUp.Sub(q.lastOld) >= busySpell
+	p := &q.pass
+	switch clearFor := q.caughtUp.Sub(q.lastOld); {
+	case p.over:
+	case len(p.hidden) == 0:
+		p.over = !q.Follow && clearFor >= busySpell
+	case clearFor >= busyWait && !q.caughtUp.Before(p.since):
+		p.over = true
+	case q.Session.Now().Sub(p.since) >= longestHold:
+		p.over, p.cutShort = true, true
+	}
+	return p.over
 }
 
-// receive takes one batch of messages, and reports whether any was new.
+// batchSize is how many messages to ask for. Each receive takes a stranger's message a step toward a dead-letter queue.
+func (q *queue) batchSize() int32 {
+	q.state.Lock()
+	defer q.state.Unlock()
+	s, onTrial := q.settings, q.consumed+len(q.pass.hidden) < trialMessages
+	if s.mostReceives == 1 || (onTrial && (s.mostReceives > 0 || !s.known)) {
+		return 1
+	}
+	return fullBatch
+}
+
+// receive takes one batch of messages, and reports whether it got any further.
 func (q *queue) receive(ctx context.Context, wait time.Duration) (busy bool, err error) {
-	var out *sqs.ReceiveMessageOutput
-	err = q.Do(ctx, session.Request{Action: receiveAction, Wait: wait, Send: func(ctx context.Context) (err error) {
-		out, err = q.client.ReceiveMessage(ctx, &sqs.ReceiveMessageInput{
-			QueueUrl: &q.url, MaxNumberOfMessages: 10, WaitTimeSeconds: int32(wait.Seconds()),
+	var messages []types.Message
+	err = q.Do(ctx, session.Request{Action: receiveAction, Wait: wait, Send: func(ctx context.Context) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if wait == busyWait { // only with their receipts can the messages on their way be released
+			var cancel context.CancelFunc
+			ctx, cancel = link.Lingering(ctx)
+			defer cancel()
+		}
+		out, err := q.client.ReceiveMessage(ctx, &sqs.ReceiveMessageInput{
+			QueueUrl: &q.url, MaxNumberOfMessages: q.batchSize(), WaitTimeSeconds: int32(wait.Seconds()), VisibilityTimeout: int32(hideFor.Seconds()),
 			MessageSystemAttributeNames: []types.MessageSystemAttributeName{sentAttribute, receivesAttribute},
 		})
 		if err != nil {
 			q.doubt(fault.Classify(err, receiveAction, ""))
+			return err
 		}
-		return err
+		messages = out.Messages
+		return nil
 	}})
+	var took taken
+	if err == nil {
+		took, err = q.count(messages)
+	}
 	if err != nil {
+		q.state.Lock()
+		defer q.state.Unlock()
+		q.pass.hold(q.Session.Now(), messages...)
 		return false, err
 	}
-	counted, fresh, err := q.count(out.Messages)
-	if err != nil {
-		return false, err
-	}
-	if fresh > 1 {
+	if took.progress > 1 && took.stop == nil {
 		q.receivers.TryGo(func() error { return q.help(ctx) })
 	}
-	return fresh > 0, q.remove(ctx, counted)
+	return took.progress > 0, cmp.Or(q.remove(ctx, took.consumed), took.stop)
 }
 
 // doubt allows for a receive whose answer was lost on the way: its messages stay hidden for a while.
@@ -190,37 +273,52 @@ func (q *queue) doubt(f *fault.Fault) {
 	}
 	q.state.Lock()
 	defer q.state.Unlock()
-	q.busyUntil = times.Later(q.busyUntil, q.Session.Now().Add(q.settings.visibility))
+	q.busyUntil = times.Later(q.busyUntil, q.Session.Now().Add(hideFor))
 }
 
-// count sends the records in messages not seen before. It returns the messages that may now be deleted,
-// and how many were new.
-func (q *queue) count(messages []types.Message) (counted []types.Message, fresh int, err error) {
+// taken is what became of a batch of messages.
+type taken struct {
+	consumed []types.Message // they may now be deleted
+	progress int             // how many this pass had not met
+	stop     error           // why the queue must not be read on
+}
+
+// count sends the records in messages not seen before, and holds the leftovers.
+func (q *queue) count(messages []types.Message) (took taken, err error) {
 	q.state.Lock()
 	defer q.state.Unlock()
 	now := q.Session.Now()
 	var batch model.Batch
 	for _, m := range messages {
-		record := trail.Decode([]byte(sdk.ToString(m.Body)))
-		q.passes++
-		isNew := q.received.Add(sdk.ToString(m.MessageId), q.passes, now)
-		consume, warning := q.judge(record, m)
-		if consume {
-			counted = append(counted, m)
+		body := sdk.ToString(m.Body)
+		record := trail.Decode([]byte(body))
+		calls, left := q.judge(body, record)
+		q.receipts++
+		if isNew := q.received.Add(sdk.ToString(m.MessageId), q.receipts, now); isNew {
+			took.progress++
+			record.Calls = slices.DeleteFunc(record.Calls, func(c model.Call) bool { return isShell(c, body) })
+			q.note(m, record, now)
+			q.add(&batch, record, calls, left)
+		} else if !q.pass.holds(m) {
+			took.progress++
+			q.expectMore(now)
 		}
-		if !isNew {
+		if left == (leftover{}) {
+			took.consumed = append(took.consumed, m)
 			continue
 		}
-		fresh++
-		q.note(m, record, now)
-		if consume {
-			delivery.Merge(&batch, record)
-		} else {
-			batch.Input.Malformed += record.Input.Malformed
-		}
-		if warning != "" {
-			batch.Warnings = append(batch.Warnings, warning)
-		}
+		q.pass.hold(now, m)
+		q.pass.kind = left
+		took.stop = cmp.Or(took.stop, q.objection(left, m))
+	}
+	q.consumed += len(took.consumed)
+	q.pass.count(len(took.consumed))
+	if len(messages) == fullBatch && len(took.consumed) == 0 {
+		q.expectMore(now)
+	}
+	// From here on nothing shows what waits in the queue, so it proves no more time.
+	if q.halted = q.halted || took.stop != nil; q.halted {
+		return took, q.Send(batch)
 	}
 	if !now.Before(q.busyUntil) {
 		if expired := times.Between(q.caughtUp, now.Add(-q.settings.retention)); q.settings.retention > 0 && !q.caughtUp.IsZero() {
@@ -228,30 +326,25 @@ func (q *queue) count(messages []types.Message) (counted []types.Message, fresh 
 		}
 		q.caughtUp = now
 	}
-	return counted, fresh, q.publish(batch, now)
+	return took, q.publish(batch, now)
 }
 
-// judge says whether a message is consumed or left in the queue, and what the user should know of that.
-func (q *queue) judge(record model.Batch, m types.Message) (consume bool, warning string) {
-	if len(record.Calls) == 0 {
-		// The rule passes any service's throttle codes, which in another service may be no throttle.
-		if slices.Contains(selection.ThrottleCodes(), gjson.Get(sdk.ToString(m.Body), "detail.errorCode").String()) && record.Input.Malformed == 0 {
-			return true, ""
-		}
-		return false, "The queue holds messages that are not ECS events; they were left in it."
+// add puts the calls that count of a new message in a batch, with what the user should know of the rest.
+func (q *queue) add(batch *model.Batch, record model.Batch, counted []model.Call, left leftover) {
+	if record.Calls = counted; len(counted) == 0 {
+		record = model.Batch{Input: model.Input{Malformed: record.Input.Malformed}}
 	}
-	switch call := record.Calls[0]; {
-	case !q.wants(call.Target.Region):
-		return false, "The queue holds events of other Regions; they were left in it. Add them with --region."
-	case times.Within(q.window, call.Time):
-		return true, ""
-	case !q.keepsOld || call.Time.After(q.window.From):
-		return false, "The queue holds events from outside the window; they were left in it. Widen --since or --until to count them."
-	case q.inHistory:
-		return true, "The queue held events from before the window. They go to the history, and --since shows them."
+	delivery.Merge(batch, record)
+	if left != (leftover{}) {
+		batch.Warnings = append(batch.Warnings, left.warning())
 	}
-	return true, "The queue held events from before the window. They are not shown; --record keeps them, and --since shows them."
+	if slices.ContainsFunc(counted, func(c model.Call) bool { return c.Time.Before(q.window.From) }) {
+		batch.Warnings = append(batch.Warnings, q.oldEventsWarning())
+	}
 }
+
+// expectMore notes a sign of a backlog. SQS keeps no order, so one fresh batch after it proves nothing.
+func (q *queue) expectMore(now time.Time) { q.busyUntil = times.Later(q.busyUntil, now.Add(busyWait)) }
 
 // note learns from a new message what the queue shows, how late, and whether it has a backlog.
 func (q *queue) note(m types.Message, record model.Batch, now time.Time) {
@@ -267,13 +360,13 @@ func (q *queue) note(m types.Message, record model.Batch, now time.Time) {
 		q.lastOld = now
 	}
 	if waited || now.Sub(sent) > freshWait {
-		q.busyUntil = times.Later(q.busyUntil, now.Add(time.Second)) // SQS keeps no order, so one fresh batch proves nothing
+		q.expectMore(now)
 	}
 	if record.Input.Malformed > 0 {
 		q.proof.Lose(delivery.CallsIn(sent))
 	}
 	// A message that was received before is one of several, of which the others may be gone.
-	receives, _ := strconv.Atoi(m.Attributes[string(receivesAttribute)]) // 0 if it is missing
+	receives := receivesOf(m)
 	for _, call := range record.Calls {
 		if !q.wants(call.Target.Region) {
 			continue // the rule may be that Region's alone
@@ -305,8 +398,8 @@ func (q *queue) publish(batch model.Batch, now time.Time) error {
 		case caughtUp:
 			f.Health, f.Progress, f.Watermark, f.Pending = model.Live, 1, q.proof.Watermark(mark, now), now.Add(-delivery.LateReach)
 		case q.caughtUp.IsZero():
-			f.Progress = float64(q.passes) / float64(max(q.settings.waiting, q.passes+1))
-		case now.Sub(q.caughtUp) > delivery.BehindAfter:
+			f.Progress = float64(q.receipts) / float64(max(q.settings.waiting, q.receipts+1))
+		case now.Sub(times.Later(q.caughtUp, q.resumed)) > delivery.BehindAfter:
 			f.Health, f.Detail = model.Behind, "The queue fills faster than it can be read."
 		}
 	})
@@ -329,39 +422,4 @@ func (q *queue) caveat(now time.Time) string {
 		return silentQueueDetail
 	}
 	return ""
-}
-
-// remove deletes messages. One that stays comes again, is known by its ID and is deleted then,
-// so a failure here loses nothing and does not stop the feed.
-func (q *queue) remove(ctx context.Context, messages []types.Message) error {
-	if len(messages) == 0 {
-		return nil
-	}
-	in := &sqs.DeleteMessageBatchInput{QueueUrl: &q.url}
-	for i, m := range messages {
-		in.Entries = append(in.Entries, types.DeleteMessageBatchRequestEntry{Id: new(strconv.Itoa(i)), ReceiptHandle: m.ReceiptHandle})
-	}
-	// What has been counted is deleted even as the feed stops, or the next run would count it again.
-	deleting, cancel := link.Lingering(ctx)
-	defer cancel()
-	err := link.Quiet(q.Session, link.ProbeTimeout).Do(deleting, session.Request{Action: deleteAction, Send: func(ctx context.Context) error {
-		out, err := q.client.DeleteMessageBatch(ctx, in)
-		if err != nil {
-			return err
-		}
-		in.Entries = slices.DeleteFunc(in.Entries, func(entry types.DeleteMessageBatchRequestEntry) bool {
-			return !slices.ContainsFunc(out.Failed, func(f types.BatchResultErrorEntry) bool {
-				// A receipt is our fault once another receiver holds the message, and then that one deletes it.
-				return sdk.ToString(f.Id) == *entry.Id && !f.SenderFault
-			})
-		})
-		if len(in.Entries) > 0 {
-			return &fault.Fault{Kind: fault.Outage, Text: "SQS failed to delete some messages"}
-		}
-		return nil
-	}})
-	if f, ok := errors.AsType[*fault.Fault](err); ok && (f.Kind == fault.Denied || f.Kind == fault.Refused || !q.Follow) {
-		return q.Send(model.Batch{Warnings: []string{fmt.Sprintf("Counted messages stay in the queue: %v.", f)}})
-	}
-	return nil
 }

@@ -179,7 +179,7 @@ func TestAQueueSaysWhetherItShowsOtherServices(t *testing.T) {
 			t.Errorf("under the first release's rule it is %+v", got)
 		}
 		w.Send(feedtest.Minutely("ssm", "GetParameters", 0, 0)[0].Event(), awstest.TaskEvent("b", time.Now()),
-			awstest.Record{Time: time.Now(), Service: "iam", Action: "GetRole", ErrorCode: "SlowDown"}.Event()) // a throttle only in S3
+			awstest.Record{Time: time.Now(), Service: "s3", Action: "ListBuckets", ErrorCode: "SlowDown"}.Event())
 		if got := readAgain(w, w.Config(feedtest.QueueSource)).Feed; got.Shows&model.ShowsOtherServices == 0 || got.Detail != "" || len(w.Queued()) > 0 {
 			t.Errorf("under the template's it is %+v, leaving %q", got, w.Queued())
 		}

@@ -1,0 +1,69 @@
+package sqsfeed
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/headroom/headroom/aws/internal/times"
+	"github.com/headroom/headroom/model"
+)
+
+// eventTypes are the events of ECS itself that the history keeps the substance of, and that the template's rule passes.
+var eventTypes = []string{"ECS Task State Change", "ECS Service Action", "ECS Deployment State Change"}
+
+// leftover is a kind of message that is not consumed. The zero value stands for one that is.
+type leftover struct {
+	what, advice string
+}
+
+const ownQueueAdvice = "give headroom a queue of its own with `headroom setup template`"
+
+var (
+	foreign      = leftover{"messages that are not ECS events of a kind that headroom counts", ownQueueAdvice}
+	otherRegions = leftover{"events of other Regions", "add them with --region, or " + ownQueueAdvice}
+	otherTimes   = leftover{"events from outside the window", "widen --since or --until, or " + ownQueueAdvice}
+	undeletable  = leftover{"events that headroom may not delete", "allow " + deleteAction + ", or " + ownQueueAdvice}
+)
+
+// judge returns the calls of a message that count, and why it must stay in the queue, if it must.
+// A message is consumed only if every record in it counts.
+func (q *queue) judge(body string, record model.Batch) (counted []model.Call, left leftover) {
+	if len(record.Calls) == 0 || len(record.Calls) < record.Input.Records || record.Input.Malformed > 0 {
+		left = foreign
+	}
+	for _, call := range record.Calls {
+		switch {
+		case isShell(call, body):
+			left = foreign
+		case !q.wants(call.Target.Region):
+			left = cmp.Or(left, otherRegions)
+		case times.Within(q.window, call.Time) || (q.keepsOld && call.Time.Before(q.window.From)):
+			counted = append(counted, call)
+		default:
+			left = cmp.Or(left, otherTimes)
+		}
+	}
+	return counted, left
+}
+
+// isShell reports whether a call holds next to nothing of the event that it came from, as with a container instance's.
+func isShell(call model.Call, body string) bool {
+	if call.Kind != model.ServiceEvent {
+		return false
+	}
+	inSNS := gjson.Get(body, "Message").Str
+	if kind := gjson.Get(cmp.Or(inSNS, body), "detail-type"); kind.Exists() {
+		return !slices.Contains(eventTypes, kind.Str)
+	}
+	return call.Action == ""
+}
+
+// oldEventsWarning says what becomes of events from before the window that are consumed.
+func (q *queue) oldEventsWarning() string {
+	if q.inHistory {
+		return "The queue held events from before the window. They go to the history, and --since shows them."
+	}
+	return "The queue held events from before the window. They are not shown; --record keeps them, and --since shows them."
+}
