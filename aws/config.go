@@ -58,8 +58,9 @@ type Config struct {
 	// Feeds do not vouch again for what they skip, so the history itself must reach the mirror.
 	Held func(model.Target) Held
 
-	sessions []*session.Session // set by SignIn
-	counted  *link.Counted
+	sessions  []*session.Session // set by SignIn
+	counted   *link.Counted
+	sightings *link.Sightings
 }
 
 // Held is what a history holds of the window.
@@ -120,7 +121,7 @@ func (c Config) job(source Source) link.Job {
 	j := link.Job{
 		Source: source.String(), Name: source.Name, Window: c.Window, Regions: c.Regions, Targets: c.Targets, Sessions: c.sessions, Notice: c.Notice,
 		AthenaWorkgroup: c.AthenaWorkgroup, AthenaOutput: c.AthenaOutput, Counted: c.counted, Rules: c.Rules, First: c.First, Only: c.Only,
-		Routine: c.Routine,
+		Routine: c.Routine, Sightings: cmp.Or(c.sightings, new(link.Sightings)),
 		Beside: link.Beside{
 			Any: len(c.Sources) > 1, Newest: c.uses(func(k sourceKind) bool { return k.newest }),
 			CloudTrail: slices.Contains(c.Sources, Source{Kind: CloudTrail}), CloudWatch: slices.Contains(c.Sources, Source{Kind: CloudWatch}),

@@ -33,13 +33,17 @@ func Feeds(ctx context.Context, c Config) ([]Feed, error) {
 	if err := cmp.Or(ctx.Err(), c.checkRunnable()); err != nil {
 		return nil, err
 	}
-	c.counted, c.sessions = new(link.Counted), session.ForOneRun(c.sessions)
+	c.counted, c.sightings, c.sessions = new(link.Counted), new(link.Sightings), session.ForOneRun(c.sessions)
 	var feeds []Feed
 	reads := map[string]bool{} // by profile
 	for _, source := range c.Sources {
 		readers := c.readersOf(ctx, source)
 		for _, s := range readers {
-			feeds, reads[s.Profile] = append(feeds, c.feed(source, s, len(readers) > 1)), true
+			feed := c.feed(source, s, len(readers) > 1)
+			if kind := source.kind(); kind.shows&model.ShowsCalls != 0 && !kind.local {
+				feed = c.sightings.Watch(feed)
+			}
+			feeds, reads[s.Profile] = append(feeds, feed), true
 		}
 	}
 	for _, s := range c.sessions {

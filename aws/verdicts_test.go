@@ -108,6 +108,7 @@ func TestALongWindowThatLoadsLateHasExactTotals(t *testing.T) {
 				fake := w.Server
 				records := awstest.Series(awstest.Record{Time: time.Now().Add(-2 * time.Hour), Action: "ListTasks"}, calls, 3*time.Second)
 				deliver(fake, records)
+				fake.Count(records...)
 				fake.SetKey(awstest.AccessKey, "")
 				time.AfterFunc(65*time.Second, func() { fake.SetKey(awstest.AccessKey, awstest.Account) })
 

@@ -84,9 +84,19 @@ func (s *Server) minutes(m metric, from, to float64) []int64 {
 }
 
 func (s *Server) listMetrics(r Request) any {
-	wanted, listed := input[metricInput](r).metric(), cbor.List{}
+	in := input[struct {
+		metricInput
+		RecentlyActive string
+	}](r)
+	wanted, listed, reach := in.metric(), cbor.List{}, 14*24*time.Hour
+	if in.RecentlyActive != "" {
+		reach = 3 * time.Hour
+	}
 	for m := range s.metrics.points {
 		if m.name != wanted.name || m.service != wanted.service || slices.Contains(s.metrics.unlisted, m.resource) {
+			continue
+		}
+		if newest := slices.Max(slices.Collect(maps.Keys(s.metrics.points[m]))); r.Time.Sub(time.Unix(newest, 0)) > reach {
 			continue
 		}
 		var dimensions cbor.List

@@ -26,8 +26,10 @@ import (
 
 const (
 	minutesKept = 15 * times.Day
-	// usageDelay is how long after its end a minute with no point is taken to have had no calls.
-	usageDelay = 3 * time.Minute
+	// wholeAfter is how long after its end a minute's total may still grow. Until then it is only a lower bound.
+	wholeAfter = 2 * time.Minute
+	// usageDelay is how long after its end a minute with no point is taken to have had no calls, and the look-ups take any at its word.
+	usageDelay = wholeAfter + time.Minute
 	// usageOverlap is how far back each poll reads again, because recent minutes are revised.
 	usageOverlap = 10 * time.Minute
 	usageEvery   = 55 * time.Second
@@ -40,10 +42,13 @@ const (
 // usage is the cloudwatch feed: minute totals from the AWS/Usage namespace.
 type usage struct {
 	*link.Link
+	job    link.Job
 	client *cloudwatch.Client
 	window model.Span
 	// byData says that GetMetricStatistics, the cheaper call, does not serve.
 	byData bool
+	// hasMetrics says that something has shown the Region to have series, and sawCalls that calls were seen before anything did.
+	hasMetrics, sawCalls bool
 	// shares says that a cloudtrail feed takes every reading. Other feeds look only at the first.
 	shares     bool
 	active     map[string]series // those that are listed, or had a point in the last poll
@@ -67,7 +72,8 @@ func OldestMinute(now time.Time) time.Time {
 	return now.Add(-minutesKept + time.Hour).Truncate(time.Minute)
 }
 
-func newUsage(l *link.Link, window model.Span) *usage {
+func newUsage(j link.Job, l *link.Link) *usage {
+	window := j.Window
 	window.From = times.Later(window.From, OldestMinute(l.Session.Now())).Truncate(time.Minute)
 	if !window.To.IsZero() {
 		window.To = times.RoundUp(window.To, time.Minute)
@@ -76,12 +82,12 @@ func newUsage(l *link.Link, window model.Span) *usage {
 	client := cloudwatch.NewFromConfig(l.Session.In(""), func(o *cloudwatch.Options) {
 		o.Retryer = retry.NewStandard(func(o *retry.StandardOptions) { o.MaxBackoff, o.RateLimiter = time.Second, ratelimit.None })
 	})
-	return &usage{Link: l, client: client, window: window, read: map[string]model.Span{}, final: map[string]int64{}}
+	return &usage{Link: l, job: j, client: client, window: window, read: map[string]model.Span{}, final: map[string]int64{}}
 }
 
 // Read sends the window, and in a tail goes on until ctx ends.
 func Read(ctx context.Context, j link.Job, l *link.Link) error {
-	u := newUsage(l, j.Window)
+	u := newUsage(j, l)
 	u.shares = j.Beside.CloudTrail
 	defer l.Session.Totals.Post()
 	if u.window.From.After(j.Window.From.Add(time.Minute)) {
@@ -105,16 +111,20 @@ func (u *usage) poll(ctx context.Context) error {
 	if u.sent != nil && u.Session.Target() != u.target { // what was sent had no account
 		u.read, u.sent, u.surveyedAt = map[string]model.Span{}, nil, time.Time{}
 	}
-	listed, err := u.list(ctx, now)
+	found, err := u.discover(ctx, now)
 	if err != nil {
 		return err
 	}
+	if found.bare {
+		return u.sendBare(now)
+	}
+	listed := found.series
 	wanted := u.wanted(listed, now)
 	points, err := u.readSeries(ctx, wanted, listed, now)
 	if err != nil {
 		return err
 	}
-	u.active = maps.Clone(listed)
+	u.active, u.hasMetrics = maps.Clone(listed), u.hasMetrics || len(points) > 0
 	if u.active == nil {
 		u.active = map[string]series{}
 	}
@@ -128,8 +138,8 @@ func (u *usage) poll(ctx context.Context) error {
 		u.target = u.Session.Target()
 	}
 	batch := u.batch(points)
-	// A point shows that its minute has been published, though the last minute may yet grow.
-	mark := times.Later(now.Add(-usageDelay), times.Earlier(u.newest.Add(time.Minute), now.Add(-time.Minute))).Truncate(time.Minute)
+	// A point shows that its minute has been published. Younger minutes are sent too, as they can prove trouble, but are not claimed.
+	mark := times.Later(now.Add(-usageDelay), times.Earlier(u.newest.Add(time.Minute), now.Add(-wholeAfter))).Truncate(time.Minute)
 	batch.Covered = times.Until(u.window, mark)
 	for _, s := range wanted {
 		if s.countsCalls() {
@@ -141,25 +151,8 @@ func (u *usage) poll(ctx context.Context) error {
 			Counts: session.CountsOf(batch.Usage), Counted: span.Interval{From: counted.From.Unix(), To: counted.To.Unix()}, Final: maps.Clone(u.final),
 		})
 	}
-	u.Update(func(f *model.Feed) { f.Health, f.Progress, f.Watermark = model.Live, 1, mark })
+	u.Update(func(f *model.Feed) { f.Health, f.Progress, f.Watermark, f.Detail = model.Live, 1, mark, "" })
 	return u.Send(batch)
-}
-
-// list returns the series that CloudWatch lists, or nil if it lists no calls or may not be asked.
-func (u *usage) list(ctx context.Context, now time.Time) (map[string]series, error) {
-	var found []series
-	err := u.Session.Attempt(ctx, link.FirstTimeout, session.Request{Action: listMetricsAction, Send: func(ctx context.Context) (err error) {
-		found, err = listSeries(ctx, u.client, u.active != nil || now.Sub(u.window.From) < 3*time.Hour)
-		return err
-	}})
-	if err != nil || !slices.ContainsFunc(found, series.countsCalls) {
-		return nil, ctx.Err()
-	}
-	listed := map[string]series{}
-	for _, s := range found {
-		listed[s.key()] = s
-	}
-	return listed, nil
 }
 
 // wanted returns the series to poll: the active ones and, now and then, all that are known.
@@ -184,7 +177,7 @@ func (u *usage) readSeries(ctx context.Context, wanted, listed map[string]series
 	for _, key := range slices.Sorted(maps.Keys(wanted)) {
 		from := whole.From
 		if _, isListed := listed[key]; listed != nil && !isListed {
-			from = times.Later(from, now.Add(-listingDelay-usageDelay).Truncate(time.Minute))
+			from = times.Later(from, now.Add(-unlistedFor).Truncate(time.Minute))
 		}
 		if read := u.read[key]; times.Length(read) > 0 && !read.From.After(from) {
 			from = times.Later(whole.From, read.To.Add(-usageOverlap))
@@ -293,8 +286,11 @@ func Prepare(j link.Job, l *link.Link) {
 
 // Probe gives the age of the newest minute with a call count.
 func Probe(ctx context.Context, j link.Job, l *link.Link) (link.Finding, error) {
-	u := newUsage(l, j.Window)
+	u := newUsage(j, l)
 	err := u.poll(ctx)
+	if err == nil && len(u.read) == 0 { // one series is enough to try the permission
+		_, err = u.fetch(ctx, knownSeries()[:1], times.Until(u.window, l.Session.Now()), false)
+	}
 	if u.newest.IsZero() {
 		return link.Finding{Detail: "It has no ECS call counts for the last 30 minutes."}, err
 	}

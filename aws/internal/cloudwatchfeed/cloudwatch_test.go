@@ -1,6 +1,7 @@
 package cloudwatchfeed_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -39,7 +40,7 @@ func TestUsageIsReadByWhicheverCallServes(t *testing.T) {
 				for _, u := range got.Usage {
 					total += u.Calls
 				}
-				if total != 930 || len(got.VCPUs) != 1 || got.VCPUs[0].InUse != 12.5 || !got.Covers(c.Window.From, start.Add(-time.Minute)) {
+				if total != 930 || len(got.VCPUs) != 1 || got.VCPUs[0].InUse != 12.5 || !got.Covers(c.Window.From, start.Add(-2*time.Minute)) {
 					t.Errorf("got %v and %v, covering %v", got.Usage, got.VCPUs, got.Covered)
 				}
 				if paid := len(w.Requests("GetMetricData")) > 0; paid != test.paidCall {
@@ -69,6 +70,41 @@ func TestUsageTailSendsRevisionsAndFindsNewSeries(t *testing.T) {
 	})
 }
 
+func TestAYoungTotalIsSentButClaimedOnlyOnceItIsWhole(t *testing.T) {
+	feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+		minute, end := time.Now(), time.Now().Add(time.Minute)
+		w.SetCallCount("DescribeTasks", minute, 10)
+		time.Sleep(time.Minute)
+		w.Follow(w.Config("cloudwatch"))
+		time.Sleep(2*time.Minute - time.Second)
+		if got := w.Feed("cloudwatch"); len(got.Usage) != 1 || got.Covers(minute, minute.Add(time.Second)) || got.Feed.Watermark.After(minute) {
+			t.Errorf("while it is young, got %v, covering %v up to %v", got.Usage, got.Covered, got.Feed.Watermark)
+		}
+		w.SetCallCount("DescribeTasks", minute, 5000)
+		time.Sleep(time.Minute)
+		if got := w.Feed("cloudwatch"); len(got.Usage) != 2 || got.Usage[1].Calls != 5000 || !got.Covers(minute, end) {
+			t.Errorf("later got %v, covering %v", got.Usage, got.Covered)
+		}
+	})
+}
+
+func TestAYoungTotalSparesNoLookUp(t *testing.T) {
+	for age, read := range map[time.Duration]bool{2 * time.Minute: true, 10 * time.Minute: false} {
+		feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+			noise := awstest.Series(awstest.Record{Time: feedtest.Ago(30 * time.Minute), Action: "SubmitTaskStateChange"}, 18000, 100*time.Millisecond)
+			w.Log(noise...)
+			w.Count(noise...)
+			w.Log(awstest.Series(awstest.Record{Time: feedtest.Ago(age), Action: "DescribeServices"}, 150, 0)...)
+			w.SetCallCount("DescribeServices", feedtest.Ago(age), 0) // so far
+			w.MustRead(w.Config())
+			got := slices.ContainsFunc(w.Feed("cloudtrail").Calls, func(c model.Call) bool { return c.Action == "DescribeServices" })
+			if got != read {
+				t.Errorf("a burst of %v ago was read: %v", age, got)
+			}
+		})
+	}
+}
+
 func TestUsageFindsASeriesThatIsNotYetListed(t *testing.T) {
 	feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
 		w.SetCallCount("DescribeTasks", feedtest.Ago(2*time.Minute), 10)
@@ -92,6 +128,7 @@ func TestUsageFindsASeriesThatIsNotYetListed(t *testing.T) {
 func TestUsageWithARepeatedTokenIsStale(t *testing.T) {
 	feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
 		w.Fail("GetMetricStatistics", awstest.Always, awstest.Denial)
+		w.SetCallCount("DescribeTasks", feedtest.Ago(5*time.Minute), 10)
 		w.RepeatTokens()
 		w.Follow(w.Config("cloudwatch"))
 		time.Sleep(2 * time.Minute)

@@ -53,6 +53,8 @@ func newSeries(name, service, kind, resource, class string) series {
 	}}
 }
 
+func callSeries(action string) series { return newSeries(callCount, "ECS", "API", action, "None") }
+
 func knownSeries() []series {
 	all := []series{
 		newSeries(resourceCount, "Fargate", "Resource", "vCPU", onDemandClass),
@@ -60,7 +62,7 @@ func knownSeries() []series {
 	}
 	for _, bucket := range (quotas.Rules{}).Buckets("", "", nil) {
 		for _, action := range bucket.Actions {
-			all = append(all, newSeries(callCount, "ECS", "API", action, "None"))
+			all = append(all, callSeries(action))
 		}
 	}
 	return all

@@ -31,6 +31,7 @@ type Job struct {
 
 	AthenaWorkgroup, AthenaOutput string
 	Counted                       *Counted
+	Sightings                     *Sightings
 
 	Rules   quotas.Rules
 	First   func(model.Target) []string
