@@ -3,10 +3,11 @@ package awstest
 import (
 	"maps"
 	"net/http"
+	"reflect"
 	"slices"
 	"time"
 
-	"github.com/aws/smithy-go/encoding/cbor"
+	"github.com/fxamacker/cbor/v2"
 )
 
 // metric is a series of AWS/Usage, the same in every account and Region.
@@ -77,9 +78,9 @@ func (in metricInput) metric() metric {
 }
 
 // minutes returns the times of a series' points in a span, oldest first. A minute is published once it has ended.
-func (s *Server) minutes(m metric, from, to float64) []int64 {
+func (s *Server) minutes(m metric, from, to time.Time) []int64 {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.metrics.points[m])), func(minute int64) bool {
-		return minute < int64(from)/60*60 || float64(minute) >= to || minute+60 > s.now().Unix()
+		return minute < from.Truncate(time.Minute).Unix() || !time.Unix(minute, 0).Before(to) || minute+60 > s.now().Unix()
 	})
 }
 
@@ -88,7 +89,7 @@ func (s *Server) listMetrics(r Request) any {
 		metricInput
 		RecentlyActive string
 	}](r)
-	wanted, listed, reach := in.metric(), cbor.List{}, 14*24*time.Hour
+	wanted, listed, reach := in.metric(), []any{}, 14*24*time.Hour
 	if in.RecentlyActive != "" {
 		reach = 3 * time.Hour
 	}
@@ -99,35 +100,35 @@ func (s *Server) listMetrics(r Request) any {
 		if newest := slices.Max(slices.Collect(maps.Keys(s.metrics.points[m]))); r.Time.Sub(time.Unix(newest, 0)) > reach {
 			continue
 		}
-		var dimensions cbor.List
+		var dimensions []any
 		for name, value := range map[string]string{"Service": m.service, "Type": m.kind, "Resource": m.resource, "Class": m.class} {
-			dimensions = append(dimensions, cbor.Map{"Name": cbor.String(name), "Value": cbor.String(value)})
+			dimensions = append(dimensions, fields{"Name": name, "Value": value})
 		}
-		listed = append(listed, cbor.Map{"Namespace": cbor.String("AWS/Usage"), "MetricName": cbor.String(m.name), "Dimensions": dimensions})
+		listed = append(listed, fields{"Namespace": "AWS/Usage", "MetricName": m.name, "Dimensions": dimensions})
 	}
-	return cbor.Map{"Metrics": listed}
+	return fields{"Metrics": listed}
 }
 
 func (s *Server) getMetricStatistics(r Request) any {
 	in := input[struct {
 		metricInput
-		StartTime, EndTime float64
+		StartTime, EndTime time.Time
 		Statistics         []string
 	}](r)
-	if in.EndTime-in.StartTime > 1440*60 || len(in.Statistics) != 1 {
+	if in.EndTime.Sub(in.StartTime) > 1440*time.Minute || len(in.Statistics) != 1 {
 		return invalid("InvalidParameterCombination", "Ask for one statistic and at most 1,440 points")
 	}
-	points := cbor.List{}
+	points := []any{}
 	for _, minute := range s.minutes(in.metric(), in.StartTime, in.EndTime) {
-		points = append(points, cbor.Map{"Timestamp": timestamp(minute), in.Statistics[0]: cbor.Float64(s.metrics.points[in.metric()][minute])})
+		points = append(points, fields{"Timestamp": time.Unix(minute, 0), in.Statistics[0]: s.metrics.points[in.metric()][minute]})
 	}
-	return cbor.Map{"Datapoints": points}
+	return fields{"Datapoints": points}
 }
 
 // getMetricData answers 20 queries a page, newest point first.
 func (s *Server) getMetricData(r Request) any {
 	in := input[struct {
-		StartTime, EndTime float64
+		StartTime, EndTime time.Time
 		NextToken          string
 		MetricDataQueries  []struct {
 			ID         string
@@ -135,50 +136,42 @@ func (s *Server) getMetricData(r Request) any {
 		}
 	}](r)
 	queries, next := page(in.MetricDataQueries, in.NextToken, 0, 20)
-	results := cbor.List{}
+	results := []any{}
 	for _, q := range queries {
-		m, times, values := q.MetricStat.Metric.metric(), cbor.List{}, cbor.List{}
+		m, times, values := q.MetricStat.Metric.metric(), []any{}, []any{}
 		for _, minute := range slices.Backward(s.minutes(m, in.StartTime, in.EndTime)) {
-			times, values = append(times, timestamp(minute)), append(values, cbor.Float64(s.metrics.points[m][minute]))
+			times, values = append(times, time.Unix(minute, 0)), append(values, s.metrics.points[m][minute])
 		}
-		results = append(results, cbor.Map{"Id": cbor.String(q.ID), "StatusCode": cbor.String("Complete"), "Timestamps": times, "Values": values})
+		results = append(results, fields{"Id": q.ID, "StatusCode": "Complete", "Timestamps": times, "Values": values})
 	}
-	answer := cbor.Map{"MetricDataResults": results}
+	answer := fields{"MetricDataResults": results}
 	if token, ok := next.(string); ok {
-		answer["NextToken"] = cbor.String(token)
+		answer["NextToken"] = token
 	}
 	return answer
 }
 
-func timestamp(unix int64) cbor.Value { return &cbor.Tag{ID: 1, Value: cbor.Float64(unix)} }
+// The options are fixed and valid.
+var (
+	cborOut, _ = cbor.EncOptions{Time: cbor.TimeUnix, TimeTag: cbor.EncTagRequired}.EncMode()
+	cborIn, _  = cbor.DecOptions{DefaultMapType: reflect.TypeFor[fields]()}.DecMode()
+)
 
 func writeCBOR(w http.ResponseWriter, answer any) {
 	w.Header().Set("Smithy-Protocol", "rpc-v2-cbor")
 	w.Header().Set("Content-Type", "application/cbor")
 	if f, ok := answer.(Fault); ok {
 		w.WriteHeader(f.Status)
-		answer = cbor.Map{"__type": cbor.String(f.Code), "message": cbor.String(f.Message)}
+		answer = fields{"__type": f.Code, "message": f.Message}
 	}
-	_, _ = w.Write(cbor.Encode(answer.(cbor.Value)))
+	_ = cborOut.NewEncoder(w).Encode(answer) // the client has gone
 }
 
 // cborToJSON lets CloudWatch's requests be decoded, and inspected by tests, like the others.
 func cborToJSON(body []byte) string {
-	value, err := cbor.Decode(body)
-	if err != nil {
+	var value any
+	if err := cborIn.Unmarshal(body, &value); err != nil {
 		return ""
 	}
-	return mustJSON(untagged(value))
-}
-
-func untagged(value cbor.Value) cbor.Value {
-	switch v := value.(type) {
-	case *cbor.Tag:
-		return v.Value
-	case cbor.Map:
-		for key := range v {
-			v[key] = untagged(v[key])
-		}
-	}
-	return value
+	return mustJSON(value)
 }
