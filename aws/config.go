@@ -33,6 +33,8 @@ type Config struct {
 	Debug io.Writer
 	// AthenaWorkgroup and AthenaOutput, an s3:// URL for results, default to Athena's own settings.
 	AthenaWorkgroup, AthenaOutput string
+	// MayScan are the Athena sources whose query may scan the whole table. See [FullScans].
+	MayScan []Source
 	// Notice, if set, gets what the user should know at once, such as that a queue is being consumed.
 	Notice func(string)
 	// Terminal lends standard input and error to a credential_process or a prompt for an MFA code, while
@@ -121,7 +123,7 @@ func (c Config) job(source Source) link.Job {
 	j := link.Job{
 		Source: source.String(), Name: source.Name, Window: c.Window, Regions: c.Regions, Targets: c.Targets, Sessions: c.sessions, Notice: c.Notice,
 		AthenaWorkgroup: c.AthenaWorkgroup, AthenaOutput: c.AthenaOutput, Counted: c.counted, Rules: c.Rules, First: c.First, Only: c.Only,
-		Routine: c.Routine, Sightings: cmp.Or(c.sightings, new(link.Sightings)),
+		Routine: c.Routine, MayScan: slices.Contains(c.MayScan, source), Sightings: cmp.Or(c.sightings, new(link.Sightings)),
 		Beside: link.Beside{
 			Any: len(c.Sources) > 1, Newest: c.uses(func(k sourceKind) bool { return k.newest }),
 			CloudTrail: slices.Contains(c.Sources, Source{Kind: CloudTrail}), CloudWatch: slices.Contains(c.Sources, Source{Kind: CloudWatch}),

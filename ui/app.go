@@ -99,6 +99,7 @@ type App struct {
 
 	notice     line
 	noticeLeft time.Duration
+	runNotices []string // of Options.Notices, masked
 }
 
 // newApp takes the first snapshot itself, so that the first frame has data.
@@ -111,6 +112,7 @@ func newApp(ctx context.Context, engine Engine, opts Options) *App {
 	a.tabs, a.stack = a.newTabs(), []screen{a.buckets}
 	a.cursor.learn(a.survey())
 	a.accept(engine.Snapshot(a.view()))
+	a.readNotices()
 	return a
 }
 
@@ -214,7 +216,7 @@ func (a *App) view() model.View {
 func (a *App) scene() scene {
 	s := newScene(a.snapshot, a.cursor.zoom)
 	s.boxed = a.size.width >= 100 && a.size.height >= 34
-	s.trend = a.trend.rows()
+	s.trend, s.runNotices = a.trend.rows(), a.runNotices
 	s.rewound, s.widest = !a.cursor.following(), a.cursor.widestZoom()
 	return s
 }
@@ -238,6 +240,7 @@ func (a *App) nextTick() tea.Cmd {
 
 func (a *App) tick(now time.Time) tea.Cmd {
 	a.overdue = a.asking && a.cursor.paused
+	a.readNotices()
 	if a.noticeLeft > 0 || a.cursor.playing() || a.cursor.fallingBehind() || a.overdue || a.trend.working {
 		a.drawn = false
 	}
@@ -344,6 +347,10 @@ func (a *App) draw() []line {
 		h.tabs = func(width int) line { return a.tabBar(s, width) }
 	}
 	head := h.draw(a.size.width)
-	body := area{a.size.width, a.size.height - len(head) - 1}
-	return a.size.block(slices.Concat(head, body.block(a.top().draw(s, body)), []line{a.footer(s)}))
+	var notices []line
+	if a.top() == screen(a.buckets) {
+		notices = noticeRows(a.runNotices, a.size)
+	}
+	body := area{a.size.width, a.size.height - len(head) - len(notices) - 1}
+	return a.size.block(slices.Concat(head, body.block(a.top().draw(s, body)), notices, []line{a.footer(s)}))
 }

@@ -15,7 +15,10 @@ type dataScreen struct{ document }
 func (m *dataScreen) draw(s scene, a area) []line {
 	p := s.panel(a, "Data")
 	width := min(p.inner().width, readingWidth)
-	var feeds, warnings, blind, others []line
+	var feeds, spent, warnings, blind, others []line
+	for _, notice := range s.runNotices {
+		spent = append(spent, hang(noticeStatus.mark(), text(plain, notice), width)...)
+	}
 	said := findings(s.board)
 	for _, c := range said {
 		warnings = append(warnings, hang(c.status.mark(), c.text, width)...)
@@ -42,6 +45,7 @@ func (m *dataScreen) draw(s scene, a area) []line {
 	}
 	return m.present(p, sections(
 		section{"Feeds", feeds},
+		section{"Notices", spent},
 		section{"Warnings", warnings},
 		section{"Not read", factRows(gapFacts(s), width)},
 		section{"What this data cannot show", blind},

@@ -58,6 +58,9 @@ type Options struct {
 	Trend func(ctx context.Context, progress func(share float64)) (*trend.Report, error)
 	// TrendAtStart calls Trend at once, so that the main screen can warn of it.
 	TrendAtStart bool
+	// Notices, if set, returns what the run costs or consumes, oldest first. They stand on the main screen, and
+	// change no state. It is called at each refresh, and must not block.
+	Notices func() []string
 	// Lend, if set, is given a function that runs another with the terminal to itself, such as a prompt
 	// for an MFA code. That may be called from any other goroutine, also after the console has ended.
 	Lend func(withTerminal func(use func() error) error)

@@ -15,12 +15,13 @@ import (
 type scene struct {
 	*model.Snapshot
 	clock
-	board   *model.Board  // in focus; an empty one if there are no boards
-	trend   []*trend.Row  // none until the trend has been worked out
-	zoom    time.Duration // how far back charts go
-	widest  time.Duration // and how far one may go to take in a throttle
-	rewound bool          // the moment on show is not the clock's
-	boxed   bool          // the screen has room for boxes around panels
+	board      *model.Board  // in focus; an empty one if there are no boards
+	trend      []*trend.Row  // none until the trend has been worked out
+	zoom       time.Duration // how far back charts go
+	widest     time.Duration // and how far one may go to take in a throttle
+	rewound    bool          // the moment on show is not the clock's
+	boxed      bool          // the screen has room for boxes around panels
+	runNotices []string      // what the run costs or consumes, oldest first
 
 	directory func() *directory
 }

@@ -35,7 +35,7 @@ func (inv *invocation) runConsole(ctx context.Context, t *traffic, opts ui.Optio
 		}
 	}
 	opts.Lend = func(withTerminal func(use func() error) error) { inv.console.Store(&withTerminal) }
-	opts.ParseTime = inv.parseTime
+	opts.ParseTime, opts.Notices = inv.parseTime, inv.stderr.notices
 	opts.In, opts.Out = inv.stdin, inv.stdout
 	opts.Save = func(v model.View) (string, error) { return saveTicket(export(v), inv.page(t.label), time.Now()) }
 

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -16,6 +17,20 @@ type messages struct {
 	barWidth int // of the bar now on screen
 	holds    int // by the console and by prompts; while there is any, lines wait and no bar is drawn
 	held     []string
+	pinned   []string // for the console to show, oldest first
+}
+
+// pin adds a notice for the console, or renews one that it has.
+func (m *messages) pin(text string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.pinned = append(slices.DeleteFunc(m.pinned, func(was string) bool { return was == text }), text)
+}
+
+func (m *messages) notices() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.pinned)
 }
 
 func (m *messages) line(text string) {

@@ -11,7 +11,7 @@ import (
 
 func (inv *invocation) awsConfig() (aws.Config, error) {
 	config := aws.Config{
-		Profiles: inv.Profiles, Regions: inv.Regions, Notice: inv.tell, Terminal: inv.lendTerminal,
+		Profiles: inv.Profiles, Regions: inv.Regions, Notice: inv.notify, Terminal: inv.lendTerminal,
 		AthenaWorkgroup: inv.AthenaWorkgroup, AthenaOutput: inv.AthenaOutput,
 		Rules: inv.rules, Only: inv.only, Routine: inv.routine, First: func(model.Target) []string { return inv.interest.first(inv.only) },
 	}
@@ -27,7 +27,13 @@ func (inv *invocation) awsConfig() (aws.Config, error) {
 	return config, err
 }
 
-// lendTerminal clears the screen of the console or a progress bar while a credential helper may ask the user.
+// notify tells of what the run costs or consumes: in the console at once, and on standard error when that is free.
+func (inv *invocation) notify(text string) {
+	inv.stderr.pin(text)
+	inv.tell(text)
+}
+
+// lendTerminal clears the screen of the console or a progress bar while the user may be asked something.
 func (inv *invocation) lendTerminal(_ context.Context, use func() error) error {
 	if suspended := inv.console.Load(); suspended != nil {
 		return (*suspended)(use)
@@ -45,11 +51,28 @@ func (inv *invocation) signIn(ctx context.Context) (aws.Config, error) {
 		return config, err
 	}
 	defer inv.stderr.showProgress(connecting)()
-	return aws.SignIn(ctx, config)
+	return inv.signInForWindow(ctx, config)
 }
 
-// signInOnTime signs in within --timeout, and returns when that runs out. It starts afresh once a credential helper has had its turn.
-func (inv *invocation) signInOnTime(ctx context.Context) (config aws.Config, deadline time.Time, err error) {
+// signInForWindow signs in, and gets any leave that reading the live window needs.
+func (inv *invocation) signInForWindow(ctx context.Context, config aws.Config) (aws.Config, error) {
+	config, err := aws.SignIn(ctx, config)
+	if err == nil {
+		config.Window, err = inv.liveWindow(config.Now())
+	}
+	if err != nil {
+		return config, err
+	}
+	return inv.allowScans(ctx, config)
+}
+
+// signInOnTime is signIn within --timeout, and returns when that runs out.
+func (inv *invocation) signInOnTime(ctx context.Context) (aws.Config, time.Time, error) {
+	return inv.onTime(ctx, inv.signInForWindow)
+}
+
+// onTime runs a sign-in within --timeout, and returns when that runs out. It starts afresh once the user has been asked something.
+func (inv *invocation) onTime(ctx context.Context, signIn func(context.Context, aws.Config) (aws.Config, error)) (config aws.Config, deadline time.Time, err error) {
 	if config, err = inv.awsConfig(); err != nil {
 		return config, deadline, err
 	}
@@ -66,7 +89,7 @@ func (inv *invocation) signInOnTime(ctx context.Context) (config aws.Config, dea
 		return inv.lendTerminal(ctx, use)
 	}
 	defer inv.stderr.showProgress(connecting)()
-	if config, err = aws.SignIn(signing, config); signing.Err() != nil {
+	if config, err = signIn(signing, config); signing.Err() != nil {
 		err = context.Cause(signing)
 	}
 	if ctx.Err() != nil {

@@ -29,6 +29,18 @@ func holdsWeeks(s aws.Source) bool {
 	return s.Kind == aws.S3 || s.Kind == aws.Athena || s.Kind == aws.Logs
 }
 
+// forTrend returns a Config that reads a trend's window once, from the sources that hold weeks if there are any.
+func forTrend(config aws.Config, window model.Span) aws.Config {
+	if window.From.IsZero() {
+		window.From = cmp.Or(window.To, config.Now()).UTC().Add(-trendWindow).Truncate(day)
+	}
+	if slices.ContainsFunc(config.Sources, holdsWeeks) {
+		config.Sources = slices.DeleteFunc(slices.Clone(config.Sources), func(s aws.Source) bool { return !holdsWeeks(s) })
+	}
+	config.Follow, config.Window = false, window
+	return config
+}
+
 // dayReader reads weeks of the live sources into a collector.
 type dayReader struct {
 	*invocation
@@ -39,7 +51,13 @@ type dayReader struct {
 
 // readLiveDays signs in, and reads the live sources for the trend command.
 func (inv *invocation) readLiveDays(ctx context.Context, window model.Span, c *trend.Collector) (label string, err error) {
-	config, deadline, err := inv.signInOnTime(ctx)
+	config, deadline, err := inv.onTime(ctx, func(ctx context.Context, config aws.Config) (aws.Config, error) {
+		config, err := aws.SignIn(ctx, config)
+		if err != nil {
+			return config, err
+		}
+		return inv.allowScans(ctx, forTrend(config, window))
+	})
 	if err != nil {
 		return "", err
 	}
@@ -48,18 +66,20 @@ func (inv *invocation) readLiveDays(ctx context.Context, window model.Span, c *t
 		ctx, cancel = context.WithDeadline(ctx, deadline)
 		defer cancel()
 	}
-	config.Window = window
 	return dayReader{inv, c, inv.stderr.showProgress}.read(ctx, config)
 }
 
 // liveTrend is the console's trend, which shares the console's sign-in and its rate of look-ups.
 // Call wait once the console's context has ended, so that what was sampled reaches the history.
 func (inv *invocation) liveTrend(config aws.Config) (work func(context.Context, func(float64)) (*trend.Report, error), wait func()) {
-	config.Follow, config.Window = false, model.Span{To: config.Window.To}
 	var working sync.Mutex
 	return func(ctx context.Context, progress func(float64)) (*trend.Report, error) {
 		working.Lock()
 		defer working.Unlock()
+		config, err := inv.allowScans(ctx, forTrend(config, model.Span{To: config.Window.To}))
+		if err != nil {
+			return nil, err
+		}
 		return inv.trendOf(ctx, inv.Regions, func(c *trend.Collector) error {
 			reading, cancel := context.WithTimeout(ctx, samplingTime)
 			defer cancel()
@@ -93,9 +113,6 @@ func relayTo(tell func(share float64)) func(func() (float64, string)) (stop func
 
 // read reads the sources that hold weeks or, if there is none, the history and a sample of the default ones.
 func (r dayReader) read(ctx context.Context, config aws.Config) (label string, err error) {
-	if config.Window.From.IsZero() {
-		config.Window.From = cmp.Or(config.Window.To, config.Now()).UTC().Add(-trendWindow).Truncate(day)
-	}
 	if slices.ContainsFunc(config.Sources, holdsWeeks) {
 		return r.readWhole(ctx, config)
 	}
@@ -122,7 +139,7 @@ func (r dayReader) sample(ctx context.Context, config aws.Config) (label string,
 
 // readWhole leaves the history alone: it would add nothing, and weeks of a trail would push it out.
 func (r dayReader) readWhole(ctx context.Context, config aws.Config) (label string, err error) {
-	config.Sources, config.Held = slices.DeleteFunc(slices.Clone(config.Sources), func(s aws.Source) bool { return !holdsWeeks(s) }), nil
+	config.Held = nil
 	feeds, err := aws.Feeds(ctx, config)
 	if err != nil {
 		return "", err

@@ -78,8 +78,9 @@ func TestTrendCountsATableInPlaceOfItsFiles(t *testing.T) {
 		}
 	}
 	fake.SetTable(awstest.Table{
-		Columns: map[string]string{"eventtime": "string", "eventsource": "string", "eventname": "string", "errorcode": "string"},
-		Query:   func(string) ([][]*string, error) { return rows, nil },
+		Columns:    map[string]string{"eventtime": "string", "eventsource": "string", "eventname": "string", "errorcode": "string"},
+		Partitions: map[string]string{"timestamp": "string"},
+		Query:      func(string) ([][]*string, error) { return rows, nil },
 	})
 	got := run("trend", "athena:audit.trail", "s3://"+awstest.Bucket, "--format", "json").Get("rows.0")
 	if got.Get("outlook").String() != "soon" || got.Get("growing_caller").String() != "sync" ||

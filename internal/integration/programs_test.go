@@ -104,6 +104,7 @@ func feeds(t *testing.T, c aws.Config, sources ...string) []aws.Feed {
 		check(t, err)
 		c.Sources = append(c.Sources, source)
 	}
+	c.MayScan = c.Sources // Trino's tables in memory have no partitions
 	all, err := aws.Feeds(t.Context(), c)
 	check(t, err)
 	return all

@@ -32,6 +32,8 @@ type table struct {
 	job            link.Job
 	client         *athena.Client
 	database, name string
+	// undescribed says why its partitions could not be learned, if they could not.
+	undescribed error
 }
 
 func newTable(j link.Job, l *link.Link) *table {
@@ -43,11 +45,7 @@ func newTable(j link.Job, l *link.Link) *table {
 // Read runs the query once, also in a tail, because each run is billed.
 func Read(ctx context.Context, j link.Job, l *link.Link) error {
 	t, now := newTable(j, l), l.Session.Now()
-	beside := j.Beside.Newest
-	in := scopeUntil(j, times.RoundUp(now, time.Second))
-	if beside {
-		in = scopeUntil(j, now.Add(-handover).Truncate(time.Second))
-	}
+	in := t.scope(now)
 	if times.Length(in.span) == 0 {
 		return nil
 	}
@@ -62,7 +60,7 @@ func Read(ctx context.Context, j link.Job, l *link.Link) error {
 		return err
 	}
 	j.Notify("Athena scanned %s (query %s).", words.Bytes(scanned), id)
-	proof, err := t.count(ctx, id, in.span, beside, columns.showsThrottles())
+	proof, err := t.count(ctx, id, in.span, j.Beside.Newest, columns.showsThrottles())
 	if err != nil {
 		return err
 	}
@@ -80,8 +78,13 @@ func Read(ctx context.Context, j link.Job, l *link.Link) error {
 	return proof.Claim(l, mark)
 }
 
-func scopeUntil(j link.Job, end time.Time) scope {
-	return scope{span: times.Until(j.Window, end), regions: j.Regions, signedIn: j.Targets()}
+// scope is the window, less what is left to other feeds.
+func (t *table) scope(now time.Time) scope {
+	end := times.RoundUp(now, time.Second)
+	if t.job.Beside.Newest {
+		end = now.Add(-handover).Truncate(time.Second)
+	}
+	return scope{span: times.Until(t.job.Window, end), regions: t.job.Regions, signedIn: t.job.Targets()}
 }
 
 // needsValues finds the column that Athena names when a query lacks the values of an injected partition.
@@ -94,8 +97,12 @@ func (t *table) query(ctx context.Context, columns schema, in scope) (id string,
 		if err != nil {
 			return "", 0, err
 		}
-		if !pruned {
-			t.job.Notify("Athena: %s.%s has no date partitions that headroom knows, so the query scans all of it. Ctrl+C stops it.", t.database, t.name)
+		switch {
+		case pruned:
+		case t.job.MayScan:
+			t.job.Notify("Athena scans all of %s, as no partition narrows the query. Ctrl+C stops a running query.", t.job.Name)
+		default:
+			return "", 0, ScanRefusal(t.whyUnpruned())
 		}
 		if id, scanned, err = t.run(ctx, sql); err == nil {
 			return id, scanned, t.Send(model.Batch{Warnings: slices.Concat(columns.lacks(), columns.injectionNotes(in))})
@@ -108,7 +115,7 @@ func (t *table) query(ctx context.Context, columns schema, in scope) (id string,
 			return "", 0, err
 		}
 		c := columns[strings.ToLower(named[1])]
-		c.partition, c.injected = true, true
+		c.partition, c.doubtful, c.injected = true, false, true
 		columns[strings.ToLower(named[1])] = c
 	}
 }

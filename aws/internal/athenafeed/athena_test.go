@@ -21,7 +21,9 @@ func TestTableIsCountedThroughFaults(t *testing.T) {
 			w.Fail(operation, 1, awstest.Throttle)
 			w.Fail(operation, 1, awstest.Hang)
 		}
-		w.MustRead(w.Config(feedtest.TableSource))
+		c := w.Config(feedtest.TableSource)
+		c.MayScan = c.Sources
+		w.MustRead(c)
 		got := w.Feed("athena")
 		got.WantStatus(t, model.Done, "3.22 GB")
 		call := got.Calls[0]
@@ -31,7 +33,7 @@ func TestTableIsCountedThroughFaults(t *testing.T) {
 		if got.Input != (model.Input{Records: 7200, Duplicates: 1800}) || got.Owns[0] != feedtest.Home || !got.Covers(start.Add(-30*time.Minute), start.Add(-15*time.Minute)) {
 			t.Errorf("got %+v, owning %v in %v", got.Input, got.Owns, got.Covered)
 		}
-		feedtest.WantText(t, w.Notices, "scans all of it")
+		feedtest.WantText(t, w.Notices, "scans all of ")
 	})
 }
 
@@ -113,7 +115,7 @@ func TestInjectedPartitionsAreGivenTheirValues(t *testing.T) {
 				w.Fail("GetTableMetadata", awstest.Always, awstest.Denial)
 			}
 			c := w.Config(feedtest.TableSource)
-			c.Regions = []string{awstest.Region, "eu-west-1"}
+			c.Regions, c.MayScan = []string{awstest.Region, "eu-west-1"}, c.Sources
 			w.MustRead(c)
 			for _, condition := range []string{`"accountid" = '111122223333'`, `"region" IN ('us-east-1', 'eu-west-1')`} {
 				feedtest.WantText(t, []string{asked}, condition)

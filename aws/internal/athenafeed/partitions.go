@@ -87,11 +87,11 @@ func equalsAny(name string, values []string) string {
 }
 
 // partitionFilters returns conditions that keep a query to the partitions which can hold a span's calls,
-// and whether any is on the date. Partitions go by delivery, so they reach past the span.
+// and whether any is known to narrow it by date. Partitions go by delivery, so they reach past the span.
 func (s schema) partitionFilters(span model.Span, regions []string) (filters []string, byDate bool) {
 	first, end := partitionDays(span)
 	if s["year"].partition {
-		filters = append(filters, s.calendarFilter(first, end))
+		filters, byDate = append(filters, s.calendarFilter(first, end)), !s["year"].doubtful
 	}
 	names := slices.Sorted(maps.Keys(s))
 	for _, name := range names {
@@ -100,10 +100,9 @@ func (s schema) partitionFilters(span model.Span, regions []string) (filters []s
 			continue
 		}
 		if filter := c.dateFilter(name, first, end); filter != "" {
-			filters = append(filters, filter)
+			filters, byDate = append(filters, filter), byDate || !c.doubtful
 		}
 	}
-	byDate = len(filters) > 0
 	for _, name := range regionKeys {
 		if s[name].partition && !s[name].injected && len(regions) > 0 {
 			filters = append(filters, quoteName(name)+" IN "+quoteList(regions))

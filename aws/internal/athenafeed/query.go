@@ -20,6 +20,7 @@ type schema map[string]column
 type column struct {
 	kind      string // its type, with the fields of a struct
 	partition bool   // it is, or may be, a partition key
+	doubtful  bool   // it only may be, so a condition on it may narrow nothing
 	format    string // of a projected date
 	injected  bool   // Athena refuses a query that does not give its values
 }
@@ -82,7 +83,7 @@ func (s schema) json(name string) string {
 }
 
 func columnsQuery(database, table string) string {
-	return fmt.Sprintf("SELECT column_name, data_type FROM information_schema.columns WHERE table_schema = %s AND table_name = %s",
+	return fmt.Sprintf("SELECT column_name, data_type, extra_info FROM information_schema.columns WHERE table_schema = %s AND table_name = %s",
 		quoteText(strings.ToLower(database)), quoteText(strings.ToLower(table)))
 }
 

@@ -16,16 +16,18 @@ import (
 
 // schema finds the table's columns and partitions: from its metadata, or else from the free information schema.
 func (t *table) schema(ctx context.Context) (schema, error) {
-	found, err := t.metadata(ctx)
-	if err == nil || ctx.Err() != nil {
-		return found, err
+	found, undescribed := t.metadata(ctx)
+	if undescribed == nil || ctx.Err() != nil {
+		return found, undescribed
 	}
 	found = schema{}
 	id, _, err := t.run(ctx, columnsQuery(t.database, t.name))
 	if err == nil {
 		err = t.results(ctx, id, func(rows []row) error {
 			for _, r := range rows {
-				found[strings.ToLower(r["column_name"])] = column{kind: strings.ToLower(r["data_type"]), partition: true}
+				found[strings.ToLower(r["column_name"])] = column{
+					kind: strings.ToLower(r["data_type"]), partition: true, doubtful: r["extra_info"] != "partition key",
+				}
 			}
 			return nil
 		})
@@ -34,6 +36,7 @@ func (t *table) schema(ctx context.Context) (schema, error) {
 		return nil, err
 	}
 	if _, ok := found["eventtime"]; !ok {
+		t.undescribed = undescribed
 		return usualSchema(), nil
 	}
 	return found, nil
@@ -74,14 +77,14 @@ func Probe(ctx context.Context, j link.Job, l *link.Link) (link.Finding, error) 
 	if err != nil {
 		return link.Finding{}, err
 	}
-	in := scopeUntil(j, l.Session.Now())
+	in := t.scope(l.Session.Now())
 	_, pruned, err := countingQuery(t.database, t.name, columns, in)
 	if err == nil && !columns.showsThrottles() {
 		err = fault.Refusal("the table has no errorcode column, so it cannot show a throttle")
 	}
 	details := []string{"The table is partitioned by date. No query was run, as each is billed."}
 	if !pruned {
-		details = []string{"The table has no date partitions, so a query scans all of it. None was run."}
+		details = []string{"The table has no date partitions, so a query scans all of it, and needs a yes or --scan-all. None was run."}
 	}
 	return link.Finding{Detail: strings.Join(slices.Concat(details, columns.lacks(), columns.injectionNotes(in)), " ")}, err
 }

@@ -30,6 +30,7 @@ type Job struct {
 	Held func(model.Target) (read []HeldSpan, calls []model.Usage)
 
 	AthenaWorkgroup, AthenaOutput string
+	MayScan                       bool // all of the table
 	Counted                       *Counted
 	Sightings                     *Sightings
 

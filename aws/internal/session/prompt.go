@@ -4,25 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"strings"
 	"sync"
 	"time"
 
 	sdk "github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials/processcreds"
-	"github.com/muesli/cancelreader"
-	"golang.org/x/term"
 
 	"github.com/headroom/headroom/aws/internal/fault"
+	"github.com/headroom/headroom/internal/prompt"
 )
 
 const (
 	// answerTime is how long the user has to type a code: what the SDK gives a credential_process.
 	answerTime = processcreds.DefaultTimeout
-	// longestLine ends the read of an input that is no code.
-	longestLine = 1024
 	// exchangeTime is how long STS then has to exchange the code for credentials.
 	exchangeTime = 10 * time.Second
 	// After credentials that did not work, the user is left alone for firstRest, and then twice as long each time.
@@ -49,38 +43,13 @@ func (t *terminal) hold(ctx context.Context, use func() error) error {
 	return t.lend(ctx, use)
 }
 
-// askCode reads an MFA code. The read is cancelled with the prompt, or it would take the console's next keys.
 func askCode(profile string) (string, error) {
-	var input io.Reader = os.Stdin // a file cannot be polled, and keeps nobody waiting
-	if polled, err := cancelreader.NewReader(os.Stdin); err == nil {
-		defer polled.Close()
-		defer time.AfterFunc(answerTime, func() { polled.Cancel() }).Stop()
-		input = polled
-	} else if isTerminal() {
-		return "", noCodeError{profile}
-	}
-	fmt.Fprintf(os.Stderr, "MFA code for AWS profile %s: ", profile)
-	line, err := readLine(input)
-	if err != nil || !isTerminal() { // no new line was echoed
-		fmt.Fprintln(os.Stderr)
-	}
-	if code := strings.TrimSpace(line); code != "" {
+	ctx, cancel := context.WithTimeout(context.Background(), answerTime)
+	defer cancel()
+	if code := prompt.Ask(ctx, "MFA code for AWS profile "+profile+": "); code != "" {
 		return code, nil
 	}
 	return "", noCodeError{profile}
-}
-
-func isTerminal() bool { return term.IsTerminal(int(os.Stdin.Fd())) }
-
-// readLine reads no further than the line's end, since the next line is for the next prompt.
-func readLine(input io.Reader) (string, error) {
-	var line []byte
-	for next := make([]byte, 1); len(line) < longestLine; line = append(line, next[0]) {
-		if _, err := io.ReadFull(input, next); err != nil || next[0] == '\n' {
-			return string(line), err
-		}
-	}
-	return "", io.ErrShortBuffer
 }
 
 // noCodeError says that nobody typed the MFA code of a profile.

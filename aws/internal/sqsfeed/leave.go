@@ -102,7 +102,7 @@ func (q *queue) objection(left leftover, m types.Message) error {
 }
 
 func stopped(left leftover, harm string) error {
-	return fault.Refusal("reading has stopped: the queue holds %s, and %s. To go on, %s", left.what, harm, left.advice)
+	return fault.Refusal("reading has stopped; to go on, %s. The queue holds %s, and %s", left.advice, left.what, harm)
 }
 
 func (l leftover) warning() string {

@@ -105,7 +105,7 @@ func Read(ctx context.Context, j link.Job, l *link.Link) error {
 	if j.Held != nil {
 		keeping = "The history keeps them, and so does --record FILE."
 	}
-	j.Notify("Reading the queue %s consumes its ECS events, so nobody else will get them. %s", Locate(j.Name).Name, keeping)
+	j.Notify("Reading consumes the ECS events of the queue %s, so nobody else will get them. %s", Locate(j.Name).Name, keeping)
 	q := &queue{
 		Link: l, client: sqs.NewFromConfig(l.Session.In(Locate(j.Name).Region)), url: j.Name, window: j.Window, wants: j.Wants,
 		keepsOld: l.Follow || j.Held != nil, inHistory: j.Held != nil,
@@ -294,11 +294,12 @@ func (q *queue) count(messages []types.Message) (took taken, err error) {
 		record := trail.Decode([]byte(body))
 		calls, left := q.judge(body, record)
 		q.receipts++
-		if isNew := q.received.Add(sdk.ToString(m.MessageId), q.receipts, now); isNew {
+		isNew := q.received.Add(sdk.ToString(m.MessageId), q.receipts, now)
+		if isNew {
 			took.progress++
 			record.Calls = slices.DeleteFunc(record.Calls, func(c model.Call) bool { return isShell(c, body) })
 			q.note(m, record, now)
-			q.add(&batch, record, calls, left)
+			q.add(&batch, record, calls)
 		} else if !q.pass.holds(m) {
 			took.progress++
 			q.expectMore(now)
@@ -309,7 +310,9 @@ func (q *queue) count(messages []types.Message) (took taken, err error) {
 		}
 		q.pass.hold(now, m)
 		q.pass.kind = left
-		took.stop = cmp.Or(took.stop, q.objection(left, m))
+		if took.stop = cmp.Or(took.stop, q.objection(left, m)); took.stop == nil && isNew {
+			batch.Warnings = append(batch.Warnings, left.warning())
+		}
 	}
 	q.consumed += len(took.consumed)
 	q.pass.count(len(took.consumed))
@@ -329,15 +332,12 @@ func (q *queue) count(messages []types.Message) (took taken, err error) {
 	return took, q.publish(batch, now)
 }
 
-// add puts the calls that count of a new message in a batch, with what the user should know of the rest.
-func (q *queue) add(batch *model.Batch, record model.Batch, counted []model.Call, left leftover) {
+// add puts the calls that count of a new message in a batch.
+func (q *queue) add(batch *model.Batch, record model.Batch, counted []model.Call) {
 	if record.Calls = counted; len(counted) == 0 {
 		record = model.Batch{Input: model.Input{Malformed: record.Input.Malformed}}
 	}
 	delivery.Merge(batch, record)
-	if left != (leftover{}) {
-		batch.Warnings = append(batch.Warnings, left.warning())
-	}
 	if slices.ContainsFunc(counted, func(c model.Call) bool { return c.Time.Before(q.window.From) }) {
 		batch.Warnings = append(batch.Warnings, q.oldEventsWarning())
 	}
