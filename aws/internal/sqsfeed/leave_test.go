@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -199,6 +200,48 @@ func TestQuittingReleasesMessagesThatWereOnTheirWay(t *testing.T) {
 		if state := w.QueueState(); state.Received <= 10 || state.Hidden > 0 {
 			t.Errorf("the queue is %+v", state)
 		}
+	})
+}
+
+func TestAQueueThatStopsClaimsNothingOfItsBacklog(t *testing.T) {
+	feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+		w.SetRedrive(3)
+		backlogOf(w, 20*time.Second)
+		w.SendAt(time.Now().Add(time.Second), "an order so fresh that it suggests no backlog")
+		backlogOf(w, 20*time.Second)
+		c := w.Config(feedtest.QueueSource)
+		c.HTTPClient = slowAnswers{w.Server, 3 * time.Second}
+		feedtest.WantError(t, w.Once(c), "dead-letter")
+		if got := w.Feed("sqs"); len(got.Covered) > 0 || slices.Contains(got.Healths, model.Live) {
+			t.Errorf("it was %q, and covers %v", got.Healths, got.Covered)
+		}
+	})
+}
+
+// sparing gives one message at a time, as SQS may for a short queue.
+type sparing struct{ *awstest.Server }
+
+func (s sparing) Do(r *http.Request) (*http.Response, error) {
+	if strings.HasSuffix(r.Header.Get("X-Amz-Target"), "ReceiveMessage") {
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			return nil, err
+		}
+		r.Body = io.NopCloser(strings.NewReader(strings.Replace(string(body), `"MaxNumberOfMessages":10`, `"MaxNumberOfMessages":1`, 1)))
+	}
+	return s.Server.Do(r)
+}
+
+func TestALeftoverThatComesAloneIsNotTheQueuesEnd(t *testing.T) {
+	feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+		sendOrders(w, 3)
+		c := w.Config(feedtest.QueueSource)
+		c.HTTPClient = sparing{w.Server}
+		w.Follow(c)
+		time.Sleep(5 * time.Second)
+		backlogOf(w, 20*time.Second)
+		time.Sleep(30 * time.Second)
+		w.Feed("sqs").WantCalls(t, 2)
 	})
 }
 
