@@ -25,6 +25,9 @@ type madeBoard struct {
 	verdict  []wording.Finding
 	caveats  []caveat
 	lastLoss int64 // the latest second in which a limit cost a launch, or 0
+	asOf     int64 // the second up to which its state holds, or 0
+	// someClients says that only clients' own reports show it.
+	someClients bool
 }
 
 // boardInput is what the buckets of one account and Region are worked out from.
@@ -107,7 +110,10 @@ func (m *Mirror) board(l *store.Ledger, cached analyses, all *frame, detail bool
 	for _, p := range text {
 		b.Phrases = append(b.Phrases, Phrase(p))
 	}
-	return madeBoard{b, l, pastsOf(buckets), v.findings, in.caveats(&b, &j, calls, all), j.path.lastLoss()}
+	return madeBoard{
+		Board: b, ledger: l, pasts: pastsOf(buckets), verdict: v.findings, caveats: in.caveats(&b, &j, calls, all),
+		lastLoss: j.path.lastLoss(), asOf: j.moment.Until, someClients: in.seesOnlySomeClients(),
+	}
 }
 
 // judge works out the buckets and their incidents. If only some buckets are asked for, nothing beside them is judged.
@@ -121,8 +127,9 @@ func (in *boardInput) judge(places []store.Place) judgement {
 		}
 	}
 	untied := in.tieScheduler(buckets)
+	var asOf int64
 	for _, b := range buckets {
-		incidents = append(incidents, b.incidents...)
+		incidents, asOf = append(incidents, b.incidents...), earlier(asOf, b.asOf)
 	}
 	slices.SortStableFunc(buckets, func(a, b *madeBucket) int { return compareBuckets(&a.Bucket, &b.Bucket) })
 	slices.SortStableFunc(incidents, func(a, b madeIncident) int {
@@ -130,11 +137,13 @@ func (in *boardInput) judge(places []store.Place) judgement {
 	})
 	j := judgement{buckets: buckets, incidents: incidents, path: &in.path, horizon: in.frame.horizon, chosen: len(in.only) > 0}
 	j.seen = time.Duration(in.frame.window.Seconds()) * time.Second
+	j.from, j.moment = in.frame.judged.From, in.frame.momentOf(asOf)
 	j.goingOn = wording.GoingOn{Live: in.frame.window.To >= in.frame.now.Unix() && !in.frame.now.IsZero(), AsOf: in.frame.window.To - 1}
 	if j.chosen {
 		j.path = new(launchPath)
 		return j
 	}
+	j.unknownCost = in.refusalsOfUnknownCost()
 	if f := in.unbucketed.unmappedThrottles(); f != nil {
 		j.unplaced, j.lastUnplaced = append(j.unplaced, f), in.unbucketed.lastThrottle
 	}
@@ -205,7 +214,10 @@ func (in *boardInput) gauges(s *store.Series) []gauge {
 		if g.filtered = in.frame.now.IsZero() && in.ledger.OnlyErrors() && g.sum.Observed == 0; g.filtered {
 			g.calls = coverage.Coverage{}
 		}
-		g.counted = coverage.Reconcile(in.usage.PerMinute(b.Actions, window), g.minutes, g.calls, window)
+		g.undelivered = slices.ContainsFunc(in.feeds, func(f coverage.Feed) bool {
+			return f.Shows&coverage.Calls != 0 && f.Current && f.Watermark > 0 && f.Watermark <= in.frame.judged.From
+		})
+		g.counted = coverage.Reconcile(in.usage.PerMinute(b.Actions, window), g.minutes, g.proved(), window)
 		gauges[member] = g
 	}
 	return gauges
@@ -239,6 +251,9 @@ func (in *boardInput) read(s *store.Series, gauges []gauge) []madeBucket {
 		// Anything may have begun in unread seconds, so a forecast that ends in them can show a throttle but not a calm.
 		if b.Forecast.At.IsZero() && g.calls.Gaps.Holds(g.calls.Watermark-1) {
 			b.Forecast, b.Now, ahead = Forecast{}, Level{}, nil
+		}
+		if b.Forecast.At.IsZero() && g.calls.SomeClients {
+			b.Forecast, ahead = Forecast{}, nil
 		}
 		b.State, b.note = g.state(&b.Bucket)
 		b.Note, b.Spare = b.note.String(), g.spare(&b.Bucket)

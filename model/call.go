@@ -81,13 +81,18 @@ type Call struct {
 	Action  string
 	Outcome Outcome
 	Other   OtherLimit
-	// EventID and RequestID identify repeats. A call with neither always counts.
+	// EventID and RequestID identify repeats. A Precise APICall with only a RequestID is its client's own report.
 	EventID, RequestID string
-	Caller             Caller
-	Session            string // role session name, folded into Caller
-	User               bool   // Caller.Principal is an IAM user
-	SessionOnly        bool   // the record names no role, so Caller goes by the session's name
-	Cluster            string // name, not ARN
+	// File tells saved files apart, for a call with neither ID: of each second and action, as many count as the
+	// fullest file has. If it is 0, such a call always counts.
+	File uint32
+	// Signer tells apart, within one run, the credentials behind clients' own reports; 0 if not known.
+	Signer      uint32
+	Caller      Caller
+	Session     string // role session name, folded into Caller
+	User        bool   // Caller.Principal is an IAM user
+	SessionOnly bool   // the record names no role, so Caller goes by the session's name
+	Cluster     string // name, not ARN
 	// Items is how many resources a request that could name many did name; 0 if not known.
 	Items int
 	// Resource is a hash of the resources that a read named, the same on every run; 0 if not known.

@@ -23,7 +23,11 @@ func (g *gauge) chart(b *Bucket, o *forecast.Outlook) (points, ahead []Point, ap
 
 	limit := g.series.Limits[g.member]
 	full := level.FullTrack(limit)
-	for _, iv := range g.calls.Covered {
+	read := g.calls.Covered
+	if !g.seesCalls() {
+		read = g.proved().Covered
+	}
+	for _, iv := range read {
 		c.each(iv.Clip(shown).Clip(g.frame.held), func(p *Point) { p.Level = levelOf(full.Band(), Observed) })
 	}
 	byMinute := shown

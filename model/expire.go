@@ -19,6 +19,7 @@ const (
 // less in a storm, and minute roll-ups for a day. Time that a feed may still deliver stays open,
 // as far as memory allows. Call it about once a minute.
 func (m *Mirror) Expire(now time.Time) {
+	m.register.Settle()
 	m.firstExpiry = cmp.Or(m.firstExpiry, now)
 	seconds := max(m.secondsFrom, span.MinuteOf(min(now.Add(-detailLife).Unix(), m.awaited(now)))*60)
 	if minute, over := m.store.NewestMinuteOver(maxTallies); over {

@@ -158,7 +158,8 @@ func (m *Mirror) speaksForAccount(t call.Target) func(*feedState) bool {
 	return func(f *feedState) bool {
 		lacks := f.known() && !f.holds(named)
 		silenceCounts := !hasOwn && !lacks && (signedIn || !delivered || f.served[Target(t)])
-		return f.target() == t || f.target().Matches(t) && (silenceCounts || f.delivered[Target(t)] || f.Shows&ShowsTotals != 0)
+		reported := f.Shows&OptIn != 0 && f.delivered[Target(t)] // a client may call anywhere
+		return f.target() == t || reported || f.target().Matches(t) && (silenceCounts || f.delivered[Target(t)] || f.Shows&ShowsTotals != 0)
 	}
 }
 

@@ -28,6 +28,7 @@ const (
 // neither, or a time alone, points to the incidents that could have caused it, and
 // word of tasks that did not start to the lost launches.
 func (m *Mirror) Find(text string, p Privacy) []Match {
+	m.register.Settle()
 	q := query{mirror: m, text: text[:min(len(text), longestSearch)], style: m.styleOf(p, m.records.To), at: span.Forever.To}
 	q.style.Privacy.Short = p.rule.Level == ShowPeople.rule.Level // as on the console
 	at, timed := search.Time(q.text, cmp.Or(m.options.Zone, time.UTC), m.records)

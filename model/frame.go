@@ -31,6 +31,7 @@ type frame struct {
 }
 
 func (m *Mirror) frameOf(view View) *frame {
+	m.register.Settle()
 	f := &frame{
 		now: view.Now, held: m.held(view.Now), secondsFrom: m.secondsFrom, history: view.History, charts: view.Charts,
 		horizon: min(longestHorizon, cmp.Or(max(0, view.Horizon), defaultHorizon)), tools: m.tools, lone: m.saved.Lone(),

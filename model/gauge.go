@@ -33,6 +33,8 @@ type gauge struct {
 	counted       coverage.Reconciled
 	filtered      bool // the saved data holds only errors, and so does not show its calls
 
+	undelivered bool // a feed of calls works, but is further behind than the window is long
+
 	unclear        map[int64]int // RunTask calls, by minute, whose records do not show what they launched
 	seesLaunches   bool
 	awaitsLaunches bool
@@ -49,13 +51,14 @@ type madeBucket struct {
 	fromTotals       bool // minute totals fill part of its demand
 	past             past
 	calls            coverage.Coverage
+	asOf             int64
 	incidents        []madeIncident
 	seen, counted    int // calls shown by the feeds and counted by CloudWatch, over minutes that both cover
 }
 
 // seesCalls reports whether any of the window is shown call by call.
 func (g *gauge) seesCalls() bool {
-	return g.sum.Demand > 0 || g.calls.Covered.Overlaps(g.frame.window) || g.calls.Fresh
+	return g.sum.Demand > 0 || g.proved().Covered.Overlaps(g.frame.window) || g.proved().Fresh
 }
 
 // count returns the bucket with its counts and rates.
@@ -83,11 +86,11 @@ func (g *gauge) count() madeBucket {
 		}
 	}
 	b.TotalDemand, b.TotalObserved = g.past.totals.Demand, g.past.totals.Observed
-	b.Gaps = spansOf(g.calls.Unseen(g.frame.judged))
+	b.Gaps = spansOf(g.proved().Unseen(g.frame.judged))
 	b.Mean, b.Trend = g.rates(b.DemandBasis)
 	return madeBucket{
 		Bucket: b, series: g.series, member: g.member, fromTotals: b.DemandBasis == Estimated,
-		past: g.past, calls: g.calls, seen: g.counted.Seen, counted: g.counted.Counted,
+		past: g.past, calls: g.calls, asOf: g.asOf(), seen: g.counted.Seen, counted: g.counted.Counted,
 	}
 }
 

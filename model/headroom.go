@@ -23,6 +23,9 @@ func (in *boardInput) headroom(g *gauge) Figure {
 			cache.members[g.member] = Figure{bucket.Headroom(g.limit, pulses), Observed}
 		}
 	}
+	if g.calls.SomeClients && cache.members[g.member].Value >= 1 { // other clients may use all the rest
+		return Figure{}
+	}
 	return cache.members[g.member]
 }
 

@@ -40,7 +40,7 @@ func (m *Mirror) addCall(c *Call) bool {
 	m.followTasksOf(c)
 	e := m.entryOf(c)
 	if c.Count > 0 || (c.EventID == "" && c.RequestID == "" && len(c.Launch.Tasks) == 0) {
-		m.register.Post(e, max(1, c.Count))
+		m.countUnnamed(e, c)
 		return true
 	}
 	var tasks []dedupe.Task
@@ -54,12 +54,21 @@ func (m *Mirror) addCall(c *Call) bool {
 	return changed
 }
 
+// countUnnamed counts a call that has no ID.
+func (m *Mirror) countUnnamed(e dedupe.Entry, c *Call) {
+	if c.File == 0 {
+		m.register.Post(e, max(1, c.Count))
+	} else {
+		m.register.FileUnnamed(e, c.File, max(1, c.Count))
+	}
+}
+
 // entryOf returns the copy of a call that may count. Of other services' calls only the number in each second matters.
 func (m *Mirror) entryOf(c *Call) dedupe.Entry {
 	var p call.Profile
 	session := m.describe(c, &p)
 	if c.Service != "" {
-		p.Service, p.ByAWS = c.Service, byAWS(c)
+		p.Service, p.ByAWS, p.ForTask = c.Service, byAWS(c), c.Outcome == Throttled && forTask(c)
 		if c.Outcome == Failed && c.Other != "" {
 			p.Attempt = m.attemptOf(c)
 		} else {
@@ -96,6 +105,9 @@ func (m *Mirror) describe(c *Call, p *call.Profile) (session string) {
 		p.Client = m.clientOf(c)
 	}
 	p.Items, p.Kind, p.Outcome, p.Counted, p.SessionOnly = small(c.Items), call.Kind(c.Kind), call.Outcome(c.Outcome), c.Count > 0, c.SessionOnly
+	if p.SelfReported = c.Kind == APICall && c.Precise && c.EventID == "" && c.RequestID != ""; p.SelfReported {
+		p.Signer = c.Signer
+	}
 	if p.IsRunTask() || c.Kind == TaskEvent {
 		l := c.Launch
 		p.Launch = call.LaunchShape{Known: l.Known, Fargate: l.Fargate, Named: len(l.Tasks) > 0, OnDemand: small(l.OnDemand), Spot: small(l.Spot)}

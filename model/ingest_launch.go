@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/headroom/headroom/internal/services"
 	"github.com/headroom/headroom/internal/span"
 	"github.com/headroom/headroom/model/internal/call"
 	"github.com/headroom/headroom/model/internal/dedupe"
@@ -13,8 +14,8 @@ import (
 	"github.com/headroom/headroom/quotas"
 )
 
-// hostAgent is the Caller.Tool of the agent on an EC2 instance. Fargate's has another name.
-const hostAgent = "ECS agent"
+// The Caller.Tool of the agent that starts a task: on an EC2 instance, and on Fargate.
+const hostAgent, fargateAgent = "ECS agent", "Fargate agent"
 
 // taskIDLength tells the sessions that are named after a task.
 const taskIDLength = 32
@@ -52,7 +53,7 @@ func (m *Mirror) addTaskEvent(c *Call) bool {
 	p.Outcome, p.Other = call.Succeeded, ""
 	e := dedupe.Entry{Class: m.store.ClassOf(p), At: call.StampOf(c.Created, c.Precise)}
 	if c.Count > 0 || len(c.Launch.Tasks) == 0 {
-		m.register.Post(e, max(1, c.Count))
+		m.countUnnamed(e, c)
 	} else {
 		m.register.FileTask(e, c.Launch.Tasks[0].ARN)
 	}
@@ -158,4 +159,13 @@ func cutReason(reason string) string {
 // byAWS reports whether a call to another service was made by ECS, or by another of AWS's services under its own role.
 func byAWS(c *Call) bool {
 	return c.Caller.Service == "ECS" || strings.HasPrefix(c.Caller.Principal, "AWSServiceRoleFor")
+}
+
+// forTask reports whether a call to another service was made to start a task: by ECS, by its agent, or in the task's own session.
+func forTask(c *Call) bool {
+	service := services.Of(c.Service)
+	_, onPath := service.RateOf(c.Action)
+	byECS := c.Caller.Service == "ECS" || c.Caller.Principal == "AWSServiceRoleForECS" || c.Caller.Tool == hostAgent || c.Caller.Tool == fargateAgent
+	inTask := len(c.Session) == taskIDLength && !service.ExemptsECS // those services are called by ECS itself
+	return byECS && onPath || (byECS || inTask) && service.CalledByLaunch(c.Action)
 }

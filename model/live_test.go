@@ -94,7 +94,7 @@ func TestNothingLooksHealthyUnlessItIsKnown(t *testing.T) {
 		{"gap", 700, with(func(b *model.Batch) { b.Gaps = []model.Span{span(100, 110)} }), model.StateUnknown},
 		{"no reads", 700, with(func(b *model.Batch) { b.Feed.Shows |= model.NoReads }), model.StateUnknown},
 		{"cannot look back", 700, with(func(b *model.Batch) { b.Feed.Shows |= model.NoHistory; b.Covered = span(300, 600) }), model.StateUnknown},
-		{"listens to clients", 700, with(func(b *model.Batch) { b.Feed.Shows |= model.NoHistory | model.OptIn; b.Covered = span(300, 600) }), model.StateOK},
+		{"listens to clients", 700, with(func(b *model.Batch) { b.Feed.Shows |= model.NoHistory | model.OptIn; b.Covered = span(300, 600) }), model.StateUnknown},
 	}
 	for _, tt := range tests {
 		equal(t, tt.name, liveSnapshot(tt.now, tt.batch).State, tt.want)

@@ -156,6 +156,7 @@ func (m *Mirror) Add(b Batch) Batch {
 	for _, t := range b.Owns {
 		if m.wants(t) {
 			m.store.LedgerOf(call.Target(t)).Own(b.Covered.interval())
+			m.register.Unsettle()
 		}
 	}
 	m.addUsage(b)

@@ -38,9 +38,12 @@ type Snapshot struct {
 	Zone    *time.Location // in which to show times; nil is UTC
 	Chosen  bool           // only the buckets in Options.Only were judged
 	State   State
-	Verdict string  // of the worst board, in about two sentences
-	Boards  []Board // worst first
-	Focus   int     // index of the board in focus; Boards may be empty
+	Verdict string // of the worst board, in about two sentences
+	// AsOf is the time up to which the State holds, and Moment a sentence that says so. Both are zero if nothing was read.
+	AsOf   time.Time
+	Moment string
+	Boards []Board // worst first
+	Focus  int     // index of the board in focus; Boards may be empty
 	// Timeline lists every incident held, also outside the window, oldest first.
 	// Only Target, Bucket, Span and Throttled are set.
 	Timeline []Incident
@@ -88,6 +91,8 @@ type Board struct {
 	Verdict string
 	Phrases []Phrase // the Verdict in parts
 	Topics  []Topic  // what the Verdict already tells of
+	// Aside says that only clients' own reports show it, and that it has no say in the Snapshot's State. Such boards come last.
+	Aside bool
 	// Until is the time as of which the board is judged: the window's end, or that of its own saved data.
 	Until time.Time
 	// Watermark is the time up to which calls are believed complete, at most the window's end.

@@ -61,13 +61,18 @@ func (g *gauge) state(b *Bucket) (State, wording.Note) {
 
 // unread says why part of the window is shown neither by calls nor by minute totals, if it is.
 func (g *gauge) unread(hasCalls bool) wording.Note {
-	unseen := g.calls.Unseen(g.frame.judged).Minus(g.totals.Covered)
+	calls := g.proved()
+	unseen := calls.Unseen(g.frame.judged).Minus(g.totals.Covered)
 	if g.totals.Fresh {
 		unseen = unseen.Minus(span.Of(span.New(g.totals.Watermark, g.frame.window.To)))
 	}
-	switch {
-	case len(unseen) == 0 && (g.calls.Fresh || g.totals.Fresh):
+	switch whole := len(unseen) == 0 && (calls.Fresh || g.totals.Fresh); {
+	case (whole || g.undelivered) && g.asOf() <= g.frame.judged.From && g.asOf() < g.frame.judged.To:
+		return wording.NotYetDelivered
+	case whole:
 		return wording.NoNote
+	case g.calls.SomeClients:
+		return wording.OnlySomeClients
 	case g.filtered:
 		return wording.OnlyErrorsSaved
 	case !g.calls.Fresh && !g.totals.Fresh && max(g.calls.Watermark, g.totals.Watermark) > 0:
@@ -84,7 +89,7 @@ func (g *gauge) launchState(b *Bucket) (State, wording.Note) {
 	if !b.ID.CountsTasks() || !g.seesLaunches { // or else their tasks have events of their own
 		maps.Copy(runs, g.unclear)
 	}
-	unseen := g.calls.Unseen(g.frame.judged)
+	unseen := g.proved().Unseen(g.frame.judged)
 	for minute, calls := range g.usage.PerMinute([]string{quotas.LaunchAction}, g.frame.window) {
 		if unseen.Overlaps(span.Minute(minute)) {
 			runs[minute] = max(runs[minute], calls)

@@ -33,18 +33,22 @@ type judgement struct {
 	unplaced     []wording.Finding
 	lastUnplaced int64
 	path         *launchPath
-	feeds        []Feed
-	horizon      time.Duration
-	seen         time.Duration   // the window's length, which is all that the forecast learns from
-	goingOn      wording.GoingOn // what to say of an incident that has not ended
-	chosen       bool            // only some buckets were asked for
+	// unknownCost is the refusals by other services that may have cost launches which nothing shows.
+	unknownCost []others.Use
+	from        int64 // the start of the time that is judged
+	moment      wording.Moment
+	feeds       []Feed
+	horizon     time.Duration
+	seen        time.Duration   // the window's length, which is all that the forecast learns from
+	goingOn     wording.GoingOn // what to say of an incident that has not ended
+	chosen      bool            // only some buckets were asked for
 }
 
 func (j *judgement) state() State {
 	switch worst := j.buckets[0].State; {
 	case len(j.unplaced) > 0:
 		return StateThrottled
-	case j.path.lastLoss() > 0 && worst != StateThrottled:
+	case (j.path.lastLoss() > 0 || len(j.unknownCost) > 0) && worst != StateThrottled:
 		return StateAtRisk
 	default:
 		return worst
@@ -83,10 +87,12 @@ func (j *judgement) besideECS(ecs verdict, ecsInTrouble bool) verdict {
 		}
 		v = v.then(saying(more))
 	}
-	refused := slices.DeleteFunc(slices.Clone(j.path.uses), func(u others.Use) bool {
-		return u.Throttled == 0 || told != nil && u.Service.ID == told.Service.ID && u.Action == told.Action
-	})
-	if len(refused) > 0 {
+	refused := slices.DeleteFunc(slices.Clone(j.path.uses), func(u others.Use) bool { return u.Throttled == 0 || told != nil && u.Is(*told) })
+	if len(j.unknownCost) > 0 { // these set the state, so they lead
+		worst := j.unknownCost[0]
+		more := len(slices.DeleteFunc(refused, worst.Is))
+		v = saying(wording.OthersRefused{Use: worst, More: more}, wording.TasksMayHaveFailed{}).then(v)
+	} else if len(refused) > 0 {
 		v = v.then(saying(wording.OthersRefused{Use: refused[0], More: len(refused) - 1}))
 	}
 	if ecsInTrouble {
@@ -114,12 +120,12 @@ func (j *judgement) onECS() verdict {
 		if worst.Lowest.Known() {
 			ok.Lowest, ok.Tokens = &worst.Bucket.Bucket, worst.Lowest.Value
 		}
-		if len(j.path.Problems) == 0 && worst.Forecast.Known {
+		if len(j.path.Problems)+len(j.unknownCost) == 0 && worst.Forecast.Known {
 			ok.ClearAhead, ok.Seen = j.horizon, j.seen
 		}
 		return saying(ok)
 	case StateIdle:
-		return saying(wording.Idle{Chosen: j.chosen})
+		return saying(wording.Idle{Chosen: j.chosen, From: j.from, Moment: j.moment})
 	}
 	return unknownVerdict(j.buckets, j.feeds)
 }

@@ -17,6 +17,7 @@ import (
 func (m *Mirror) Snapshot(view View) *Snapshot {
 	at := m.frameOf(view)
 	s := &Snapshot{Now: view.Now, Window: spanOf(at.window), Held: spanOf(at.held), Horizon: at.horizon, Zone: m.options.Zone, Input: m.input}
+	s.Input.Duplicates += m.register.UnnamedRepeats()
 	s.Chosen = len(m.options.Only) > 0
 	var ledgers []*store.Ledger
 	if len(m.feeds) > 0 || !view.Now.IsZero() || !at.window.Clip(at.held).Empty() {
@@ -41,12 +42,15 @@ func (m *Mirror) Snapshot(view View) *Snapshot {
 		}
 		boards[i] = m.board(ledgers[i], cached, at, view.History == 0 || len(ledgers) == 1)
 	})
+	setAside(boards)
 	slices.SortStableFunc(boards, func(a, b madeBoard) int {
-		return cmp.Or(b.State.Severity()-a.State.Severity(), order.TrueFirst(a.Buckets[0].Ongoing, b.Buckets[0].Ongoing), order.TrueFirst(a.lastLoss > 0, b.lastLoss > 0), compareBuckets(&a.Buckets[0], &b.Buckets[0]))
+		return cmp.Or(order.TrueFirst(b.Aside, a.Aside), b.State.Severity()-a.State.Severity(),
+			order.TrueFirst(a.Buckets[0].Ongoing, b.Buckets[0].Ongoing), order.TrueFirst(a.lastLoss > 0, b.lastLoss > 0), compareBuckets(&a.Buckets[0], &b.Buckets[0]))
 	})
 	s.Focus = max(0, slices.IndexFunc(boards, func(b madeBoard) bool { return b.Target == view.Focus }))
 	if view.History > 0 && len(ledgers) > 1 {
 		boards[s.Focus] = m.board(boards[s.Focus].ledger, m.analysesOf(boards[s.Focus].ledger), at, true)
+		setAside(boards)
 	}
 	s.Boards = make([]Board, len(boards))
 	for i := range boards {
@@ -55,6 +59,9 @@ func (m *Mirror) Snapshot(view View) *Snapshot {
 	s.Timeline, s.Worst = timeline(boards, at)
 	s.Feeds = m.feedStatuses(at)
 	s.State, s.Verdict = m.overall(boards, at)
+	if asOf := overallMoment(boards, at); asOf > 0 {
+		s.AsOf, s.Moment = moment(asOf), at.say(at.momentOf(asOf))
+	}
 	s.Notices, s.Warnings = m.notices(s.Feeds, boards, at)
 	return s
 }

@@ -77,7 +77,7 @@ func (r *reader) readArchive(in *input, stream *find.Stream, whole *io.SectionRe
 }
 
 func (in *input) addMember(name string) *input {
-	member := &input{path: in.path + "/" + name, found: true, within: in.within, layers: in.layers + 1}
+	member := &input{path: in.path + "/" + name, place: in.place, found: true, within: in.within, layers: in.layers + 1}
 	in.members = append(in.members, member)
 	return member
 }

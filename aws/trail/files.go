@@ -77,6 +77,9 @@ func listInputs(ctx context.Context, paths []string) ([]*input, error) {
 			inputs = append(inputs, &input{path: path, size: -1})
 		}
 	}
+	for i, in := range inputs {
+		in.place = uint32(i)
+	}
 	return inputs, ctx.Err()
 }
 

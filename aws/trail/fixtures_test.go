@@ -219,7 +219,7 @@ func recordedAndRead(t *testing.T, c model.Call) {
 	if err := NewWriter(&file).Write(model.Batch{Calls: []model.Call{c}}); err != nil {
 		t.Fatal(err)
 	}
-	if got := readText(t, file.String()).Calls; !reflect.DeepEqual(got, []model.Call{c}) {
+	if got := readText(t, file.String()).Calls; !reflect.DeepEqual(ofNoFile(got), ofNoFile([]model.Call{c})) {
 		t.Errorf("wrote %+v\nas %s\nand read %+v", c, &file, got)
 	}
 }

@@ -2,6 +2,7 @@ package trail
 
 import (
 	"context"
+	"hash/crc32"
 	"io"
 	"runtime"
 	"sync"
@@ -19,8 +20,9 @@ const maxReaders = 8
 // input is one file to read, and then what came of it.
 type input struct {
 	path  string
-	size  int64 // -1 if not known
-	found bool  // in a folder or an archive, and so perhaps unrelated
+	place uint32 // among the inputs, which tells apart two mentions of one path
+	size  int64  // -1 if not known
+	found bool   // in a folder or an archive, and so perhaps unrelated
 	// tally is nil for an archive that was read to its end.
 	tally *tally
 
@@ -110,7 +112,7 @@ func (r *reader) read(in *input, source io.Reader, whole *io.SectionReader) {
 		return
 	}
 	decoder := records.NewDecoder(in.path, r.send)
-	decoder.Occupied = r.emitting.Load
+	decoder.Occupied, decoder.File = r.emitting.Load, crc32.Update(in.place, crc32.IEEETable, []byte(in.path))
 	report := stream.Scan(decoder, r.spareCores)
 	times := decoder.Finish()
 	if in.tally = newTally(decoder.Contents, report); in.tally.isPart() {

@@ -102,13 +102,17 @@ func TestRecordingsReadBack(t *testing.T) {
 		if len(got.Extents) > 0 {
 			t.Errorf("%s: a recording has extents", name)
 		}
-		if !reflect.DeepEqual(got.Calls, want) || got.Input.Records != len(live.Calls) || !slices.Equal(got.Warnings, live.Warnings) {
+		if !reflect.DeepEqual(ofNoFile(got.Calls), want) || got.Input.Records != len(live.Calls) || !slices.Equal(got.Warnings, live.Warnings) {
 			t.Errorf("%s: got %+v\nwant %+v", name, got.Batch, want)
 		}
 		if !slices.ContainsFunc(got.batches, func(b model.Batch) bool { b.Feed.Shows = 0; return reflect.DeepEqual(b, recordedRest()) }) {
 			t.Errorf("%s: no batch is %+v", name, recordedRest())
 		}
 	}
+}
+
+func ofNoFile(calls []model.Call) []model.Call {
+	return edited(calls, func(c *model.Call) { c.File = 0 })
 }
 
 // unsetFields names the fields, at any depth, that are zero in all of some values of one struct type.
@@ -148,14 +152,14 @@ func TestARecordingKeepsEveryFieldOfACall(t *testing.T) {
 	for _, c := range calls {
 		values = append(values, reflect.ValueOf(c))
 	}
-	if unset := unsetFields(values); len(unset) > 0 {
+	if unset := unsetFields(values); !slices.Equal(unset, []string{"File", "Signer"}) { // which mean nothing outside one run
 		t.Errorf("no call here sets %v", unset)
 	}
 	var file bytes.Buffer
 	if err := NewWriter(&file).Write(model.Batch{Calls: calls}); err != nil {
 		t.Fatal(err)
 	}
-	if got := readText(t, file.String()).Calls; !reflect.DeepEqual(got, stored(calls)) {
+	if got := ofNoFile(readText(t, file.String()).Calls); !reflect.DeepEqual(got, stored(calls)) {
 		t.Errorf("got  %+v\nwant %+v", got, calls)
 	}
 }

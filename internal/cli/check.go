@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -154,19 +153,10 @@ func (g gateOptions) judge(s *model.Snapshot, cutShort string) answer {
 		return short
 	case s.State == model.StateUnknown:
 		return answer{checkUnknown, s.Verdict, worst}
-	case seesOnlyOptedIn(s.Feeds):
-		return answer{checkUnknown, "The sources see only clients that opted in, and none of those was throttled.", worst}
 	case s.Input.Malformed > 0:
 		return answer{checkUnknown, fmt.Sprintf("The input is incomplete (%d unreadable); the rest shows no throttle.", s.Input.Malformed), worst}
 	}
 	return answer{checkOK, s.Verdict, worst}
-}
-
-// seesOnlyOptedIn reports whether other clients could empty a bucket unseen.
-func seesOnlyOptedIn(feeds []model.Feed) bool {
-	optIn := func(f model.Feed) bool { return f.Shows&model.OptIn != 0 }
-	return slices.ContainsFunc(feeds, optIn) &&
-		!slices.ContainsFunc(feeds, func(f model.Feed) bool { return !optIn(f) && f.Shows&(model.ShowsCalls|model.ShowsTotals) != 0 })
 }
 
 // headroomStatus is what --min-headroom alone makes of a bucket.
@@ -187,6 +177,9 @@ func shownHeadroom(times float64) float64 { return math.Floor(100*times+1e-9) / 
 func (g gateOptions) shortOfHeadroom(s *model.Snapshot) (short answer, found bool) {
 	least := g.minHeadroom
 	for i, board := range s.Boards {
+		if board.Aside {
+			continue
+		}
 		for _, b := range board.Buckets {
 			switch status := g.headroomStatus(b); {
 			case status == checkAtRisk && b.Headroom.Value < least:
@@ -213,6 +206,7 @@ type checkJSON struct {
 	Region   *string       `json:"region"`
 	From     *time.Time    `json:"from"`
 	To       *time.Time    `json:"to"`
+	AsOf     *time.Time    `json:"as_of"`
 	Buckets  []checkBucket `json:"buckets"`
 	Warnings []string      `json:"warnings"`
 }
@@ -237,6 +231,9 @@ func (inv *invocation) printAnswer(a answer, s *model.Snapshot) error {
 	inv.status = a.status
 	if inv.format != "json" {
 		line := checkStates[a.status] + ": " + a.verdict
+		if s.Moment != "" && (a.verdict != s.Verdict || s.State != model.StateIdle) { // an idle verdict says it already
+			line += " " + s.Moment
+		}
 		if a.board != nil && placeOf(*a.board) != "" {
 			line += " [" + placeOf(*a.board) + "]"
 		}
@@ -245,7 +242,7 @@ func (inv *invocation) printAnswer(a answer, s *model.Snapshot) error {
 	}
 	out := checkJSON{
 		Schema: 1, State: checkStates[a.status], Status: a.status, Verdict: a.verdict, From: orNull(s.Window.From.UTC()), To: orNull(s.Window.To.UTC()),
-		Buckets: []checkBucket{}, Warnings: append([]string{}, s.Warnings...),
+		AsOf: orNull(s.AsOf.UTC()), Buckets: []checkBucket{}, Warnings: append([]string{}, s.Warnings...),
 	}
 	if a.board != nil {
 		out.Account, out.Alias, out.Region = orNull(a.board.Target.Account), orNull(a.board.Alias), orNull(a.board.Target.Region)

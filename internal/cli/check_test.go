@@ -43,16 +43,6 @@ func TestARepeatedCheckDoesNotSearchABucketThatIsTooLarge(t *testing.T) {
 	}
 }
 
-func TestClientsThatOptedInDoNotSpeakForTheRest(t *testing.T) {
-	optIn := model.Feed{Shows: model.ShowsCalls | model.OptIn}
-	for beside, want := range map[model.Shows]int{0: checkUnknown, model.ShowsLaunches: checkUnknown, model.ShowsCalls: checkOK, model.ShowsTotals: checkOK} {
-		s := &model.Snapshot{State: model.StateOK, Feeds: []model.Feed{optIn, {Shows: beside}}}
-		if got := (gateOptions{}).judge(s, "").status; got != want {
-			t.Errorf("beside a feed that shows %b: status %d, want %d", beside, got, want)
-		}
-	}
-}
-
 func TestHeadroomIsShownAsItIsJudged(t *testing.T) {
 	for headroom, want := range map[float64]float64{2.01: 2.01, 1.15: 1.15, 1.999: 1.99} {
 		if got := shownHeadroom(headroom); got != want {

@@ -117,11 +117,17 @@ func (inv *invocation) readLive(ctx context.Context) (*traffic, *model.Snapshot,
 	}
 	var meter loadMeter
 	stopProgress := inv.stderr.showProgress(meter.progress)
-	err = run.Run(timed, tap(run.feeds, meter.count)...)
+	reading, stopListening := context.WithCancel(timed)
+	defer stopListening()
+	var ends listeners
+	if inv.routine { // a report is asked to listen for as long as it may, and a check to answer
+		ends.onceRead = stopListening
+	}
+	err = run.Run(reading, ends.watch(tap(run.feeds, meter.count))...)
 	switch {
 	case ctx.Err() != nil:
 		run.cutShort, inv.status = "Interrupted while the sources were still being read; what they had not delivered is a gap.", exitFailed
-	case timed.Err() != nil:
+	case timed.Err() != nil && ends.cutOff():
 		run.cutShort = fmt.Sprintf("--timeout (%s) ran out while the sources were still being read; what they had not delivered is a gap.", (*durationValue)(&inv.timeout))
 		if len(config.Sources) == 0 || slices.Contains(config.Sources, aws.Source{Kind: aws.CloudTrail}) {
 			run.cutShort += " --bucket reads one bucket first."

@@ -125,6 +125,12 @@ func (s Service) RateOf(action string) (Rate, bool) {
 	return Rate{}, false
 }
 
+// CalledByLaunch reports whether starting a task calls the action, and not only one that shares its limit.
+func (s Service) CalledByLaunch(action string) bool {
+	rate, onPath := s.RateOf(action)
+	return onPath && rate.Actions[0] == action || slices.Contains(s.Indirect, action)
+}
+
 // ReadVerbs begin the names of the actions that only read, in any service.
 var ReadVerbs = []string{"Describe", "List", "Get"}
 

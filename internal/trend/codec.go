@@ -40,6 +40,7 @@ const (
 	hasRequestID
 	hasCount
 	hasLaunch
+	hasFile
 )
 
 const idBytes = 8
@@ -66,6 +67,10 @@ func (k *codec) append(out []byte, c *model.Call, midnight int64) ([]byte, error
 	if c.RequestID != "" {
 		out[parts] |= hasRequestID
 		out = binary.LittleEndian.AppendUint64(out, maphash.String(k.seed, c.RequestID))
+	}
+	if c.File != 0 {
+		out[parts] |= hasFile
+		out = binary.AppendVarint(out, int64(c.File))
 	}
 	if c.Count > 0 {
 		out[parts] |= hasCount
@@ -110,6 +115,9 @@ func (k *codec) next(data []byte, c *model.Call, midnight int64) (rest []byte, e
 	}
 	if parts&hasRequestID != 0 {
 		c.RequestID = string(take(idBytes))
+	}
+	if parts&hasFile != 0 {
+		c.File = uint32(number())
 	}
 	if parts&hasCount != 0 {
 		c.Count = int(number())

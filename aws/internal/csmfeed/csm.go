@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"hash/maphash"
 	"net"
 	"os"
 	"strconv"
@@ -14,7 +15,6 @@ import (
 	"github.com/headroom/headroom/aws/internal/fault"
 	"github.com/headroom/headroom/aws/internal/link"
 	"github.com/headroom/headroom/aws/internal/times"
-	"github.com/headroom/headroom/aws/trail"
 	"github.com/headroom/headroom/model"
 )
 
@@ -30,9 +30,9 @@ const (
 
 func csmPort(j link.Job) string { return cmp.Or(j.Name, defaultCSMPort) }
 
-func csmCaveat(j link.Job) string {
+func csmCaveat(port string) string {
 	settings := "AWS_CSM_ENABLED=true"
-	if port := csmPort(j); port != defaultCSMPort {
+	if port != defaultCSMPort {
 		settings += " and AWS_CSM_PORT=" + port
 	}
 	return "Client-side monitoring sees only clients on this machine that opted in with " + settings + "."
@@ -50,8 +50,8 @@ func listenCSM(j link.Job) (*net.UDPConn, error) {
 // Prepare names the account that calls go to, and tells the user which clients are seen.
 func Prepare(j link.Job, l *link.Link) {
 	account := cmp.Or(l.Session.KnownAccount(), localAccount)
-	l.Update(func(f *model.Feed) { f.Target.Account, f.Detail = account, csmCaveat(j) })
-	j.Notify("%s", csmCaveat(j))
+	l.Update(func(f *model.Feed) { f.Target.Account, f.Detail = account, csmCaveat(csmPort(j)) })
+	j.Notify("%s", csmCaveat(csmPort(j)))
 }
 
 // Probe checks that the port is free.
@@ -60,11 +60,10 @@ func Probe(_ context.Context, j link.Job, _ *link.Link) (link.Finding, error) {
 	if err != nil {
 		return link.Finding{}, err
 	}
-	return link.Finding{Detail: csmCaveat(j)}, conn.Close()
+	return link.Finding{Detail: csmCaveat(csmPort(j))}, conn.Close()
 }
 
-// Read is the csm feed: the datagrams that SDKs send about each request. They carry
-// credentials, so nothing but the decoded call leaves this function, not even in an error.
+// Read is the csm feed: the datagrams that SDKs send about each request.
 func Read(ctx context.Context, j link.Job, l *link.Link) error {
 	var conn *net.UDPConn
 	if err := l.Persist(ctx, func() (err error) {
@@ -75,19 +74,18 @@ func Read(ctx context.Context, j link.Job, l *link.Link) error {
 	}
 	defer conn.Close()
 	_ = conn.SetReadBuffer(csmBuffer) // the system's default serves, with less room for a burst
-	started, account := l.Session.Now(), l.Current().Target.Account
-	datagram := make([]byte, 64<<10)
+	l.Update(func(f *model.Feed) { f.Detail = csmCaveat(strconv.Itoa(conn.LocalAddr().(*net.UDPAddr).Port)) })
+	started := l.Session.Now()
+	in := listener{conn: conn, datagram: make([]byte, 64<<10), lastTurn: time.Now(), decoder: decoder{
+		accounts: accounts{own: ownEndpoints(ctx, l.Session.In("")), signedIn: l.Current().Target.Account}, region: l.Session.Region, seed: maphash.MakeSeed(),
+	}}
 	for sent := (time.Time{}); ; {
-		batch, err := gather(conn, datagram)
+		batch, err := in.gather(l.Session.ClockOffset())
 		if err != nil {
 			return fault.Refusal("cannot read datagrams: %v", fault.RootCause(err))
 		}
 		now := l.Session.Now()
 		if len(batch.Calls) > 0 || batch.Input.Malformed > 0 || now.Sub(sent) >= csmHeartbeat || ctx.Err() != nil {
-			for i := range batch.Calls {
-				batch.Calls[i].Time = batch.Calls[i].Time.Add(l.Session.ClockOffset()) // clients share this machine's clock
-				batch.Calls[i].Target = model.Target{Account: account, Region: cmp.Or(batch.Calls[i].Target.Region, l.Session.Region)}
-			}
 			sent, batch.Covered = now, times.Between(started, now)
 			l.Update(func(f *model.Feed) { f.Health, f.Progress, f.Watermark = model.Live, 1, now })
 			if err := l.Send(batch); err != nil {
@@ -103,20 +101,31 @@ func Read(ctx context.Context, j link.Job, l *link.Link) error {
 	}
 }
 
+// listener reads datagrams in turns.
+type listener struct {
+	conn     net.Conn
+	datagram []byte
+	decoder  decoder
+	lastTurn time.Time // when it began
+}
+
 // gather returns the calls that arrive before the next flush.
-func gather(conn *net.UDPConn, datagram []byte) (batch model.Batch, err error) {
-	if err := conn.SetReadDeadline(time.Now().Add(csmFlush)); err != nil {
+func (in *listener) gather(offset time.Duration) (batch model.Batch, err error) {
+	// A datagram may have waited since the last turn, which is long ago if the process was suspended.
+	since := in.lastTurn
+	in.lastTurn = time.Now()
+	if err := in.conn.SetReadDeadline(in.lastTurn.Add(csmFlush)); err != nil {
 		return batch, err
 	}
 	for {
-		n, err := conn.Read(datagram)
+		n, err := in.conn.Read(in.datagram)
 		if errors.Is(err, os.ErrDeadlineExceeded) {
 			return batch, nil
 		}
 		if err != nil {
 			return batch, err
 		}
-		delivery.Merge(&batch, trail.Decode(datagram[:n]))
+		delivery.Merge(&batch, in.decoder.decode(in.datagram[:n], model.Span{From: since, To: time.Now()}, offset))
 	}
 }
 

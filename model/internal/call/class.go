@@ -30,12 +30,15 @@ type Profile struct {
 	Client          Client
 	Launch          LaunchShape
 	Attempt         Attempt
+	Signer          uint32 // of a SelfReported call, tells one client's credentials from another's
 	Items           uint16
 	Kind            Kind
 	Outcome         Outcome
 	Counted         bool // came as a count, with no IDs
 	SessionOnly     bool
 	ByAWS           bool // one of AWS's services made this call to another
+	ForTask         bool // this call to another service was a step in starting a task
+	SelfReported    bool // it is the client's own report, and no record of AWS's
 }
 
 // Class is a profile that many calls share, with what follows from it.

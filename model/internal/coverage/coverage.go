@@ -101,6 +101,8 @@ type Coverage struct {
 	Gaps      span.Set // the rest of the window before the watermark
 	Fresh     bool     // the time from the watermark to the window's end is only the feeds' usual delay
 	InPart    InPart
+	// SomeClients says that all this speaks only of the clients that opted in.
+	SomeClients bool
 }
 
 // InPart is the time in a bucket's gaps for which some of its actions have been read, by action.
@@ -132,11 +134,21 @@ func OfCalls(feeds []Feed, b quotas.Bucket, window span.Interval) Coverage {
 	feeds = keep(feeds, func(s Shows) bool {
 		return (s&Calls != 0 && (!reads || s&NoReads == 0)) || (s&Launches != 0 && b.ID.CountsTasks())
 	})
-	// A feed of some clients vouches for the account only when the user chose no better one.
-	if whole := keep(feeds, func(s Shows) bool { return s&OptIn == 0 }); len(whole) > 0 {
-		feeds = whole
+	if whole := keep(feeds, func(s Shows) bool { return s&OptIn == 0 }); len(whole) > 0 || len(feeds) == 0 {
+		return ofActions(whole, actionsOf(b), window)
 	}
-	return ofActions(feeds, actionsOf(b), window)
+	some := ofActions(feeds, actionsOf(b), window)
+	// Whoever listens to clients' own reports asks only about the time since that began.
+	some.Gaps, some.SomeClients = some.Gaps.Clip(span.New(some.Covered.Extent().From, window.To)), true
+	return some
+}
+
+// OfTaskEvents returns the time for which the feeds have ECS's task events.
+func OfTaskEvents(feeds []Feed) (read span.Set) {
+	for _, f := range keep(feeds, func(s Shows) bool { return s&Launches != 0 }) {
+		read = read.Plus(f.Proof.of(quotas.LaunchAction)...)
+	}
+	return read
 }
 
 // OfTotals returns for how much of the window the feeds have a bucket's minute totals.
@@ -180,10 +192,6 @@ func ofActions(feeds []Feed, actions []string, window span.Interval) (s Coverage
 	}
 	if len(s.Covered) == 0 {
 		return Coverage{}
-	}
-	// Whoever listens to some clients' own reports asks only about the time since it began.
-	if len(keep(feeds, func(s Shows) bool { return s&OptIn == 0 })) == 0 {
-		window.From = max(window.From, s.Covered.Extent().From)
 	}
 	s.Gaps = s.Covered.Missing(span.New(window.From, s.Watermark))
 	if len(s.Gaps) > 0 && len(actions) > 1 {

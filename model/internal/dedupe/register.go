@@ -34,6 +34,8 @@ type Counter interface {
 	ClassOf(call.Profile) *call.Class
 	// Count adds so many of a copy, or takes them back if the number is negative.
 	Count(class *call.Class, at call.Stamp, session uint32, resource uint16, n int)
+	// Counts reports whether Count would take a copy at all.
+	Counts(class *call.Class, at call.Stamp) bool
 }
 
 const pageSize = 1024
@@ -47,6 +49,8 @@ type Register struct {
 	used     uint32
 	free     []uint32
 	upcoming []idKey // kept to reuse the memory
+	unnamed  unnamedCalls
+	reports  selfReports
 }
 
 // New returns an empty register that counts into c.
@@ -57,7 +61,17 @@ func (r *Register) Post(e Entry, n int) {
 	if !e.absorbed {
 		r.counter.Count(e.Class, e.At, e.Session, e.Resource, n)
 	}
+	r.unnamed.changed = r.unnamed.changed || r.unnamed.extent.Holds(e.At.Second())
 }
+
+// Settle makes the decisions that rest on many calls at once. The counts are final only after it.
+func (r *Register) Settle() {
+	r.settleReports()
+	r.settleUnnamed()
+}
+
+// Unsettle says that the counter now takes other copies than it did.
+func (r *Register) Unsettle() { r.unnamed.changed = len(r.unnamed.all) > 0 }
 
 // LookUp returns the API calls that have this request ID or event ID.
 func (r *Register) LookUp(id string) (found []Entry) {
@@ -89,6 +103,9 @@ func (r *Register) insert(e Entry) (i uint32) {
 	}
 	*r.entry(i) = e
 	r.Post(e, 1)
+	if e.Class.SelfReported {
+		r.reports.await(i, e.Class)
+	}
 	return i
 }
 
@@ -151,7 +168,9 @@ func (r *Register) File(e Entry, event, request string, tasks ...Task) (repeat, 
 	case knownRequest:
 		i, repeat = byRequest, true
 	case !repeat:
-		i = r.insert(e)
+		if i, repeat = r.sameLaunch(e, request, tasks); !repeat {
+			i = r.insert(e)
+		}
 	}
 	changed = !repeat || r.improve(i, e) || changed
 	if event != "" {
@@ -170,8 +189,12 @@ func (r *Register) File(e Entry, event, request string, tasks ...Task) (repeat, 
 // Ties are broken by content, so that the order of arrival decides nothing.
 func (r *Register) improve(i uint32, e Entry) (changed bool) {
 	old := *r.entry(i)
-	if old == e || old.absorbed || e.absorbed {
+	report, alone := r.reports.alone[i]
+	if old == e || old.absorbed || e.absorbed || alone && e.Class.SelfReported {
 		return false
+	}
+	if alone {
+		old.Class, old.Session = report, 0 // it may have taken another call's name meanwhile
 	}
 	best := old
 	if cmp.Or(compareProfiles(&e.Class.Profile, &old.Class.Profile), cmp.Compare(e.Session, old.Session), cmp.Compare(e.Resource, old.Resource)) > 0 {
@@ -186,16 +209,23 @@ func (r *Register) improve(i uint32, e Entry) (changed bool) {
 	default:
 		best.At = old.At
 	}
-	if best != old {
+	switch {
+	case alone:
+		delete(r.reports.alone, i)
+		r.reports.match(report, best)
+	case e.Class.SelfReported && !old.At.Precise():
+		r.reports.match(e.Class, best)
+	}
+	if changed = best != *r.entry(i); changed {
 		r.replace(i, best)
 	}
-	return best != old
+	return changed
 }
 
 func compareProfiles(a, b *call.Profile) int {
 	facts := func(p *call.Profile) []bool {
 		return []bool{
-			p.Launch.Named, p.Launch.Known, p.Outcome != call.OutcomeUnknown, p.Caller.Principal != "", !p.SessionOnly,
+			p.Launch.Named, p.Launch.Known, p.Outcome != call.OutcomeUnknown, p.Caller.Principal != "", !p.SelfReported, !p.SessionOnly,
 			p.Target.Account != "", p.Target.Region != "", p.Other != "", p.Attempt.Reason != "", p.Attempt.Unnamed == 0, p.Attempt.Group != "", p.Cluster != "", p.Items > 0,
 			p.Caller.Service != "", p.Caller.Tool != "", p.Client != call.Client{},
 		}
@@ -210,12 +240,15 @@ func compareProfiles(a, b *call.Profile) int {
 
 // Forget drops the entries before sec.
 func (r *Register) Forget(sec int64) {
+	r.unnamed.forget(sec)
+	r.reports.forget(sec)
 	var gone big.Int                   // a set of bits, small enough to stay in the cache
 	gone.SetBit(&gone, int(r.used), 1) // gives it its full size at once
 	for i := range r.used {
 		if e := r.entry(i); e.Class != nil && e.At.Second() < sec {
 			*e, r.free = Entry{}, append(r.free, i)
 			gone.SetBit(&gone, int(i), 1)
+			delete(r.reports.alone, i)
 		}
 	}
 	r.byID.drop(&gone)

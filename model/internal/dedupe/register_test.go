@@ -39,6 +39,8 @@ func (c *counts) Count(class *call.Class, at call.Stamp, _ uint32, _ uint16, n i
 	}
 }
 
+func (c *counts) Counts(*call.Class, call.Stamp) bool { return true }
+
 // record is one copy of a call, or an event of its one task.
 type record struct {
 	counted

@@ -19,6 +19,18 @@ func (r *Register) FileTask(e Entry, arn string) {
 	}
 }
 
+// sameLaunch finds another copy of a RunTask by its second and its first task, if one of the two has no ID to go by.
+func (r *Register) sameLaunch(e Entry, request string, tasks []Task) (i uint32, found bool) {
+	if len(tasks) == 0 {
+		return 0, false
+	}
+	if i, found = r.byID.get(r.key(taskID, tasks[0].ARN)); !found {
+		return 0, false
+	}
+	other := r.entry(i)
+	return i, other.Class.Kind == call.APICall && other.At.Second() == e.At.Second() && (!other.hasEventID || !e.hasEventID && request == "")
+}
+
 // claimTasks makes each task count once: in the earliest RunTask that names it, which knows
 // its caller, rather than in its events or in a repeat of the request.
 func (r *Register) claimTasks(run uint32, tasks []Task) {

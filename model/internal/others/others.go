@@ -44,6 +44,9 @@ type Use struct {
 // nearShare is the part of a published rate from which on a peak is worth a warning.
 const nearShare = 0.8
 
+// Is reports whether both are of one action.
+func (u Use) Is(other Use) bool { return u.Service.ID == other.Service.ID && u.Action == other.Action }
+
 // Limit returns the published rate that meters these calls, or 0.
 func (u Use) Limit() float64 {
 	if u.Exempt {

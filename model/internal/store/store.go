@@ -136,12 +136,18 @@ func (s *Store) SeriesOf(t *call.Class) *Series {
 	return s.Ledgers[t.Ledger].Series[t.Group]
 }
 
+// Counts is false for a call of which a feed of counts speaks alone.
+func (s *Store) Counts(t *call.Class, at call.Stamp) bool {
+	owned := s.Ledgers[t.Ledger].owned
+	return len(owned) == 0 || !t.YieldsToCounts() || !owned.Holds(at.Second())
+}
+
 // Count adds n calls, or takes them back if n is negative.
 func (s *Store) Count(t *call.Class, at call.Stamp, session uint32, resource uint16, n int) {
-	l := s.Ledgers[t.Ledger]
-	if len(l.owned) > 0 && t.YieldsToCounts() && l.owned.Holds(at.Second()) {
+	if !s.Counts(t, at) {
 		return
 	}
+	l := s.Ledgers[t.Ledger]
 	if t.Service == "" {
 		l.posted += n
 	} else if t.Outcome == call.Throttled {

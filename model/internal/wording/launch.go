@@ -198,6 +198,13 @@ func (o OthersRefused) say(p Style) Text {
 	return fill("{}.", text)
 }
 
+// TasksMayHaveFailed follows refusals on a launch's path, where no source shows what became of the tasks.
+type TasksMayHaveFailed struct{}
+
+func (TasksMayHaveFailed) say(Style) Text {
+	return plain("Tasks may have failed to start; no source has ECS's task events for that time.")
+}
+
 // NearRate is an action on a launch's path that came close to its published rate.
 type NearRate struct{ Use others.Use }
 

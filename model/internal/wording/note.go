@@ -23,6 +23,8 @@ const (
 	LaunchesUnread
 	TooFewLaunches
 	SchedulerRefused
+	OnlySomeClients
+	NotYetDelivered
 )
 
 var notes = map[Note]string{
@@ -42,6 +44,8 @@ var notes = map[Note]string{
 	LaunchesHidden:   "the data does not show what RunTask launched",
 	LaunchesUnread:   "the scheduler's launches have not been read",
 	SchedulerRefused: "it was empty while ECS throttled the service scheduler",
+	OnlySomeClients:  "only clients that opted in are seen",
+	NotYetDelivered:  "AWS has yet to deliver any of this window's calls; ask for a longer one",
 	TooFewLaunches:   "too few RunTask calls to empty it",
 }
 

@@ -41,13 +41,37 @@ func (a AllClear) say(Style) Text {
 // Idle is a board with no traffic.
 type Idle struct {
 	Chosen bool // only some buckets were judged
+	From   int64
+	Moment Moment
 }
 
-func (i Idle) say(Style) Text {
+func (i Idle) say(p Style) Text {
+	buckets := "any ECS or Fargate bucket"
 	if i.Chosen {
-		return plain("No call drew on the chosen buckets in this window.")
+		buckets = "the chosen buckets"
 	}
-	return plain("No call drew on any ECS or Fargate bucket in this window.")
+	return fill("No call drew on {} {}{}.", buckets, p.during(span.New(min(i.From, i.Moment.Until-1), i.Moment.Until)), i.Moment.awaited())
+}
+
+// Moment is the time that a verdict speaks for.
+type Moment struct {
+	Until   int64 // the end of what has been read
+	Awaited int64 // seconds from then to the clock of a live run
+}
+
+func (m Moment) say(p Style) Text {
+	return fill("This is as of {}{}.", p.clock(m.Until-1), m.awaited())
+}
+
+func (m Moment) awaited() string {
+	const noticeable = 5 * time.Second
+	awaited := time.Duration(m.Awaited) * time.Second
+	if awaited < noticeable {
+		return ""
+	} else if awaited > 2*time.Minute {
+		awaited = awaited.Round(time.Minute)
+	}
+	return "; calls of the last " + duration(awaited) + " may still be on their way"
 }
 
 // CarriedMore is a bucket that admitted more than its limit allows.

@@ -73,11 +73,11 @@ func (n MoreGaps) say(Style) Text {
 	return fill("There are {} in the calls.", words.Count(int(n), "more gap"))
 }
 
-// CannotLookBack is the time from which feeds without a past show every call.
+// CannotLookBack is the time from which clients' own reports are shown.
 type CannotLookBack int64
 
 func (c CannotLookBack) say(p Style) Text {
-	return fill("The feeds cannot look back, and show every call only from {} on.", p.stamp(int64(c)))
+	return fill("Client-side monitoring cannot look back, so it shows nothing before {}.", p.clock(int64(c)))
 }
 
 // OnlyTotals is a board with no calls.
@@ -186,4 +186,17 @@ func KindOf(f Finding) string {
 		return fmt.Sprintf("%T %d %t", f, status.Trouble, status.Detail != "") // advice is news
 	}
 	return fmt.Sprintf("%T", f)
+}
+
+// SetAside is a board that only clients' own reports show, and that has no say in the overall state.
+type SetAside struct{ OtherEndpoint, Throttled bool }
+
+func (s SetAside) say(Style) Text {
+	switch {
+	case s.OtherEndpoint && s.Throttled:
+		return plain("Clients were throttled here. It is not the account's endpoint, so the overall state leaves it out.")
+	case s.OtherEndpoint:
+		return plain("Clients called this endpoint. It is not the account's, so the overall state leaves it out.")
+	}
+	return plain("Only clients that opted in are seen here, and they show no trouble. The overall state leaves it out.")
 }

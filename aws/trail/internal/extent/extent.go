@@ -12,6 +12,9 @@ import (
 
 const secondsPerDay = 24 * 60 * 60
 
+// SelfReported stands in for the account of saved client-side monitoring, which names none. It shows only the clients that opted in.
+const SelfReported = "local"
+
 // Log notes the first and last record of each account, Region and day in a file. The zero value is ready.
 type Log struct {
 	byDay map[targetDay]*Range
@@ -126,7 +129,14 @@ func (x *Log) Batches(cutOff bool) []model.Batch {
 	if len(list) == 0 {
 		return nil
 	}
-	batches := []model.Batch{{Extents: list}}
+	batches := make([]model.Batch, 1)
+	for _, e := range list {
+		if e.Target.Account == SelfReported {
+			batches = append(batches, model.Batch{Feed: model.Feed{Target: e.Target, Shows: model.ShowsCalls | model.OptIn}, Covered: e.Span})
+		} else {
+			batches[0].Extents = append(batches[0].Extents, e)
+		}
+	}
 	if gap, ok := x.doubtful(); ok && cutOff {
 		batches = append(batches, x.Gaps(gap)...)
 	}

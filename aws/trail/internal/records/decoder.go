@@ -17,14 +17,13 @@ import (
 // batchSize is how many calls are sent at once, and longestBatch how many may gather while emit is Occupied.
 const batchSize, longestBatch = 512, 1024
 
-// localAccount stands in for the account of saved client-side monitoring, which names none.
-const localAccount = "local"
-
 // Decoder turns the records of one stream into batches. What it sends shares no memory with the text that it is given.
 type Decoder struct {
 	Contents
 	// Occupied, if set, reports whether emit would have to wait its turn. Reading on then keeps the core at work.
 	Occupied func() bool
+	// File marks the calls that have no ID. Nothing else tells them from another file's copies.
+	File uint32
 
 	*cache
 	name string
@@ -115,7 +114,9 @@ func (d *Decoder) keep(call model.Call, err error) error {
 
 // countCall counts the record of a call whose names are already the decoder's, and copies the rest out of the text.
 func (d *Decoder) countCall(call *model.Call, source string) {
-	d.ownDetails(call)
+	if d.ownDetails(call); call.EventID == "" && call.RequestID == "" {
+		call.File = d.File
+	}
 	if d.cover(call.Target, call.Time); call.Service == "" {
 		d.Kept++
 	} else {

@@ -5,13 +5,14 @@ import "github.com/headroom/headroom/model"
 // Forker makes Decoders for later parts of a stream, one after another. Each goroutine uses a copy of its own.
 type Forker struct {
 	name                     string
+	file                     uint32
 	familiar, seenErrorCodes bool
 	cache                    *cache
 }
 
 // Forker reports false while the meaning of what comes next depends on what lies between.
 func (d *Decoder) Forker() (Forker, bool) {
-	return Forker{name: d.name, familiar: d.Familiar, seenErrorCodes: d.seenErrorCodes}, d.emit != nil && len(d.undecided) == 0
+	return Forker{name: d.name, file: d.File, familiar: d.Familiar, seenErrorCodes: d.seenErrorCodes}, d.emit != nil && len(d.undecided) == 0
 }
 
 // Fork returns a Decoder that holds its batches. The caller ends with Seal, before the next Fork.
@@ -20,7 +21,7 @@ func (f *Forker) Fork() *Decoder {
 		f.cache = takeCache()
 	}
 	return &Decoder{
-		Contents: Contents{Familiar: f.familiar}, cache: f.cache, name: f.name,
+		Contents: Contents{Familiar: f.familiar}, File: f.file, cache: f.cache, name: f.name,
 		batch: model.Batch{Calls: takeCalls()}, forked: true, seenErrorCodes: f.seenErrorCodes,
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/headroom/headroom/aws/trail/internal/caller"
+	"github.com/headroom/headroom/aws/trail/internal/extent"
 	"github.com/headroom/headroom/aws/trail/internal/fields"
 	"github.com/headroom/headroom/aws/trail/internal/note"
 	"github.com/headroom/headroom/aws/trail/internal/printed"
@@ -154,7 +155,7 @@ func (d *Decoder) datagram(text string) error {
 	}
 	var account string
 	if d.emit != nil || d.forked { // a live feed knows better
-		account = localAccount
+		account = extent.SelfReported
 	}
 	if !matters(g.source(), g.API, g.errorCode()) || g.unanswered() {
 		when, _, _ := printed.Time(g.Timestamp.String())
