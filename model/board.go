@@ -93,6 +93,7 @@ func (m *Mirror) board(l *store.Ledger, cached analyses, all *frame, detail bool
 		b.Incidents = append(b.Incidents, incident.Incident)
 	}
 	b.Unmapped, b.UnmappedThrottled = in.unbucketed.unmappedCounts(at.style.Privacy)
+	b.TotalUnmappedThrottled = l.UnmappedThrottles
 	if len(j.unplaced) > 0 {
 		b.LastUnmappedThrottle = moment(j.lastUnplaced)
 	}

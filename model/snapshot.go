@@ -116,6 +116,8 @@ type Board struct {
 	UnmappedThrottled map[string]int
 	// LastUnmappedThrottle is the latest of those, or of the scheduler's throttles that no bucket explains.
 	LastUnmappedThrottle time.Time
+	// TotalUnmappedThrottled is UnmappedThrottled for all that the mirror was ever given, whatever the window.
+	TotalUnmappedThrottled int
 }
 
 // Bucket returns the board's bucket with that id, or nil.

@@ -19,6 +19,18 @@ func TestAThrottledActionWithNoBucketIsNeverGreen(t *testing.T) {
 	says(t, strings.Join(beside.Warnings, " "), "30 calls to CreateTaskSet")
 }
 
+func TestTheTotalOfUnmappedThrottlesOutlastsTheirRecords(t *testing.T) {
+	refused := withIDs("a", throttled(calls(30, "CreateTaskSet", 5)))
+	elsewhere := edited(throttled(calls(4, "GetParameters", 5)), func(_ int, c *model.Call) { c.Service = "ssm" })
+	m := mirrorOf(refused, refused, elsewhere, calls(2, "CreateTaskSet", 5), throttled(calls(1, "ListTasks", 0)))
+	const twoDays = 48 * 3600
+	m.Expire(at(twoDays))
+	m.Add(model.Batch{Calls: throttled(calls(2, "DeleteTaskSet", twoDays))})
+	board := m.Snapshot(model.View{Window: span(twoDays-60, twoDays+1)}).Boards[0]
+	equal(t, "in the window", len(board.UnmappedThrottled), 1)
+	equal(t, "total", board.TotalUnmappedThrottled, 32)
+}
+
 func TestTasksThatMayCountTwiceAreWarnedOf(t *testing.T) {
 	event := model.Call{Kind: model.TaskEvent, Time: at(1), Created: at(0), Target: sim.Target, Launch: model.Launch{Known: true, OnDemand: 1}}
 	equal(t, "warnings without events", len(snapshotOf(runTasks(1, 1, 0, 0)).Warnings), 0)

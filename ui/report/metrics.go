@@ -92,9 +92,8 @@ func (c *collector) Collect(out chan<- prometheus.Metric) {
 			marks[b.ID] = marks[b.ID].raise(b)
 			collectBucket(out, s.Now, board.Target, b, marks[b.ID])
 		}
-		if last := board.LastUnmappedThrottle; !last.IsZero() {
-			sendGauge(out, lastThrottleDesc, float64(last.Unix()), board.Target, unmappedLabel)
-		}
+		marks[unmappedLabel] = marks[unmappedLabel].raiseUnmapped(board)
+		collectUnmapped(out, board, marks[unmappedLabel])
 		whole := readWhole(board, s.Feeds)
 		collectLaunches(out, board, whole)
 		collectServices(out, board, whole)
@@ -156,6 +155,23 @@ func (c counters) raise(b model.Bucket) counters {
 		demand: max(c.demand, b.TotalDemand), throttled: max(c.throttled, b.TotalObserved),
 		hasDemand:    c.hasDemand || b.TotalDemand > 0 || known,
 		hasThrottled: c.hasThrottled || b.TotalObserved > 0 || b.Observed.Known(),
+	}
+}
+
+// raiseUnmapped starts the counter at 0 as soon as any bucket's does, since increase() misses a series' first value.
+func (c counters) raiseUnmapped(board model.Board) counters {
+	c.throttled = max(c.throttled, board.TotalUnmappedThrottled)
+	c.hasThrottled = c.hasThrottled || c.throttled > 0 || slices.ContainsFunc(board.Buckets, func(b model.Bucket) bool { return b.Observed.Known() })
+	return c
+}
+
+func collectUnmapped(out chan<- prometheus.Metric, board model.Board, totals counters) {
+	if totals.hasThrottled {
+		out <- prometheus.MustNewConstMetric(throttledDesc, prometheus.CounterValue, float64(totals.throttled),
+			board.Target.Account, board.Target.Region, unmappedLabel)
+	}
+	if last := board.LastUnmappedThrottle; !last.IsZero() {
+		sendGauge(out, lastThrottleDesc, float64(last.Unix()), board.Target, unmappedLabel)
 	}
 }
 

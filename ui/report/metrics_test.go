@@ -132,6 +132,17 @@ func TestASourceIsAsBadAsItsWorstFeed(t *testing.T) {
 		`headroom_feed_up{account="111122223333",region="us-east-1",source="cloudtrail"} 1`)
 }
 
+func TestThrottlesOfUnmappedActionsHaveACounter(t *testing.T) {
+	const counter = `headroom_throttled_total{account="111122223333",bucket="(unmapped)",region="us-east-1"} `
+	wantNone(t, scraper(t, &model.Snapshot{Boards: []model.Board{{Target: prod}}})(), counter)
+	s := sweepIncident()
+	scrape := scraper(t, s)
+	for _, step := range [][2]int{{0, 0}, {30, 30}, {28, 30}, {31, 31}} {
+		s.Boards[0].TotalUnmappedThrottled = step[0]
+		wantAll(t, scrape(), counter+strconv.Itoa(step[1])+"\n")
+	}
+}
+
 func TestLabelsAreBounded(t *testing.T) {
 	s := &model.Snapshot{}
 	for i := range maxTargets + 5 {

@@ -15,6 +15,8 @@ type Ledger struct {
 	Unbucketed Timeline // calls that also count outside the buckets
 	Usage      Usage
 	Values     quotas.Values
+	// UnmappedThrottles counts the refused calls to actions with no known bucket, also those that are no longer held.
+	UnmappedThrottles int
 
 	index     int32
 	owned     span.Set // the time for which a feed of counts speaks alone
@@ -48,6 +50,13 @@ func (l *Ledger) NoteTaskEvent() {
 	}
 }
 
+func (l *Ledger) addUnbucketed(at call.Stamp, t *call.Class, session uint32, n int) {
+	l.Unbucketed.add(at, t, session, n)
+	if t.Outcome == call.Throttled && t.Service == "" && t.Kind == call.APICall && t.Group == call.NoGroup {
+		l.UnmappedThrottles += n
+	}
+}
+
 // Own gives iv over to a feed of counts, taking back what other feeds put there.
 func (l *Ledger) Own(iv span.Interval) {
 	takeBack := func(tl *Timeline, add func(call.Stamp, *call.Class, uint32, int)) {
@@ -62,6 +71,6 @@ func (l *Ledger) Own(iv span.Interval) {
 	for _, s := range l.Series {
 		takeBack(&s.Timeline, s.add)
 	}
-	takeBack(&l.Unbucketed, l.Unbucketed.add)
+	takeBack(&l.Unbucketed, l.addUnbucketed)
 	l.owned = l.owned.Plus(iv)
 }

@@ -160,7 +160,7 @@ func (s *Store) Count(t *call.Class, at call.Stamp, session uint32, resource uin
 		}
 	}
 	if t.Unbucketed {
-		l.Unbucketed.add(at, t, 0, n)
+		l.addUnbucketed(at, t, 0, n)
 	}
 }
 
