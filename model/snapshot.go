@@ -36,6 +36,7 @@ type Snapshot struct {
 	Held    Span      // all the time that there is data for, whatever the window
 	Horizon time.Duration
 	Zone    *time.Location // in which to show times; nil is UTC
+	Privacy Privacy        // masks other text as the snapshot's own is masked
 	Chosen  bool           // only the buckets in Options.Only were judged
 	State   State
 	Verdict string // of the worst board, in about two sentences

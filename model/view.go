@@ -18,7 +18,7 @@ func (m *Mirror) Snapshot(view View) *Snapshot {
 	at := m.frameOf(view)
 	s := &Snapshot{Now: view.Now, Window: spanOf(at.window), Held: spanOf(at.held), Horizon: at.horizon, Zone: m.options.Zone, Input: m.input}
 	s.Input.Duplicates += m.register.UnnamedRepeats()
-	s.Chosen = len(m.options.Only) > 0
+	s.Chosen, s.Privacy = len(m.options.Only) > 0, m.privacyAt(view.Privacy)
 	var ledgers []*store.Ledger
 	if len(m.feeds) > 0 || !view.Now.IsZero() || !at.window.Clip(at.held).Empty() {
 		ledgers = m.shown()

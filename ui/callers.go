@@ -66,9 +66,11 @@ func (m *callersScreen) copy(shown, masked scene) (string, []fact) {
 
 // standIn finds a caller in a scene with people masked, where a person's part of its name is another.
 func standIn(masked scene, name string) *caller {
-	all, mask := callersOf(masked.board), model.MaskPeople
-	asPerson := words.ReplacePerson(name, func(person string) string { return mask.Caller(model.Caller{Person: person}).Person })
-	return cmp.Or(findCaller(all, name), findCaller(all, mask.Text(asPerson)), findCaller(all, mask.Text(name)))
+	all, mask := callersOf(masked.board), masked.Privacy
+	maskOf := func(person string) string { return mask.Caller(model.Caller{Person: person}).Person }
+	user, _, _ := strings.Cut(name, " ")
+	asPerson, asUser := words.ReplacePerson(name, maskOf), maskOf(user)+name[len(user):]
+	return cmp.Or(findCaller(all, name), findCaller(all, mask.Text(asPerson)), findCaller(all, mask.Text(name)), findCaller(all, asUser))
 }
 
 func copyCaller(masked scene, name string) (string, []fact) {

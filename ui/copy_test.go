@@ -46,18 +46,31 @@ func TestCopyTakesThePersonWhoIsSelected(t *testing.T) {
 		{Principal: "Admin", Person: "ann@example.com"}, {Principal: "Admin", Person: "bob@example.com"}, {Principal: "Admin", Person: "cyd", Tool: "AWS CLI"},
 		{Principal: "Admin", Person: "dee"}, {Principal: "eve@example.com"}, {Principal: "fay@example.com"},
 	}
-	mirror, batch := model.New(model.Options{}), model.Batch{Covered: model.Span{From: ago(time.Minute), To: noon}}
+	keyed := model.MaskPeople.Keyed(func() []byte { return []byte("secret") })
+	mirror, batch := model.New(model.Options{Privacy: keyed}), model.Batch{Covered: model.Span{From: ago(time.Minute), To: noon}}
 	for _, who := range people {
 		batch.Calls = append(batch.Calls, model.Call{Time: ago(time.Second), Target: prod, Action: "ListTasks", Outcome: model.Succeeded, Caller: who})
 	}
 	mirror.Add(batch)
 	for i, who := range people {
-		want := model.MaskPeople.Caller(who).Name() + " · "
+		want := keyed.Caller(who).Name() + " · "
 		for _, screen := range []string{"c", "enter"} {
 			d := open(t, mirror, Options{Replay: true, View: ownScreen.View}, 120, 50).press("r " + screen + " g" + strings.Repeat("j", i)).shows("›" + who.Name())
 			if got := d.press("y").clipboard; !strings.HasPrefix(got, want) {
 				t.Errorf("for %s it copied %q, want %q", who.Name(), got, want)
 			}
 		}
+	}
+}
+
+func TestCopyTakesAUserWhoIsAlsoAPerson(t *testing.T) {
+	mirror := model.New(model.Options{})
+	mirror.NotePeople([]model.Call{{Caller: model.Caller{Person: "cyd"}}})
+	mirror.Add(model.Batch{Covered: model.Span{From: ago(time.Minute), To: noon}, Calls: []model.Call{
+		{Time: ago(time.Second), Target: prod, Action: "ListTasks", Outcome: model.Succeeded, Caller: model.Caller{Principal: "cyd", Tool: "Boto3"}, User: true},
+	}})
+	d := open(t, mirror, Options{Replay: true, View: ownScreen.View}, 120, 50).press("r c g").shows("›cyd (Boto3)")
+	if got := d.press("y").clipboard; !strings.HasPrefix(got, "person-") || strings.Contains(got, "cyd") {
+		t.Errorf("it copied %q", got)
 	}
 }
