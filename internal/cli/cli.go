@@ -179,6 +179,11 @@ func (c command) execute(ctx context.Context, inv *invocation, args []string) er
 			return err
 		}
 	}
+	// An operand that is one of the command's own words, such as a scenario, is no file.
+	inputs := slices.DeleteFunc(slices.Clone(set.Args()), func(operand string) bool { return slices.Contains(c.words, operand) })
+	if err := inv.checkOutputs(inputs); err != nil {
+		return err
+	}
 	return c.run(ctx, inv, set.Args())
 }
 

@@ -21,8 +21,8 @@ func isDebugLog(content io.Reader) bool {
 
 // openDebugLog returns nil if none was asked for.
 func (inv *invocation) openDebugLog() (io.Writer, error) {
-	if err := inv.checkOutputs(nil); err != nil || inv.debugFile == "" {
-		return nil, err
+	if inv.debugFile == "" {
+		return nil, nil
 	}
 	log, err := inv.openOutput(inv.debugFile, func(path string) (*os.File, error) {
 		return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)

@@ -69,9 +69,6 @@ func runDemo(ctx context.Context, inv *invocation, operands []string) error {
 	if err != nil {
 		return err
 	}
-	if err := inv.checkOutputs(nil); err != nil {
-		return err
-	}
 	account, err := demo.New(name, inv.demo.Options)
 	if err != nil {
 		return usageError{err}

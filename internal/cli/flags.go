@@ -48,7 +48,7 @@ type options struct {
 type flagGroup func(*pflag.FlagSet, *options)
 
 func generalFlags(set *pflag.FlagSet, o *options) {
-	set.BoolVar(&o.Redact, "redact", false, "mask account IDs, people and addresses")
+	set.BoolVar(&o.Redact, "redact", false, "mask account IDs, profiles, people and addresses")
 	set.BoolVar(&o.ASCII, "ascii", false, "draw with ASCII only")
 	set.StringVar(&o.TZ, "tz", "", "show and read times in `ZONE`, such as Europe/Berlin or local; UTC by default")
 	set.StringVar(&o.configFile, "config", "", "read settings from `FILE`, not from the usual place")
@@ -80,7 +80,7 @@ func recordFlag(set *pflag.FlagSet, o *options) {
 }
 
 func historyFlag(set *pflag.FlagSet, o *options) {
-	set.BoolVar(&o.noHistory, "no-history", false, "neither read nor write the history of earlier runs")
+	set.BoolVar(&o.noHistory, "no-history", false, "neither read nor write the history of earlier runs, nor its secret for masks")
 }
 
 func bucketFlag(set *pflag.FlagSet, o *options) {

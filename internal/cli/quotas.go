@@ -29,7 +29,7 @@ func quotasCommand() command {
 			{"headroom quotas --applied --format json", "this account's limits"},
 		},
 		formats: []string{"text", "json"},
-		flags:   []flagGroup{appliedFlag, targetFlags, accountFlag, timeoutFlag, limitFlags, generalFlags},
+		flags:   []flagGroup{appliedFlag, targetFlags, accountFlag, timeoutFlag, historyFlag, limitFlags, generalFlags},
 		run:     runQuotas,
 	}
 }

@@ -43,9 +43,6 @@ func (t *traffic) snapshot() *model.Snapshot {
 
 // readTraffic reads the inputs, or the live sources if there are none, and takes a snapshot.
 func (inv *invocation) readTraffic(ctx context.Context, inputs []string) (*traffic, *model.Snapshot, error) {
-	if err := inv.checkOutputs(inputs); err != nil {
-		return nil, nil, err
-	}
 	if len(inputs) == 0 {
 		return inv.readLive(ctx)
 	}

@@ -42,9 +42,6 @@ func runTrend(ctx context.Context, inv *invocation, inputs []string) error {
 	if inv.given("source") && len(inputs) > 0 {
 		return usagef("--source is for live sources, so it cannot go with the INPUT %q", inputs[0])
 	}
-	if err := inv.checkOutputs(inputs); err != nil {
-		return err
-	}
 	options, err := inv.trendOptions(inputs)
 	if err != nil {
 		return err
