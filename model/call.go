@@ -90,6 +90,7 @@ type Call struct {
 	Signer      uint32
 	Caller      Caller
 	Session     string // role session name, folded into Caller
+	Personal    bool   // the record says that Session is named after a person, though not by single sign-on
 	User        bool   // Caller.Principal is an IAM user
 	SessionOnly bool   // the record names no role, so Caller goes by the session's name
 	Cluster     string // name, not ARN

@@ -67,7 +67,7 @@ func (m *Mirror) NotePeople(calls []Call) {
 	for i := range calls {
 		if c := &calls[i]; c.Caller.Person != "" {
 			m.people.NotePerson(c.Caller.Person)
-		} else if c.Caller.Tool == ConsoleTool {
+		} else if c.Personal || c.Caller.Tool == ConsoleTool {
 			m.people.NoteSession(c.Caller.Principal, c.Session)
 		}
 	}

@@ -140,6 +140,7 @@ func TestARecordingKeepsEveryFieldOfACall(t *testing.T) {
 		{Action: "DescribeTasks", Client: model.Client{SDK: "no user agent says this", RetryMode: "standard", Waiter: true, Lambda: true}},
 		{Action: "ListTasks", Caller: model.Caller{Principal: "kim"}, User: true},
 		{Action: "ListTasks", Caller: model.Caller{Principal: "nightly"}, Session: "nightly", SessionOnly: true},
+		{Action: "ListTasks", Caller: model.Caller{Principal: "deploy"}, Session: "kim", Personal: true},
 		{Service: "ssm", Action: "GetParameters", Outcome: model.Throttled},
 		{Action: runTask, Outcome: model.Succeeded, Attempt: &model.Attempt{Group: "family:etl", Refused: true, Reason: "RESOURCE:MEMORY"}},
 		{Kind: model.TaskEvent, Created: pull.From, Attempt: &model.Attempt{Group: "service:web", TaskIDs: []string{"a"}, Failed: true, Started: testStart, Pull: pull}},

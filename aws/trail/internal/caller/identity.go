@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/headroom/headroom/model"
 )
 
@@ -28,15 +30,33 @@ type Identity struct {
 			ARN      string `json:"arn,omitempty"`
 			UserName string `json:"userName,omitempty"`
 		} `json:"sessionIssuer"`
+		// SourceIdentity is who first assumed a role, and lasts through a chain of them.
+		SourceIdentity string `json:"sourceIdentity,omitempty"`
 	} `json:"sessionContext,omitzero"`
-	InvokedBy string `json:"invokedBy,omitempty"`
+	InvokedBy  string    `json:"invokedBy,omitempty"`
+	OnBehalfOf namesUser `json:"onBehalfOf,omitempty"`
+}
+
+// namesUser says that an object has the ID of an Identity Center user. Tables have the member with no value.
+type namesUser bool
+
+func (n *namesUser) UnmarshalJSON(text []byte) error {
+	*n = gjson.GetBytes(text, "userId").Str != "" || gjson.GetBytes(text, "userid").Str != ""
+	return nil
+}
+
+// namesPerson reports whether a role's session is a person's by what the identity says of its origin.
+// A pipeline may have its user as the source identity, and still name its sessions after its job.
+func (u *Identity) namesPerson(session string) bool {
+	source, _, _ := strings.Cut(u.SessionContext.SourceIdentity, "@")
+	return bool(u.OnBehalfOf) || source != "" && strings.Contains(strings.ToLower(session), strings.ToLower(source))
 }
 
 // Actor is what an Identity means: the role or user, the session that is folded into it, and the service that acted for it.
 // The fields are as in [model.Call] and [model.Caller].
 type Actor struct {
 	Account, Principal, Person, Session, Service string
-	User, SessionOnly                            bool
+	User, SessionOnly, Personal                  bool
 }
 
 // Actor returns a result that shares the identity's strings.
@@ -69,6 +89,8 @@ func (u *Identity) Actor() Actor {
 	}
 	if strings.HasPrefix(a.Principal, signOnRolePrefix) {
 		a.Person = a.Session
+	} else if a.Session != "" {
+		a.Personal = u.namesPerson(a.Session)
 	}
 	return a
 }

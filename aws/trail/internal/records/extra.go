@@ -24,6 +24,7 @@ type extra struct {
 	Launch  *recordedLaunch `json:"launch,omitempty"`
 
 	SessionOnly *bool            `json:"sessionOnly,omitempty"`
+	Personal    *bool            `json:"personal,omitempty"`
 	User        *bool            `json:"user,omitempty"`
 	Resource    *uint16          `json:"resource,omitempty"`
 	Client      *recordedClient  `json:"client,omitempty"`
@@ -130,6 +131,9 @@ func (x *extra) apply(c *model.Call) error {
 	}
 	if x.SessionOnly != nil {
 		c.SessionOnly = *x.SessionOnly
+	}
+	if x.Personal != nil {
+		c.Personal = *x.Personal
 	}
 	if x.User != nil {
 		c.User = *x.User

@@ -32,6 +32,9 @@ func difference(want, got model.Call) *extra {
 	if want.SessionOnly != got.SessionOnly {
 		x.SessionOnly = &want.SessionOnly
 	}
+	if want.Personal != got.Personal {
+		x.Personal = &want.Personal
+	}
 	if want.User != got.User {
 		x.User = &want.User
 	}

@@ -112,7 +112,7 @@ func (r *details) fill(c *model.Call, who *caller.Actor, what *operation) error 
 	}
 	c.Target, c.Service, c.Action, c.Outcome = r.target(who, what), what.service, what.action, what.outcome
 	c.Caller, c.Client = who.Caller(&what.agent, bool(r.FromConsole)), what.agent.Client
-	c.Session, c.SessionOnly, c.User = who.Session, who.SessionOnly, who.User
+	c.Session, c.SessionOnly, c.User, c.Personal = who.Session, who.SessionOnly, who.User, who.Personal
 	c.EventID, c.RequestID = r.EventID, r.RequestID
 	if a := r.Addendum; a != nil && a.Reason == "UPDATED_DATA" {
 		c.EventID, c.RequestID = cmp.Or(a.OriginalEventID, c.EventID), cmp.Or(a.OriginalRequestID, c.RequestID)
