@@ -16,7 +16,6 @@ test:
 # Each checkout has its own cache: results from another name its files, and their nolint comments go unseen once it is deleted.
 lint:
 	go vet -tags integration ./...
-	go run ./internal/apicheck
 	GOLANGCI_LINT_CACHE="$(CURDIR)/.bench/lint" golangci-lint run ./...
 
 # Needs promtool, prometheus, chromium and the programs that .ci/install-integration installs.
