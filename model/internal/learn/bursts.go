@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -91,7 +92,7 @@ func longestPause(rate float64, paced bool) int {
 
 // findBursts follows the usual rate through the first attempts, and takes out what rises sharply above it and falls back.
 func (p *process) findBursts(longest int) (bursts []*burst) {
-	usual := p.rateBetweenRuns()
+	usual := cmp.Or(p.sparseOpening(), p.rateBetweenRuns())
 	settled := usualOver * bit(usual > 0) // how many seconds the usual rate rests on
 	missing := 0.0                        // calls that the usual rate has promised since the last one
 	for i := 0; i < len(p.First); i++ {
@@ -122,6 +123,19 @@ func (p *process) findBursts(longest int) (bursts []*burst) {
 		}
 	}
 	return bursts
+}
+
+// sparseOpening returns the rate of the first minutes if they hold only sparse random calls, and otherwise 0.
+// Their chance pauses would part them into bursts before any usual rate was known.
+func (p *process) sparseOpening() float64 {
+	const seconds, sparse, missed = 120, 3, 10 // the last two are calls a second, and calls that one pause may lack
+	if len(p.First) < seconds || slices.Max(p.Throttled[:seconds]) > 0 {
+		return 0
+	}
+	opening := p.First[:seconds]
+	rate, pauses := stats.Mean(opening), stats.SilencesOf(opening)
+	longest := max(pauses.Longest, pauses.Latest, slices.IndexFunc(opening, func(calls float64) bool { return calls > 0 }))
+	return rate * bit(rate < sparse && slices.Max(opening) <= load.Threshold(rate) && rate*float64(longest) < missed)
 }
 
 // beganAt returns the second in which a burst began, given the one in which it rose clear of the usual rate.

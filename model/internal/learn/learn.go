@@ -89,14 +89,14 @@ func Learn(c Counts, minor float64) Habits {
 	var clients []retries.Counts
 	for _, p := range processes {
 		p.rereads, p.unread = c.Rereads, gaps
-		clients = append(clients, p.countsToChooseBy())
+		clients = append(clients, p.spells()...)
 	}
 	retry := retries.Choose(agent, clients...)
 	for _, p := range processes {
 		p.study(retry, max(FewestInJob, minor/float64(len(processes))))
 	}
 	if len(processes) > 1 && !areReplicas(processes) {
-		processes, retry = []*process{whole}, retries.Choose(agent, whole.countsToChooseBy())
+		processes, retry = []*process{whole}, retries.Choose(agent, whole.spells()...)
 		whole.study(retry, max(FewestInJob, minor))
 	}
 	shareBestPace(processes)

@@ -49,32 +49,28 @@ func (h *Habits) Silences(calls []float64) stats.Silences {
 	return stats.SilencesOf(h.unread.without(calls))
 }
 
-func (p *process) countsWithout(gaps unread) retries.Counts {
-	return retries.Counts{Admitted: gaps.without(p.Admitted), Throttled: gaps.without(p.Throttled)}
-}
-
-// countsToChooseBy returns the counts that show the retry rule best. It shows in how throttling begins and ends,
-// so the spells that a gap cuts are left out, if there are others.
-func (p *process) countsToChooseBy() retries.Counts {
-	var cut []span.Interval
-	for _, gap := range p.unread {
-		from, to := int(gap.From), int(gap.To)
-		for second := from - 1; second >= max(0, from-longestStall); second-- {
-			if p.Throttled[second] > 0 {
-				from = second
-			}
+// spells returns the counts that show the process's retry rule: the latest stretches that were read and had throttles.
+// The calls after a gap are no retries of those before it, so two are joined only where throttling goes on through it.
+func (p *process) spells() (spells []retries.Counts) {
+	const most = 16
+	goesOn := false
+	for _, iv := range span.Set(p.unread).Missing(span.New(0, int64(len(p.Admitted)))) {
+		c := retries.Counts{Admitted: p.Admitted[iv.From:iv.To], Throttled: p.Throttled[iv.From:iv.To]}
+		if last := len(spells) - 1; goesOn && c.Throttled[0] > 0 {
+			spells[last] = retries.Counts{Admitted: slices.Concat(spells[last].Admitted, c.Admitted), Throttled: slices.Concat(spells[last].Throttled, c.Throttled)}
+		} else if slices.Max(c.Throttled) > 0 {
+			spells = append(spells, c)
 		}
-		for second := to; second < min(len(p.Throttled), to+longestStall); second++ {
-			if p.Throttled[second] > 0 {
-				to = second + 1
-			}
-		}
-		cut = append(cut, span.New(int64(from), int64(to)))
+		goesOn = p.Throttled[iv.To-1] > 0
 	}
-	if whole := p.countsWithout(unread(span.Of(cut...))); stats.Sum(whole.Throttled) > 0 {
-		return whole
+	// The rule shows in how throttling begins and ends, so those that a gap cuts count only if there is no other.
+	cut := func(c retries.Counts) bool {
+		return len(p.unread) > 0 && c.Throttled[0]+c.Throttled[len(c.Throttled)-1] > 0
 	}
-	return p.countsWithout(p.unread)
+	if whole := slices.DeleteFunc(slices.Clone(spells), cut); len(whole) > 0 {
+		spells = whole
+	}
+	return spells[max(0, len(spells)-most):]
 }
 
 // joined is the seconds of a process that were read, as a process with no gaps.
@@ -85,7 +81,8 @@ type joined struct {
 
 // separate tells the process's first attempts from its retries, and returns the seconds that were read.
 func (p *process) separate() *joined {
-	read := &joined{process{Counts: p.countsWithout(p.unread), retry: p.retry}, stats.ReadSeconds(len(p.Admitted), span.Set(p.unread))}
+	counts := retries.Counts{Admitted: p.unread.without(p.Admitted), Throttled: p.unread.without(p.Throttled)}
+	read := &joined{process{Counts: counts, retry: p.retry}, stats.ReadSeconds(len(p.Admitted), span.Set(p.unread))}
 	read.Attempts = retries.Separate(read.Counts, p.retry)
 	read.restarts = read.findRestarts(read.seconds)
 	if p.Attempts = read.Attempts; len(p.unread) == 0 {

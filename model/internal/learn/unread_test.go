@@ -132,3 +132,17 @@ func TestWhateverWasReadWhatIsLearnedCanBePlayed(t *testing.T) {
 		}
 	}
 }
+
+func TestSparseRandomCallsAreSteadyThroughShortGaps(t *testing.T) {
+	for seed := range uint64(60) {
+		chance := rand.New(rand.NewPCG(seed, 9))
+		var unread span.Set
+		for from := int64(20); from < 1780; from += 12 + chance.Int64N(8) {
+			unread = unread.Plus(span.New(from, from+1+chance.Int64N(10)))
+		}
+		c, _ := countsWith(seed, unread, 1800, nil, sim.Caller{When: sim.Random(0, sim.Never, sim.Flat(1))})
+		if h := learn.Learn(c, minor); h.Shape().Kind != learn.Steady || len(h.Work.Jobs) > 0 {
+			t.Errorf("seed %d: got %+v, with jobs %+v", seed, h.Shape(), h.Work.Jobs)
+		}
+	}
+}
