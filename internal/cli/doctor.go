@@ -32,7 +32,7 @@ It exits 1 if no source works.`,
 }
 
 func runDoctor(ctx context.Context, inv *invocation, _ []string) error {
-	config, deadline, err := inv.signInOnTime(ctx)
+	config, deadline, err := inv.onTime(ctx, aws.SignIn) // it runs no query, so it asks about none
 	if err != nil {
 		return err
 	}

@@ -65,6 +65,14 @@ func TestNoCommandScansAWholeTableUnasked(t *testing.T) {
 	wantQueries(t, fake, 1)
 }
 
+func TestDoctorAsksAboutNoScan(t *testing.T) {
+	fake := startUnpartitioned(t)
+	p := newProcess(t, "headroom", "doctor", "--source", tableSource).onTerminal()
+	p.wantStatus(0)
+	p.await("needs a yes or --scan-all")
+	wantQueries(t, fake, 0)
+}
+
 func TestAFullScanRunsOnlyAfterAYes(t *testing.T) {
 	fake := startUnpartitioned(t)
 	answer := func(keys string, status int) {

@@ -44,6 +44,7 @@ func TestARecordedSourceVouchesOnlyForWhatItHolds(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				time.Sleep(time.Until(time.Date(2027, 1, 1, 12, 0, 0, 0, time.UTC)))
 				fake, window := awstest.New(), model.Span{From: time.Now().Add(-30 * time.Minute)}
+				fake.SetCallCount("ListTasks", time.Now().Add(-7*24*time.Hour), 1) // a Region with no metrics at all proves nothing
 				repeated := func(firsts records) (all records) {
 					for _, first := range firsts {
 						first.Time = window.From

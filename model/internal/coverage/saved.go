@@ -268,6 +268,9 @@ func (d Data) Finished(idleUntil int64) []Feed {
 // longestPause is how many seconds a recorded run's minute totals may be silent. Longer is the time between two runs.
 const longestPause = 15 * 60
 
+// growingFor is how many seconds after its end a minute's total may still grow.
+const growingFor = 2 * 60
+
 // Totals returns the feed of the saved minute totals, given the minutes that have one. It reports false
 // if there are none, or if notes already say what they cover.
 func (d Data) Totals(minutes span.Set, until int64) (Feed, bool) {
@@ -277,9 +280,10 @@ func (d Data) Totals(minutes span.Set, until int64) (Feed, bool) {
 	read := span.Of(minutes.Extent())
 	if d.Recorded {
 		pauses := slices.DeleteFunc(read.Minus(minutes), func(iv span.Interval) bool { return iv.Seconds() <= longestPause })
-		read = read.Minus(pauses)
+		// Its newest totals may have been read before they were whole, which is that feed's usual delay.
+		read, until = read.Minus(pauses).Clip(span.New(0, read.Extent().To-growingFor)), until-growingFor
 	}
-	return Feed{Shows: Totals, Proof: &Proof{all: read}, Due: until}, true
+	return Feed{Shows: Totals, Proof: &Proof{all: read}, Due: until, Current: d.Recorded}, true
 }
 
 // Active returns all time but the whole days between a target's first and last of which no file or note says anything.
