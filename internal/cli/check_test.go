@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/headroom/headroom/internal/awstest"
 	"github.com/headroom/headroom/model"
 )
 
@@ -30,17 +29,15 @@ func TestEnoughHeadroomNeedsEveryCallRead(t *testing.T) {
 }
 
 func TestARepeatedCheckDoesNotSearchABucketThatIsTooLarge(t *testing.T) {
-	fake := awstest.Start(t)
-	fake.HideIncident("busy", "none", 0)
-	first := newProcess(t, "headroom", "check", "--bucket", "task-definition-modify")
-	first.onPipe().wantStatus(checkOK)
-	before := len(fake.Lookups())
-	second := newProcess(t, "headroom", "check", "--bucket", "agent-modify")
-	second.cmd.Env = first.cmd.Env // and so its history
-	second.onPipe().wantStatus(checkUnknown)
-	if n := len(fake.Lookups()) - before; n > 2 || !strings.Contains(second.output(), "searches further") {
-		t.Errorf("after %d look-ups it says %s", n, second.output())
-	}
+	simulate(t, func(t *testing.T, s simulation) {
+		s.HideIncident("busy", "none", 0)
+		s.want(checkOK, "check", "--bucket", "task-definition-modify")
+		before := len(s.Lookups())
+		_, said := s.want(checkUnknown, "check", "--bucket", "agent-modify")
+		if n := len(s.Lookups()) - before; n > 2 || !strings.Contains(said, "searches further") {
+			t.Errorf("after %d look-ups it says %s", n, said)
+		}
+	})
 }
 
 func TestHeadroomIsShownAsItIsJudged(t *testing.T) {

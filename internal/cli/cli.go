@@ -60,6 +60,10 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	garbage.Bound()
 
 	inv := &invocation{stdin: stdin, stdout: stdout, stderr: &messages{out: stderr}}
+	return inv.run(ctx, args)
+}
+
+func (inv *invocation) run(ctx context.Context, args []string) (status int) {
 	defer inv.close()
 	name, args := splitCommand(args)
 	cmd, err := findCommand(name)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	sdk "github.com/aws/aws-sdk-go-v2/aws"
 	"golang.org/x/term"
 
 	"github.com/headroom/headroom/internal/history"
@@ -19,6 +20,8 @@ type invocation struct {
 	stdin  io.Reader
 	stdout io.Writer
 	stderr *messages
+	// httpClient, if set, takes the place of the network.
+	httpClient sdk.HTTPClient
 
 	options
 	given          func(flag string) bool // whether it was on the command line

@@ -23,20 +23,43 @@ import (
 // TestMain puts the program on the PATH as "headroom", so that tests run it as a process of its own.
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
-		"headroom": func() { os.Exit(Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
+		"headroom":    func() { os.Exit(Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
+		"inheritance": printInheritance,
 	})
 }
 
-// TestScripts runs testdata/script, each script with a fake AWS of its own.
+// TestScripts runs testdata/script, where each command is a process on the real clock.
+// A script whose result could depend on the time belongs in testdata/simulated.
 func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{
-		Dir: "testdata/script",
+	testscript.Run(t, scriptParams("testdata/script", func(env *testscript.Env) (*awstest.Server, string) {
+		fake := awstest.New()
+		server := httptest.NewServer(fake)
+		env.Defer(server.Close)
+		env.Values["run"] = runner(runProcess)
+		return fake, server.URL
+	}))
+}
+
+// runner runs headroom for a script.
+type runner func(ts *testscript.TestScript, args []string) (status int)
+
+func runProcess(ts *testscript.TestScript, args []string) (status int) {
+	err := ts.Exec("headroom", args...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return exit.ExitCode()
+	}
+	ts.Check(err)
+	return 0
+}
+
+// scriptParams gives each script of a folder a fake AWS of its own. setUp makes that, and sets the value "run" to a runner.
+func scriptParams(dir string, setUp func(*testscript.Env) (fake *awstest.Server, endpoint string)) testscript.Params {
+	return testscript.Params{
+		Dir: dir,
 		Setup: func(env *testscript.Env) error {
-			fake := awstest.New()
-			server := httptest.NewServer(fake)
-			env.Defer(server.Close)
+			fake, endpoint := setUp(env)
 			env.Values["fake"] = fake
-			env.Vars = append(env.Vars, awstest.Environment(server.URL)...)
+			env.Vars = append(env.Vars, awstest.Environment(endpoint)...)
 			env.Setenv("XDG_CONFIG_HOME", env.WorkDir+"/xdg")
 			env.Setenv("XDG_STATE_HOME", env.WorkDir+"/state")
 			env.Setenv("SAMPLES", os.Getenv("HEADROOM_SAMPLES"))
@@ -53,19 +76,12 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status": cmdStatus, "json": cmdJSON, "demand": cmdDemand, "calls": cmdCalls, "fake": cmdFake, "spoil": cmdSpoil,
 		},
-	})
+	}
 }
 
 // status N ARG... runs headroom and wants exit status N.
 func cmdStatus(ts *testscript.TestScript, _ bool, args []string) {
-	got := 0
-	err := ts.Exec("headroom", args[1:]...)
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		got = exit.ExitCode()
-	} else {
-		ts.Check(err)
-	}
-	if strconv.Itoa(got) != args[0] {
+	if got := ts.Value("run").(runner)(ts, args[1:]); strconv.Itoa(got) != args[0] {
 		ts.Fatalf("exit status %d, want %s", got, args[0])
 	}
 }
