@@ -40,6 +40,8 @@ type Config struct {
 	// Terminal lends standard input and error to a credential_process or a prompt for an MFA code, while
 	// use runs. It is called by one goroutine at a time. Without it a profile with mfa_serial is refused.
 	Terminal func(ctx context.Context, use func() error) error
+	// Mask, if set, returns the text of that prompt as it may be shown.
+	Mask func(string) string
 
 	// HTTPClient, if set, sends every request in place of the SDK's own.
 	HTTPClient interface {

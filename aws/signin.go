@@ -26,7 +26,7 @@ func SignIn(ctx context.Context, c Config) (Config, error) {
 		return c, nil
 	}
 	sessions, err := session.Open(ctx, session.Options{
-		Profiles: c.Profiles, Regions: c.Regions, Remote: c.remote(), Debug: c.Debug, HTTPClient: c.HTTPClient, Terminal: c.Terminal,
+		Profiles: c.Profiles, Regions: c.Regions, Remote: c.remote(), Debug: c.Debug, HTTPClient: c.HTTPClient, Terminal: c.Terminal, Mask: c.Mask,
 	})
 	if err != nil {
 		return c, err

@@ -253,8 +253,10 @@ func (in *boardInput) read(s *store.Series, gauges []gauge) []madeBucket {
 		if b.Forecast.At.IsZero() && g.calls.Gaps.Holds(g.calls.Watermark-1) {
 			b.Forecast, b.Now, ahead = Forecast{}, Level{}, nil
 		}
-		if b.Forecast.At.IsZero() && g.calls.SomeClients {
-			b.Forecast, ahead = Forecast{}, nil
+		if b.SomeClients { // the others may have taken all the rest
+			if b.Now.Min = 0; b.Forecast.At.IsZero() {
+				b.Forecast, ahead = Forecast{}, nil
+			}
 		}
 		b.State, b.note = g.state(&b.Bucket)
 		b.Note, b.Spare = b.note.String(), g.spare(&b.Bucket)

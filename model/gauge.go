@@ -64,7 +64,7 @@ func (g *gauge) seesCalls() bool {
 // count returns the bucket with its counts and rates.
 func (g *gauge) count() madeBucket {
 	sum := g.sum
-	b := Bucket{Bucket: g.bucket, Demand: sum.Demand, Inferred: sum.Inferred}
+	b := Bucket{Bucket: g.bucket, Demand: sum.Demand, Inferred: sum.Inferred, SomeClients: g.calls.SomeClients}
 	if g.seesCalls() {
 		b.DemandBasis = Observed
 		b.Modelled, b.Peak = Figure{float64(sum.Modelled), Observed}, Figure{float64(sum.Peak), Observed}

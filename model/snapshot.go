@@ -203,6 +203,8 @@ type Bucket struct {
 	Note    string // why it is in that state, in a few words; may be empty
 	Gaps    []Span // parts of the window in which its calls were not read
 	Ongoing bool   // it was still throttling when its data ended
+	// SomeClients says that only clients which opted in are seen, so the real levels may be lower.
+	SomeClients bool
 
 	Demand      int    // tokens asked for; 0 also when nothing is known
 	DemandBasis Basis  // Estimated when minute totals fill part of it

@@ -43,7 +43,7 @@ func TestClientsOwnReportsProveTroubleAndNeverItsAbsence(t *testing.T) {
 	s := liveSnapshot(600, listening(600, reads(3)))
 	says(t, s.Verdict, "only clients that opted in")
 	used := bucket(t, s, "cluster-read")
-	equal(t, "the level that they leave", used.Now.Basis, model.Observed)
+	equal(t, "the level that they leave", used.Now, model.Level{Tokens: 50, Min: 0, Max: 50, Basis: model.Observed})
 	equal(t, "calm or room ahead", used.Forecast.Known || used.Headroom.Known(), false)
 	equal(t, "with no calls", liveSnapshot(600, listening(600, nil)).State, model.StateUnknown)
 }

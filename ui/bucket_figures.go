@@ -49,7 +49,11 @@ func tokensNow(b *model.Bucket) model.Figure {
 }
 
 func tokensOfCapacity(b *model.Bucket) line {
-	return concat(figure(tokensNow(b), ""), text(muted, "/"+number(b.Limit.Capacity)), blank(3-len(number(b.Limit.Capacity))))
+	now := figure(tokensNow(b), "")
+	if b.SomeClients && tokensNow(b).Value > 0 {
+		now = concat(text(muted, "≤"), now)
+	}
+	return concat(now, text(muted, "/"+number(b.Limit.Capacity)), blank(3-len(number(b.Limit.Capacity))))
 }
 
 func lowest(b *model.Bucket) line {

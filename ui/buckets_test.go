@@ -90,10 +90,10 @@ func TestGaugeHoldsTheLowestLevel(t *testing.T) {
 func TestFiguresOfAPartlyReadBucketAreBounds(t *testing.T) {
 	partly := troubled.changed(func(s *model.Snapshot) {
 		b := s.Boards[0].Bucket("cluster-resource-read")
-		b.State, b.Gaps, b.Lowest = model.StateUnknown, s.Boards[0].Gaps, seen(49)
+		b.State, b.Gaps, b.Lowest, b.SomeClients = model.StateUnknown, s.Boards[0].Gaps, seen(49), true
 	})
 	d := open(t, partly, Options{}, 120, 60)
-	for name, want := range map[string]string{"? Cluster resource read": `≤49 .* ≤3.4× +\? `, "›✖ Service read": ` 0 .* ≤0.54× +≥\d+ `} {
+	for name, want := range map[string]string{"? Cluster resource read": `≤49 +≤\d+\*?/.* ≤3.4× +\? `, "›✖ Service read": ` 0 .* ≤0.54× +≥\d+ `} {
 		if row := d.row(name); !regexp.MustCompile(want).MatchString(row) {
 			t.Errorf("%q does not match %s", row, want)
 		}

@@ -12,6 +12,7 @@ import (
 func (inv *invocation) awsConfig() (aws.Config, error) {
 	config := aws.Config{
 		Profiles: inv.Profiles, Regions: inv.Regions, Notice: inv.notify, Terminal: inv.lendTerminal, HTTPClient: inv.httpClient,
+		Mask:            inv.screenPrivacy().Text,
 		AthenaWorkgroup: inv.AthenaWorkgroup, AthenaOutput: inv.AthenaOutput,
 		Rules: inv.rules, Only: inv.only, Routine: inv.routine, First: func(model.Target) []string { return inv.interest.first(inv.only) },
 	}

@@ -51,7 +51,9 @@ func listenCSM(j link.Job) (*net.UDPConn, error) {
 func Prepare(j link.Job, l *link.Link) {
 	account := cmp.Or(l.Session.KnownAccount(), localAccount)
 	l.Update(func(f *model.Feed) { f.Target.Account, f.Detail = account, csmCaveat(csmPort(j)) })
-	j.Notify("%s", csmCaveat(csmPort(j)))
+	if !l.Follow { // a one-off command shows its warnings only once it has listened
+		j.Notify("%s", csmCaveat(csmPort(j)))
+	}
 }
 
 // Probe checks that the port is free.

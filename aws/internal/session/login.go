@@ -52,7 +52,7 @@ func (o Options) newLogin(ctx context.Context, profile string, clock *clock, ter
 		if role.SerialNumber != nil && o.Terminal != nil {
 			needsCode.Do(func() { l.prompts = &prompter{terminal: terminal} })
 			role.Duration = cmp.Or(role.Duration, mfaSession)
-			role.TokenProvider = sync.OnceValues(func() (string, error) { return askCode(name) })
+			role.TokenProvider = sync.OnceValues(func() (string, error) { return o.askCode(name) })
 		}
 	}))
 	l.load = func(ctx context.Context) (sdk.Config, error) {

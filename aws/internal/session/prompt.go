@@ -43,10 +43,14 @@ func (t *terminal) hold(ctx context.Context, use func() error) error {
 	return t.lend(ctx, use)
 }
 
-func askCode(profile string) (string, error) {
+func (o Options) askCode(profile string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), answerTime)
 	defer cancel()
-	if code := prompt.Ask(ctx, "MFA code for AWS profile "+profile+": "); code != "" {
+	question := "MFA code for AWS profile " + profile + ": "
+	if o.Mask != nil {
+		question = o.Mask(question)
+	}
+	if code := prompt.Ask(ctx, question); code != "" {
 		return code, nil
 	}
 	return "", noCodeError{profile}

@@ -43,6 +43,7 @@ type Options struct {
 	Debug             io.Writer
 	HTTPClient        sdk.HTTPClient
 	Terminal          func(ctx context.Context, use func() error) error
+	Mask              func(string) string
 }
 
 // Open returns a session for each profile in each Region, all on one clock. It fails only if a profile cannot be loaded.
