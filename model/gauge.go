@@ -123,25 +123,39 @@ func (g *gauge) tokensByMinute() map[int64]int {
 // The trend and the spare capacity look back recentMinutes, and a trend needs trendMinutes of them.
 const recentMinutes, trendMinutes = 10, 3
 
+// rates returns the mean and the trend of the seconds that were read, or counted by totals.
 func (g *gauge) rates(basis Basis) (mean, trend Figure) {
 	known := span.New(max(g.frame.window.From, g.frame.held.From), g.knownUntil(basis))
 	if basis == Unknown || known.Empty() {
 		return mean, trend
 	}
-	tokens, demand := g.tokensByMinute(), 0
+	tokens, read := g.tokensByMinute(), g.uncounted().Missing(known)
+	if len(read) == 0 {
+		return mean, trend
+	}
+	// What a gap does show is only a part of its calls.
+	for _, gap := range read.Missing(known) {
+		for sec := range g.series.AskedOf(g.member, gap) {
+			tokens[span.MinuteOf(sec.At)] -= sec.Demand
+		}
+	}
+	demand := 0
 	for minute, n := range tokens {
-		if minute*60 < known.To {
+		if read.Overlaps(span.Minute(minute)) {
 			demand += n
 		}
 	}
 	var recent stats.Line
-	for minute := span.MinuteOf(known.To) - 1; minute*60 >= known.From && recent.N < recentMinutes; minute-- {
-		recent = recent.With(-recent.N, float64(tokens[minute])/60)
+	last := span.MinuteOf(known.To) - 1
+	for minute := last; minute*60 >= known.From && last-minute < recentMinutes; minute-- {
+		if seconds := read.Clip(span.Minute(minute)).Seconds(); seconds > 0 {
+			recent = recent.With(float64(minute-last), float64(tokens[minute])/float64(seconds))
+		}
 	}
 	if recent.N >= trendMinutes {
 		trend = Figure{math.Round(recent.Slope()*1000) / 1000, basis}
 	}
-	return Figure{float64(demand) / float64(known.Seconds()), basis}, trend
+	return Figure{float64(demand) / float64(read.Seconds()), basis}, trend
 }
 
 // spare returns what the last minutes' traffic leaves for a job that may start at any moment.

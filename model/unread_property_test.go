@@ -228,3 +228,16 @@ func TestAPlanRunsOnTheTrafficOfTheTimeRead(t *testing.T) {
 	between(t, "a storm was read to have ended", seconds([][2]float64{{0, 1680}, {1790, 1800}}, storm()).Value, 50, 51)
 	equal(t, "fits when it was not", seconds([][2]float64{{0, 1590}}, storm()).Known(), false)
 }
+
+func TestABucketsMeanAndTrendAreThoseOfTheTimeRead(t *testing.T) {
+	account := sim.New(origin, 1, nil)
+	account.Add(lister("app", sim.Even(0, sim.Never, sim.Flat(6))))
+	records := account.Advance(1800)
+	page := delivery(model.ShowsCalls, 1800, slices.DeleteFunc(slices.Clone(records), func(c model.Call) bool {
+		return c.Time.Before(at(1530)) || !c.Time.Before(at(1540))
+	}))
+	page.Covered = model.Span{}
+	b := bucket(t, liveSnapshot(1805, append(partsOf(records, 1800, [][2]float64{{0, 1510}, {1790, 1800}}), page)...), "service-read")
+	between(t, "mean", b.Mean.Value, 5.99, 6.01)
+	between(t, "trend", b.Trend.Value, -0.01, 0.01)
+}
