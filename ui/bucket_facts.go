@@ -37,7 +37,7 @@ func forecast(s scene, b *model.Bucket) line {
 	case b.State == model.StateIdle:
 		return nil
 	case !f.Known:
-		return text(muted, "? no fresh calls to learn from")
+		return text(muted, "? too few fresh calls to learn from")
 	case !expectsThrottle(b) && f.Chance >= notableChance:
 		return text(warning|italic, "a throttle within "+words.Duration(s.Horizon)+" is possible, but less likely than not")
 	case !expectsThrottle(b):
