@@ -14,7 +14,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [README.md, docs/*, monitoring/alerts.yml, monitoring/dashboard.json]
+    files: [README.md, CHANGELOG.md, docs/*, monitoring/alerts.yml, monitoring/dashboard.json]
 
 checksum:
   name_template: checksums.txt

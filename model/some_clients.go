@@ -8,7 +8,7 @@ import (
 	"github.com/headroom/headroom/model/internal/wording"
 )
 
-// OtherEndpoint, with a host after it, stands for the account of calls that went to an emulator or the like.
+// OtherEndpoint begins the name that stands for the account of calls to an emulator or the like. Its host follows.
 const OtherEndpoint = "endpoint "
 
 // proved returns the coverage that speaks for all callers. What some clients report shows trouble, and never its absence.

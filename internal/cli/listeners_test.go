@@ -39,7 +39,7 @@ func TestListeningEndsOnceEveryClientsCallsHaveBeenRead(t *testing.T) {
 			ctx, stop := context.WithTimeout(t.Context(), timeout)
 			defer stop()
 			began, ends := time.Now(), listeners{onceRead: stop}
-			feeds := append(tt.beside, source(model.ShowsCalls|model.OptIn, never, model.Done))
+			feeds := append([]feed.Source{source(model.ShowsCalls|model.OptIn, never, model.Done)}, tt.beside...)
 			err := feed.New(model.New(model.Options{}), feed.Options{}).Run(ctx, ends.watch(feeds)...)
 			if took := time.Since(began); err != nil || took != tt.took || ends.cutOff() != tt.cutOff {
 				t.Errorf("%s: took %v, cut off %v, error %v", name, took, ends.cutOff(), err)
