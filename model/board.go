@@ -218,7 +218,7 @@ func (in *boardInput) gauges(s *store.Series) []gauge {
 		g.undelivered = slices.ContainsFunc(in.feeds, func(f coverage.Feed) bool {
 			return f.Shows&coverage.Calls != 0 && f.Current && f.Watermark > 0 && f.Watermark <= in.frame.judged.From
 		})
-		g.counted = coverage.Reconcile(in.usage.PerMinute(b.Actions, window), g.minutes, g.proved(), window)
+		g.counted = coverage.Reconcile(in.usage.PerMinute(b.Actions, window), g.totals.Watermark, g.minutes, g.proved(), window)
 		gauges[member] = g
 	}
 	return gauges

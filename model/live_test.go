@@ -73,6 +73,13 @@ func TestTotalsFillGapsAndAreNeverAddedToCalls(t *testing.T) {
 	equal(t, "point in the gap", bucket(t, s, "cluster-read").Points[600-90].Basis, model.Estimated)
 }
 
+func TestATotalThatMayStillGrowHidesNoShortfall(t *testing.T) {
+	queue := delivery(model.ShowsCalls, 240, append(calls(10, "ListTasks", 5), calls(90, "ListTasks", 185)...))
+	totals := delivery(model.ShowsTotals, 120, nil)
+	totals.Usage = usage("ListTasks", 20, 0, 0, 90)
+	equal(t, "share of the calls that is shown", liveSnapshot(240, queue, totals).Boards[0].Coverage.Value, 0.5)
+}
+
 func TestNothingLooksHealthyUnlessItIsKnown(t *testing.T) {
 	with := func(edit func(*model.Batch)) model.Batch {
 		b := delivery(model.ShowsCalls, 600, calls(1, "ListClusters", 5))

@@ -55,8 +55,8 @@ type Reconciled struct {
 	Seen, Counted int
 }
 
-// Reconcile sets the totals of each minute against the calls that were read.
-func Reconcile(totals map[int64]int, minutes []level.Summary, calls Coverage, window span.Interval) Reconciled {
+// Reconcile sets the totals of each minute against the calls that were read. Totals may still grow from wholeUntil on, if it is not 0.
+func Reconcile(totals map[int64]int, wholeUntil int64, minutes []level.Summary, calls Coverage, window span.Interval) Reconciled {
 	if len(totals) == 0 {
 		return Reconciled{}
 	}
@@ -76,6 +76,7 @@ func Reconcile(totals map[int64]int, minutes []level.Summary, calls Coverage, wi
 			}
 		case whole.To > calls.Watermark && whole.To <= window.To:
 			r.Ahead[minute] = total
+		case wholeUntil > 0 && whole.To > wholeUntil && total <= seen: // it cannot vouch for the calls yet
 		case whole.From >= window.From && len(calls.Covered.Missing(whole)) == 0 && whole.To <= window.To:
 			r.Seen += min(seen, total)
 			r.Counted += total
