@@ -44,18 +44,18 @@ func (in Incident) say(p Style) Text {
 	if len(in.Victims) > 1 {
 		text = fill("{} ({} too)", text, words.Count(len(in.Victims)-1, "other"))
 	}
-	return fill("{}{}.", text, harm(d))
+	return fill("{}{}.", text, harm(d, in.Run.Refused))
 }
 
-// harm says whether the throttles cost any calls.
-func harm(d *diagnosis.Diagnosis) string {
+// harm says whether the throttles cost any calls. It repeats their total, as it may follow one victim's count.
+func harm(d *diagnosis.Diagnosis, refused int) string {
 	switch {
 	case d == nil || !d.KnowsFailed:
 		return ""
 	case d.Failed == 0:
 		return "; retries seem to have saved every call"
 	}
-	return fmt.Sprintf("; about %d failed for good", d.Failed)
+	return fmt.Sprintf("; about %d of the %d failed for good", d.Failed, refused)
 }
 
 // Remedy is changes that prevent an incident, or ease it.

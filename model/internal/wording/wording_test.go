@@ -8,6 +8,7 @@ import (
 	"github.com/headroom/headroom/internal/span"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model/internal/call"
+	"github.com/headroom/headroom/model/internal/diagnosis"
 	"github.com/headroom/headroom/model/internal/forecast"
 	"github.com/headroom/headroom/model/internal/launch"
 	"github.com/headroom/headroom/model/internal/level"
@@ -22,7 +23,7 @@ var (
 
 func TestFindingsAreWordedInTheReadersZone(t *testing.T) {
 	read := quotas.Bucket{ID: "service-read", Name: "Service read", Limit: quotas.Limit{Capacity: 100, Refill: 20}}
-	yesterday := noon.AddDate(0, 0, -1)
+	yesterday, deploy := noon.AddDate(0, 0, -1), call.Caller{Principal: "deploy"}
 	for _, c := range []struct {
 		finding Finding
 		want    string
@@ -39,6 +40,14 @@ func TestFindingsAreWordedInTheReadersZone(t *testing.T) {
 				"refused 5 calls and fell to about 0 of 100.",
 		},
 		{PartlyKnown{read, NoData, 1, 21}, "It is not known whether Service read and 1 other bucket are throttling: no data. No limit was hit in the remaining 21 buckets."},
+		{
+			Incident{
+				Bucket: read, Run: level.Incident{Span: span.New(noon.Unix(), noon.Unix()+1), Refused: 181}, Victims: []call.Caller{deploy},
+				Diagnosis: &diagnosis.Diagnosis{Victims: map[call.Caller]int{deploy: 12}, Failed: 21, KnowsFailed: true},
+			},
+			"Service read throttled 181 calls at 14:00:00 EET: the data shows nobody taking its tokens, and deploy had 12 calls throttled; " +
+				"about 21 of the 181 failed for good.",
+		},
 		{AtRisk{Bucket: read}, "Service read is at risk."},
 		{AtRisk{read, NoData}, "Service read is at risk: no data."},
 		{SilentSince(noon.Unix()), "It has not answered since 14:00:00 EET."},
