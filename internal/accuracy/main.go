@@ -16,7 +16,7 @@ import (
 
 // The floors speak for these cases alone.
 const (
-	defaultSeed  = 100_000
+	defaultSeed  = 5_937_000
 	defaultCases = 800
 )
 
