@@ -22,16 +22,16 @@ lint:
 integration:
 	promtool check rules monitoring/alerts.yml
 	promtool test rules monitoring/alerts_test.yml
-	$(OFFLINE) go test -tags integration -count 1 -timeout 30m ./internal/integration/...
+	$(OFFLINE) go test -tags integration -count 1 -timeout 30m ./internal/dev/integration/...
 	$(OFFLINE) go test -tags integration -count 1 -run 'Promtool|Prometheus|Chromium' ./internal/cli
 
 # Fails only on a figure that is worse than its floor.
 accuracy:
-	$(OFFLINE) go run ./internal/accuracy
+	$(OFFLINE) go run ./internal/dev/accuracy
 
 # Needs duckdb.
 bench:
-	$(OFFLINE) go run ./internal/bench
+	$(OFFLINE) go run ./internal/dev/bench
 	$(OFFLINE) go test -p 1 -run '^$$' -bench . -timeout 30m ./...
 
 # Runs each fuzz target for FUZZTIME. "context deadline exceeded" with no failing input is a race in Go 1.26 (go.dev/issue/75804).

@@ -8,7 +8,7 @@ import (
 
 	"github.com/headroom/headroom/aws"
 	"github.com/headroom/headroom/aws/internal/feedtest"
-	"github.com/headroom/headroom/internal/awstest"
+	"github.com/headroom/headroom/internal/dev/awstest"
 )
 
 // useConfig makes a shared config file the only source of credentials.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/headroom/headroom/aws"
 	"github.com/headroom/headroom/aws/internal/feedtest"
-	"github.com/headroom/headroom/internal/awstest"
+	"github.com/headroom/headroom/internal/dev/awstest"
 	"github.com/headroom/headroom/model"
 )
 

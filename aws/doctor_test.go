@@ -6,7 +6,7 @@ import (
 
 	"github.com/headroom/headroom/aws"
 	"github.com/headroom/headroom/aws/internal/feedtest"
-	"github.com/headroom/headroom/internal/awstest"
+	"github.com/headroom/headroom/internal/dev/awstest"
 )
 
 func diagnose(w *feedtest.World, c aws.Config) (checks map[string]aws.Check, command string) {

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/headroom/headroom/internal/awstest"
+	"github.com/headroom/headroom/internal/dev/awstest"
 )
 
 // build returns the real program, since the test binary starts more slowly.

@@ -21,7 +21,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/headroom/headroom/internal/awstest"
+	"github.com/headroom/headroom/internal/dev/awstest"
 )
 
 // serveTrouble starts `serve` on an account with something for every panel and alert, and returns its address.

@@ -17,7 +17,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/headroom/headroom/internal/awstest"
+	"github.com/headroom/headroom/internal/dev/awstest"
 )
 
 // neverLoaded gives the fake half an hour of calls. It answers look-ups for a few minutes of them, and then no more.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/headroom/headroom/internal/awstest"
+	"github.com/headroom/headroom/internal/dev/awstest"
 )
 
 var (

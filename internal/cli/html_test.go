@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/headroom/headroom/internal/awstest"
+	"github.com/headroom/headroom/internal/dev/awstest"
 )
 
 // probe holds the page in frames as wide as a phone and a desk, and writes what a reader would meet there.

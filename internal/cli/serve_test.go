@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/headroom/headroom/internal/awstest"
+	"github.com/headroom/headroom/internal/dev/awstest"
 )
 
 const throttledSeven = `headroom_throttled_total{account="111122223333",bucket="service-read",region="us-east-1"} 7`

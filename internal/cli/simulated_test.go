@@ -10,7 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/headroom/headroom/internal/awstest"
+	"github.com/headroom/headroom/internal/dev/awstest"
 )
 
 // simulatedStart is partway through a minute, as most runs are.

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/aws"
-	"github.com/headroom/headroom/internal/awstest"
+	"github.com/headroom/headroom/internal/dev/awstest"
 	"github.com/headroom/headroom/internal/feed"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"

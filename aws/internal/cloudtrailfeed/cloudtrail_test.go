@@ -9,7 +9,7 @@ import (
 
 	"github.com/headroom/headroom/aws/internal/feedtest"
 	"github.com/headroom/headroom/aws/internal/times"
-	"github.com/headroom/headroom/internal/awstest"
+	"github.com/headroom/headroom/internal/dev/awstest"
 	"github.com/headroom/headroom/internal/span"
 	"github.com/headroom/headroom/model"
 )

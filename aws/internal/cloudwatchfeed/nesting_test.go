@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/headroom/headroom/aws/internal/feedtest"
-	"github.com/headroom/headroom/internal/awstest"
+	"github.com/headroom/headroom/internal/dev/awstest"
 )
 
 // nesting answers CloudWatch's requests with an unknown member that is a million lists deep.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/headroom/headroom/internal/awstest"
+	"github.com/headroom/headroom/internal/dev/awstest"
 	"github.com/headroom/headroom/internal/span"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/headroom/headroom/aws"
 	"github.com/headroom/headroom/aws/internal/delivery"
 	"github.com/headroom/headroom/aws/internal/times"
-	"github.com/headroom/headroom/internal/awstest"
+	"github.com/headroom/headroom/internal/dev/awstest"
 	"github.com/headroom/headroom/internal/span"
 	"github.com/headroom/headroom/model"
 )

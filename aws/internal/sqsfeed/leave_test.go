@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/aws/internal/feedtest"
-	"github.com/headroom/headroom/internal/awstest"
+	"github.com/headroom/headroom/internal/dev/awstest"
 	"github.com/headroom/headroom/model"
 )
 

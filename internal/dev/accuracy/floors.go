@@ -11,7 +11,7 @@ import (
 )
 
 // floorsPath is where savedFloors comes from, seen from the root of the module.
-const floorsPath = "internal/accuracy/floors.json"
+const floorsPath = "internal/dev/accuracy/floors.json"
 
 //go:embed floors.json
 var savedFloors []byte

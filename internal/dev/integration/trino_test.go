@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/aws"
-	"github.com/headroom/headroom/internal/awstest"
+	"github.com/headroom/headroom/internal/dev/awstest"
 	"github.com/headroom/headroom/model"
 )
 

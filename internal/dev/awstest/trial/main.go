@@ -1,6 +1,6 @@
 // Trial serves the fake AWS endpoints on loopback with traffic in them, for trying the console by hand:
 //
-//	go run ./internal/awstest/trial > trial.env &
+//	go run ./internal/dev/awstest/trial > trial.env &
 //	. ./trial.env && go run . --source cloudtrail --source logs:trail-group
 package main
 
@@ -13,7 +13,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/headroom/headroom/internal/awstest"
+	"github.com/headroom/headroom/internal/dev/awstest"
 )
 
 func main() {

@@ -1,6 +1,6 @@
 // Busy serves the fake AWS endpoints on loopback with an account, by default of 40 calls a second, and an incident hidden in it:
 //
-//	go run ./internal/awstest/busy -hide sweep > busy.env &
+//	go run ./internal/dev/awstest/busy -hide sweep > busy.env &
 //	. ./busy.env && go run .
 package main
 
@@ -13,7 +13,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/headroom/headroom/internal/awstest"
+	"github.com/headroom/headroom/internal/dev/awstest"
 )
 
 func main() {
