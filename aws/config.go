@@ -15,8 +15,6 @@ import (
 	"github.com/headroom/headroom/quotas"
 )
 
-const defaultWindow = 30 * time.Minute
-
 // Config says what to read, and as whom.
 type Config struct {
 	// Profiles and Regions default as in the AWS CLI. A trail's bucket or table is read
@@ -102,7 +100,7 @@ func (c Config) Targets() []model.Target {
 func (c Config) withDefaults() Config {
 	c.Sources = c.sources()
 	if c.Window.From.IsZero() {
-		c.Window.From = cmp.Or(c.Window.To, c.Now()).Add(-defaultWindow)
+		c.Window.From = cmp.Or(c.Window.To, c.Now()).Add(-model.LiveWindow)
 	}
 	c.Window.From = c.Window.From.Truncate(time.Second) // as records' times are
 	return c

@@ -7,9 +7,12 @@ import (
 	"github.com/headroom/headroom/internal/span"
 )
 
+// LiveWindow is how far back a live command reads and shows by default. A live mirror keeps every second of it.
+const LiveWindow = 30 * time.Minute
+
 // What a long run keeps.
 const (
-	detailLife = 32 * time.Minute
+	detailLife = LiveWindow + 2*time.Minute
 	rollUpLife = 24 * time.Hour
 	maxIDs     = 3_000_000
 	maxTallies = 6_000_000

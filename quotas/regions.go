@@ -1,6 +1,17 @@
 package quotas
 
-import "slices"
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// regionShape is an area, perhaps a partition, a direction and a number: eu-west-1, us-gov-west-1, eusc-de-east-1.
+var regionShape = regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+){1,2}-[1-9]\d?$`)
+
+// IsRegion reports whether text has the form of a Region's name. It need not be a known one, since AWS adds Regions.
+func IsRegion(text string) bool { return regionShape.MatchString(text) }
 
 // fullRateRegions have the launch limits in the catalogue; all others have reducedLaunchLimit.
 var fullRateRegions = []string{
@@ -21,3 +32,19 @@ var otherRegions = []string{
 
 // KnownRegions returns the Regions that this version knows, in every partition. AWS adds more.
 func KnownRegions() []string { return slices.Concat(fullRateRegions, otherRegions) }
+
+// RegionIn returns the Region that a label names, or "".
+func RegionIn(label string) string {
+	for _, word := range strings.FieldsFunc(label, func(r rune) bool { return r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		for _, known := range KnownRegions() {
+			if strings.Contains("-"+word+"-", "-"+known+"-") {
+				return known
+			}
+		}
+		// A new Region will begin with two letters, unlike a name such as web-api-1.
+		if IsRegion(word) && word[2] == '-' {
+			return strings.Clone(word)
+		}
+	}
+	return ""
+}

@@ -19,7 +19,6 @@ var (
 const (
 	// The chart opens wide enough to reach past CloudTrail's lag, and closes in when the data is fresh.
 	wideZoom, closeZoom = 15 * time.Minute, 5 * time.Minute
-	liveWindow          = 30 * time.Minute
 	// replayWindow is the widest zoom. It bounds the work of a key press, however many days there are.
 	replayWindow = 24 * time.Hour
 )
@@ -103,7 +102,7 @@ func (c *cursor) widestZoom() time.Duration {
 	if c.pinned {
 		return c.zoom
 	}
-	return max(c.zoom, liveWindow)
+	return max(c.zoom, model.LiveWindow)
 }
 
 // moment is the end of the window to show.
@@ -118,7 +117,7 @@ func (c *cursor) window() model.Span {
 	switch dayBefore := c.moment().Add(-replayWindow).Truncate(time.Hour); {
 	case !w.From.IsZero() || c.moment().IsZero():
 	case !c.replay:
-		w.From = c.moment().Add(-max(liveWindow, c.zoom))
+		w.From = c.moment().Add(-max(model.LiveWindow, c.zoom))
 	case dayBefore.After(c.reach.From):
 		w.From = dayBefore
 	}

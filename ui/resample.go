@@ -66,7 +66,7 @@ func (s scene) resample(b *model.Bucket, scale timeScale) []sample {
 	first := (at+step-1)/step*step - step*int64(len(b.Points))
 	// Time before the data begins is not a gap in it, unless a live run should have it.
 	begins := s.Held.From
-	if wanted := s.Now.Add(-liveWindow); !s.Now.IsZero() && wanted.Before(begins) {
+	if wanted := s.Now.Add(-model.LiveWindow); !s.Now.IsZero() && wanted.Before(begins) {
 		begins = wanted
 	}
 	skip := clamp((begins.Unix()-first)/step, 0, int64(len(b.Points)))

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/internal/dev/awstest"
+	"github.com/headroom/headroom/model"
 )
 
 // build returns the real program, since the test binary starts more slowly.
@@ -43,7 +44,7 @@ func BenchmarkDemoFirstFrame(b *testing.B) {
 func BenchmarkWatchQuietAccount(b *testing.B) {
 	const every, settle, sample = 3 * time.Second, 20 * time.Second, 30 * time.Second
 	program := build(b)
-	awstest.Start(b).Log(awstest.Series(awstest.Record{Time: time.Now().Add(-liveWindow), Action: "DescribeTasks"}, int(time.Hour/every), every)...)
+	awstest.Start(b).Log(awstest.Series(awstest.Record{Time: time.Now().Add(-model.LiveWindow), Action: "DescribeTasks"}, int(time.Hour/every), every)...)
 	p := newProcess(b, program).onTerminal()
 	p.await("Cluster resource read")
 	time.Sleep(settle)

@@ -18,12 +18,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/headroom/headroom/internal/dev/awstest"
+	"github.com/headroom/headroom/model"
 )
 
 // neverLoaded gives the fake half an hour of calls. It answers look-ups for a few minutes of them, and then no more.
 func neverLoaded(t *testing.T) {
 	fake := awstest.New()
-	fake.Log(awstest.Series(awstest.Record{Time: time.Now().Add(-liveWindow), Action: "ListTasks"}, 9000, 200*time.Millisecond)...)
+	fake.Log(awstest.Series(awstest.Record{Time: time.Now().Add(-model.LiveWindow), Action: "ListTasks"}, 9000, 200*time.Millisecond)...)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if len(fake.Lookups()) >= 40 {
 			fake.Fail("LookupEvents", awstest.Always, awstest.Hang)

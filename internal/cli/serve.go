@@ -64,7 +64,7 @@ func runServe(ctx context.Context, inv *invocation, _ []string) error {
 	inv.stderr.line(fmt.Sprintf("headroom: serving http://%s/metrics", listener.Addr()))
 	// The window is twice CloudTrail's worst delay, so a late record or a spike between scrapes still shows.
 	trailing := func() *model.Snapshot {
-		view := run.trailingView(liveWindow)
+		view := run.trailingView(model.LiveWindow)
 		view.History = time.Second // a console's view, which spares the callers and fixes that no metric has
 		return run.Snapshot(view)
 	}

@@ -15,11 +15,7 @@ import (
 	"github.com/headroom/headroom/model"
 )
 
-const (
-	day = 24 * time.Hour
-	// liveWindow is how far back a live command reads unless told otherwise.
-	liveWindow = 30 * time.Minute
-)
+const day = 24 * time.Hour
 
 var leadingDays = regexp.MustCompile(`^(\d{1,5}(?:\.\d+)?)d(.*)$`)
 
@@ -205,7 +201,7 @@ func (w window) live(now time.Time) (model.Span, error) {
 		span.To = time.Time{}
 	}
 	if span.From.IsZero() {
-		span.From = cmp.Or(span.To, now).Add(-liveWindow).UTC().Truncate(time.Second)
+		span.From = cmp.Or(span.To, now).Add(-model.LiveWindow).UTC().Truncate(time.Second)
 	}
 	if span.From.After(now) {
 		return span, usagef("--since (%s) is in the future; times are UTC unless they have an offset or --tz says otherwise", w.calendar.Zoned(span.From))

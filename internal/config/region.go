@@ -12,8 +12,6 @@ import (
 )
 
 var (
-	// regionShape is an area, perhaps a partition, a direction and a number: eu-west-1, us-gov-west-1, eusc-de-east-1.
-	regionShape = regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+){1,2}-[1-9]\d?$`)
 	// regionWord matches the words that a new Region may well have in the place of one that is spelled almost the same.
 	regionWord = regexp.MustCompile(`^((north|south)(east|west)?|east|west|central|iso[a-z]?|eusc)$`)
 	// zoneOfRegion is an Availability Zone, a Local Zone or a Wavelength Zone.
@@ -38,7 +36,7 @@ func CheckRegion(text string) error {
 	slip := slices.IndexFunc(known, func(region string) bool { return isSlipFor(lower, region) })
 	var meant string
 	switch zone := zoneOfRegion.FindStringSubmatch(lower); {
-	case slices.Contains(known, text), slip < 0 && regionShape.MatchString(text):
+	case slices.Contains(known, text), slip < 0 && quotas.IsRegion(text):
 		return nil
 	case slip >= 0:
 		meant = known[slip]

@@ -13,8 +13,6 @@ import (
 const (
 	// MostCalls is how many calls a console loads at once: about 200 MB in a mirror.
 	MostCalls = 2_000_000
-	// inMemory is how long a live mirror is sure to have every second.
-	inMemory = 30 * time.Minute
 	// longestDelay is how late a feed may deliver a call.
 	longestDelay = 20 * time.Minute
 	// margin is loaded on either side of a window, so that a step in time seldom needs another load.
@@ -107,7 +105,7 @@ func (e *Engine) continued(incidents []model.Incident) []model.Incident {
 
 // throttledSince counts an incident's throttles from a time on, leaving out a minute that can no longer be split.
 func (e *Engine) throttledSince(from time.Time, in model.Incident) int {
-	if from.Before(e.run.store.now().Add(-inMemory)) {
+	if from.Before(e.run.store.now().Add(-model.LiveWindow)) {
 		from = from.Add(time.Minute - time.Second).Truncate(time.Minute)
 	}
 	if !from.Before(in.Span.To) {
@@ -186,7 +184,7 @@ func (e *Engine) Snapshot(v model.View) *model.Snapshot {
 func (e *Engine) fromHistory(v model.View) *model.Snapshot {
 	now := e.run.store.now()
 	from, to := v.Window.From, v.Window.To
-	reachesBack := from.Before(e.mirror.Window.From) || from.Before(now.Add(-inMemory))
+	reachesBack := from.Before(e.mirror.Window.From) || from.Before(now.Add(-model.LiveWindow))
 	if from.IsZero() || !from.Before(to) || !reachesBack {
 		return nil
 	}

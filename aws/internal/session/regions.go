@@ -1,7 +1,6 @@
 package session
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -36,8 +35,3 @@ func isOptIn(region string) bool {
 func signInRegion(regions []string) string {
 	return regions[max(0, slices.IndexFunc(regions, func(region string) bool { return !isOptIn(region) }))]
 }
-
-// IsRegion reports whether text has the form of a Region's name.
-func IsRegion(text string) bool { return regionName.MatchString(text) }
-
-var regionName = regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-\d+$`)

@@ -17,6 +17,7 @@ import (
 	"github.com/headroom/headroom/aws/internal/selection"
 	"github.com/headroom/headroom/aws/internal/session"
 	"github.com/headroom/headroom/internal/services"
+	"github.com/headroom/headroom/quotas"
 )
 
 var accountID = regexp.MustCompile(`^\d{12}$`)
@@ -31,7 +32,7 @@ func Locate(text string) (queue iam.Resource) {
 		return iam.Resource{}
 	}
 	for label := range strings.SplitSeq(u.Hostname(), ".") {
-		if session.IsRegion(label) {
+		if quotas.IsRegion(label) {
 			queue.Partition, queue.Region = session.PartitionOf(label), label
 		}
 	}

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/headroom/headroom/internal/dev/awstest"
 	"github.com/headroom/headroom/internal/cli"
+	"github.com/headroom/headroom/internal/dev/awstest"
 	"github.com/headroom/headroom/quotas"
 )
 

@@ -18,11 +18,11 @@ import (
 	"github.com/headroom/headroom/aws/trail/internal/printed"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/quotas"
 )
 
 var (
 	actionLike  = regexp.MustCompile(`^(Associate|Continue|Create|Delete|Deregister|Describe|Disassociate|Discover|Get|List|Put|Register|Start|Stop|Submit|Update)[A-Z][A-Za-z]+$`)
-	regionName  = regexp.MustCompile(`\b[a-z]{2}(sc-[a-z]{2}|-gov|-iso[a-z]?)?-[a-z]+-\d\b`)
 	accountName = regexp.MustCompile(`\b\d{12}\b`)
 )
 
@@ -78,7 +78,7 @@ func Read(text, file string) (s Series, err error) {
 	if len(times) != len(values) {
 		return Series{}, fmt.Errorf("the series has %s and %s", words.Count(len(times), "timestamp"), words.Count(len(values), "value"))
 	}
-	target := model.Target{Account: strings.Clone(accountName.FindString(label)), Region: strings.Clone(regionName.FindString(label))}
+	target := model.Target{Account: strings.Clone(accountName.FindString(label)), Region: quotas.RegionIn(label)}
 	for i, value := range values {
 		u := model.Usage{Target: target, Action: s.Action}
 		if u.Minute, u.Calls, err = pointOf(times[i], value); err != nil {
