@@ -84,7 +84,7 @@ var sourceKinds = []sourceKind{{
 	probe: logsfeed.Probe, role: allCalls, permit: logsfeed.Permit,
 }, {
 	kind: SQS, separator: ":", usage: "sqs:QUEUE_URL", hint: ", such as sqs:https://sqs.us-east-1.amazonaws.com/111122223333/headroom",
-	valid: sqsfeed.Valid, locate: sqsfeed.Locate, newest: true, shows: model.ShowsCalls | model.NoHistory,
+	valid: sqsfeed.Valid, locate: sqsfeed.Locate, newest: true, shows: model.ShowsCalls | model.NoLookBack,
 	prepare: sqsfeed.Prepare, read: sqsfeed.Read,
 	probe: sqsfeed.Probe, role: freshest, permit: sqsfeed.Permit,
 }, {
@@ -98,7 +98,7 @@ var sourceKinds = []sourceKind{{
 	prepare: athenafeed.Prepare, read: athenafeed.Read, probe: athenafeed.Probe, permit: athenafeed.Permit,
 }, {
 	kind: CSM, separator: ":", optional: true, usage: "csm[:PORT]", hint: ", with a port from 1 to 65535",
-	valid: csmfeed.Valid, regionless: true, local: true, shows: model.ShowsCalls | model.OptIn | model.NoHistory,
+	valid: csmfeed.Valid, regionless: true, local: true, shows: model.ShowsCalls | model.OptIn | model.NoLookBack,
 	prepare: csmfeed.Prepare, read: csmfeed.Read, probe: csmfeed.Probe, role: ownClients,
 }}
 

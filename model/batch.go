@@ -93,8 +93,8 @@ const (
 	NoReads = Shows(coverage.NoReads)
 	// OptIn, with ShowsCalls, says that only clients which opted in are seen.
 	OptIn = Shows(coverage.OptIn)
-	// NoHistory says that the feed cannot look back, so a call that it delivers is the only copy.
-	NoHistory = Shows(coverage.NoHistory)
+	// NoLookBack says that the feed cannot look back, so a call that it delivers is the only copy.
+	NoLookBack = Shows(coverage.NoLookBack)
 	// ShowsOtherServices says that the feed has the calls of the services on a launch's path.
 	ShowsOtherServices = Shows(coverage.OtherServices)
 )

@@ -60,7 +60,7 @@ func (in *boardInput) totalsRead(b quotas.Bucket) coverage.Coverage {
 }
 
 // charted reports whether the board's buckets get Points.
-func (in *boardInput) charted() bool { return in.detail && in.frame.history > 0 }
+func (in *boardInput) charted() bool { return in.detail && in.frame.chartSpan > 0 }
 
 func (m *Mirror) board(l *store.Ledger, cached analyses, all *frame, detail bool) madeBoard {
 	at, evidence := m.ownFrame(l, all)

@@ -11,12 +11,12 @@ import (
 // chart returns a bucket's Points, Ahead and Step.
 func (g *gauge) chart(b *Bucket, o *forecast.Outlook) (points, ahead []Point, apart time.Duration) {
 	step := int64(1)
-	if g.frame.history > time.Hour {
+	if g.frame.chartSpan > time.Hour {
 		step = 60
 	}
 	apart = time.Duration(step) * time.Second
 	end := (g.frame.window.To + step - 1) / step * step
-	c := canvas{step: step, from: end - int64(min(g.frame.history, rollUpLife)/apart)*step}
+	c := canvas{step: step, from: end - int64(min(g.frame.chartSpan, rollUpLife)/apart)*step}
 	c.points = make([]Point, (end-c.from)/step)
 	c.projects = b.Now.Basis != Unknown
 	shown := span.New(c.from, g.frame.window.To)
@@ -128,8 +128,8 @@ func (g *gauge) drawProjection(c *canvas, o *forecast.Outlook) (ahead []Point) {
 	full := level.FullTrack(g.series.Limits[g.member])
 	for sec := max(c.from, g.calls.Watermark); sec < g.frame.window.To; sec++ {
 		projected := Point{Level: levelOf(full.Band(), Observed)}
-		if path != nil && sec >= o.History.To {
-			projected = projectedAt(path[sec-o.History.To])
+		if path != nil && sec >= o.Past.To {
+			projected = projectedAt(path[sec-o.Past.To])
 		}
 		p := &c.points[(sec-c.from)/c.step]
 		if p.Basis == Observed && p.Throttled > 0 {
@@ -142,7 +142,7 @@ func (g *gauge) drawProjection(c *canvas, o *forecast.Outlook) (ahead []Point) {
 		p.Demand, p.Throttled = max(p.Demand, projected.Demand), max(p.Throttled, projected.Throttled)
 	}
 	if path != nil {
-		for _, s := range path[g.frame.window.To-o.History.To:] {
+		for _, s := range path[g.frame.window.To-o.Past.To:] {
 			ahead = append(ahead, projectedAt(s))
 		}
 	}

@@ -176,7 +176,7 @@ func TestAGapIsNotTakenForCallersStopping(t *testing.T) {
 }
 
 func TestLateCallsChangeTheForecast(t *testing.T) {
-	view := model.View{Window: span(0, 600), History: time.Minute}
+	view := model.View{Window: span(0, 600), ChartSpan: time.Minute}
 	quiet := model.Batch{Calls: calls(1, "ListServices", 5), Covered: span(0, 600)}
 	account := sim.New(origin, 1, nil)
 	account.Add(poller("proxy", 10.2, 60, 200, 500))

@@ -32,13 +32,13 @@ func (in *boardInput) outlook(s *store.Series, gauges []gauge) *forecast.Outlook
 	}
 	held := span.New(in.frame.detailed().From, calls.Watermark)
 	began := calls.Covered.Plus(calls.Gaps...).Extent().From
-	history := span.New(max(held.From, began, held.To-streams.LongestHistory), held.To)
+	history := span.New(max(held.From, began, held.To-streams.LongestPast), held.To)
 	read := calls.Covered.Clip(history)
-	if read.Seconds() < streams.LeastHistory || !s.HasSeconds(history) {
+	if read.Seconds() < streams.LeastPast || !s.HasSeconds(history) {
 		return nil
 	}
 	request := forecast.Request{
-		History: history, Gaps: read.Missing(history), InPart: calls.InPart,
+		Past: history, Gaps: read.Missing(history), InPart: calls.InPart,
 		Now: in.frame.window.To, Horizon: in.frame.horizonSeconds(), Near: near, Paths: in.charted(),
 	}
 	for i := 0; i < len(gauges) && len(request.Gaps) > 0; i++ {
@@ -74,7 +74,7 @@ func (in *boardInput) callerNames(g *gauge, o *forecast.Outlook) callerNames {
 	names := callerNames{bucket: g.bucket.ID, member: g.member, style: in.frame.style, sessions: in.sessions}
 	earlier := in.frame.window.Clip(in.frame.detailed())
 	if o != nil {
-		names.learned, earlier.To = slices.Clip(o.Callers), o.History.From
+		names.learned, earlier.To = slices.Clip(o.Callers), o.Past.From
 	}
 	names.learned = append(names.learned, in.analyses.of(g.series).outlook.Archive.Throttled(g.series, earlier, g.notWhole(), g.calls.InPart)...)
 	return names
@@ -93,7 +93,7 @@ func (g *gauge) forecast(b *Bucket, o *forecast.Outlook) (f Forecast, reason wor
 		f.Chance = min(f.Chance, 0.49) // rounding must not make it an even chance
 	} else {
 		end := g.frame.window.To
-		after := func(second int) int64 { return max(0, o.History.To+int64(second)-end) }
+		after := func(second int) int64 { return max(0, o.Past.To+int64(second)-end) }
 		f.At, f.Earliest, f.Latest = moment(end+after(l.Likeliest)), moment(end+after(l.Earliest)), moment(end+after(l.Latest))
 		reason = wording.Expected{Bucket: b.ID, Cause: l.Cause, Earliest: after(l.Earliest), Latest: after(l.Latest)}
 		f.Reason = g.frame.say(reason)
@@ -110,8 +110,8 @@ const horizonsPerReading, leastReading, mostReading = 5, 60, 600
 // readEnoughForCalm reports whether enough of the last hour was read for its want of trouble to mean something.
 // Totals speak for the gaps between what was read.
 func (g *gauge) readEnoughForCalm() bool {
-	read := g.calls.Covered.Clip(span.New(max(g.frame.held.From, g.calls.Watermark-streams.LongestHistory), g.calls.Watermark))
-	if read.Seconds() >= streams.LeastHistory && !g.bucket.ID.Fargate() {
+	read := g.calls.Covered.Clip(span.New(max(g.frame.held.From, g.calls.Watermark-streams.LongestPast), g.calls.Watermark))
+	if read.Seconds() >= streams.LeastPast && !g.bucket.ID.Fargate() {
 		read = read.Plus(g.totals.Covered.Clip(read.Extent())...)
 	}
 	return read.Seconds() >= max(leastReading, min(mostReading, g.frame.horizonSeconds()/horizonsPerReading))

@@ -116,7 +116,7 @@ func TestCursorHidesEverythingAfterIt(t *testing.T) {
 		return simulate(until, nil, poller("proxy", 0.2, 60, 150, 80), poller("late", 700, 20, 400, 300))
 	}
 	for _, cursor := range []float64{300, 361, 362, 699} {
-		view := model.View{Window: span(0, cursor), History: time.Minute}
+		view := model.View{Window: span(0, cursor), ChartSpan: time.Minute}
 		board := func(m *model.Mirror) model.Board {
 			board := m.Snapshot(view).Boards[0]
 			for i := range board.Buckets {

@@ -24,7 +24,7 @@ type frame struct {
 	lone           span.Set // saved records far from the rest
 	secondsFrom    int64    // before this only minutes are left
 	horizon        time.Duration
-	history        time.Duration     // of the buckets' Points
+	chartSpan      time.Duration     // of the buckets' Points
 	charts         bool              // of incidents
 	tools          map[string]string // from a principal to the tool that it is
 	style          wording.Style
@@ -33,7 +33,7 @@ type frame struct {
 func (m *Mirror) frameOf(view View) *frame {
 	m.register.Settle()
 	f := &frame{
-		now: view.Now, held: m.held(view.Now), secondsFrom: m.secondsFrom, history: view.History, charts: view.Charts,
+		now: view.Now, held: m.held(view.Now), secondsFrom: m.secondsFrom, chartSpan: view.ChartSpan, charts: view.Charts,
 		horizon: min(longestHorizon, cmp.Or(max(0, view.Horizon), defaultHorizon)), tools: m.tools, lone: m.saved.Lone(),
 	}
 	f.window = f.held
@@ -54,7 +54,7 @@ func (m *Mirror) frameOf(view View) *frame {
 	}
 	f.window.From = min(f.window.From, f.window.To)
 	f.judged, f.style = f.window, m.styleOf(view.Privacy, f.window.To)
-	f.style.Privacy.Short = view.ShortNames || view.History > 0
+	f.style.Privacy.Short = view.ShortNames || view.ChartSpan > 0
 	return f
 }
 

@@ -52,7 +52,7 @@ func (in *boardInput) diagnose(g *gauge, run level.Incident) *diagnosis.Diagnosi
 	a, at := in.analyses.of(g.series), in.frame
 	return a.diagnoses.Diagnose(diagnosis.Question{
 		Series: g.series, Member: g.member, Incident: run, Fits: &a.fits, Held: at.detailed(), Tools: at.tools, Charts: at.charts,
-		Unread: g.notWhole(), Watermark: g.calls.Watermark, Live: at.history > 0 && !at.now.IsZero(),
+		Unread: g.notWhole(), Watermark: g.calls.Watermark, Live: at.chartSpan > 0 && !at.now.IsZero(),
 	})
 }
 

@@ -37,7 +37,7 @@ func BenchmarkConsoleInAStorm(b *testing.B) {
 	step := func() {
 		now++
 		m.Add(model.Batch{Calls: account.Advance(now), Covered: span(0, now)})
-		m.Snapshot(model.View{Now: at(now), History: 10 * time.Minute})
+		m.Snapshot(model.View{Now: at(now), ChartSpan: 10 * time.Minute})
 	}
 	for step(); b.Loop(); {
 		step()

@@ -11,7 +11,7 @@ import (
 
 // chart gives a board's launches and other services their Activity. It leaves out what is known only by the minute.
 func (p *launchPath) chart(b *Board, at *frame) {
-	shown := span.New(max(at.window.To-int64(at.history/time.Second), p.secondsFrom), at.window.To).Clip(at.window)
+	shown := span.New(max(at.window.To-int64(at.chartSpan/time.Second), p.secondsFrom), at.window.To).Clip(at.window)
 	groups, actions := activities[string]{shown, map[string]map[int64]Activity{}}, activities[serviceAction]{shown, map[serviceAction]map[int64]Activity{}}
 	for t := range p.tracker.Tasks(shown) {
 		groups.add(t.Group, t.Created, 1, 0)

@@ -10,13 +10,13 @@ import (
 
 func TestAConsolesViewHasTheActivityOfLaunchesAndOtherServices(t *testing.T) {
 	m := mirrorOf(scaleOut(), withIDs("run", refusedRunTasks(3, "RESOURCE:MEMORY", 5)))
-	board := m.Snapshot(model.View{History: time.Hour}).Boards[0]
+	board := m.Snapshot(model.View{ChartSpan: time.Hour}).Boards[0]
 	for name, c := range map[string]struct{ got, want []model.Activity }{
 		"checkout": {board.Launches[0].Activity, []model.Activity{{Time: at(10), Count: 12, Lost: 0}, {Time: at(50), Count: 0, Lost: 8}}},
 		"job":      {board.Launches[1].Activity, []model.Activity{{Time: at(5), Count: 0, Lost: 3}}},
 		"SSM":      {board.OtherServices[0].Activity, []model.Activity{{Time: at(20), Count: 61, Lost: 21}, {Time: at(200), Count: 99, Lost: 99}}},
 		"SSM's last minute": {
-			m.Snapshot(model.View{History: time.Minute}).Boards[0].OtherServices[0].Activity, []model.Activity{{Time: at(200), Count: 99, Lost: 99}},
+			m.Snapshot(model.View{ChartSpan: time.Minute}).Boards[0].OtherServices[0].Activity, []model.Activity{{Time: at(200), Count: 99, Lost: 99}},
 		},
 		"a report's": {m.Snapshot(model.View{}).Boards[0].OtherServices[0].Activity, nil},
 	} {

@@ -111,7 +111,7 @@ func TestLaunchesDoNotDependOnOrderOrRepeats(t *testing.T) {
 		m := model.New(model.Options{})
 		for batch := range slices.Chunk(shuffled, 150) {
 			m.Add(model.Batch{Calls: batch})
-			m.Snapshot(model.View{History: time.Minute})
+			m.Snapshot(model.View{ChartSpan: time.Minute})
 		}
 		got := m.Snapshot(model.View{}).Boards
 		if !reflect.DeepEqual(got[0].Launches, want[0].Launches) || !reflect.DeepEqual(got[0].OtherServices, want[0].OtherServices) ||

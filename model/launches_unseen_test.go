@@ -40,7 +40,7 @@ func TestRefusalsOnALaunchsPathAreARiskUntilTaskEventsShowWhatTheyCost(t *testin
 	trail := delivery(model.ShowsCalls, 300, slices.Concat(ecs, refused("ssm", "GetParameters", agent)))
 	says(t, liveSnapshot(400, trail).Verdict, "SSM refused GetParameters 6 times", "Tasks may have failed to start")
 	for from, want := range map[float64]model.State{100: model.StateOK, 250: model.StateAtRisk} {
-		queue := delivery(model.ShowsLaunches|model.NoHistory, 390, taskEvents(1, "web", 280, 281))
+		queue := delivery(model.ShowsLaunches|model.NoLookBack, 390, taskEvents(1, "web", 280, 281))
 		queue.Feed.Name, queue.Covered = "sqs", span(from, 390)
 		equal(t, "beside a queue", liveSnapshot(400, trail, queue).State, want)
 	}

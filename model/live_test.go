@@ -38,7 +38,7 @@ func liveSnapshot(now float64, batches ...model.Batch) *model.Snapshot {
 	for _, b := range batches {
 		m.Add(b)
 	}
-	return m.Snapshot(model.View{Now: at(now), Window: model.Span{From: at(0)}, History: 10 * time.Minute})
+	return m.Snapshot(model.View{Now: at(now), Window: model.Span{From: at(0)}, ChartSpan: 10 * time.Minute})
 }
 
 func TestMinuteTotalsAlone(t *testing.T) {
@@ -100,8 +100,8 @@ func TestNothingLooksHealthyUnlessItIsKnown(t *testing.T) {
 		{"loading", 700, with(func(b *model.Batch) { b.Feed.Health, b.Covered = model.Loading, span(300, 600) }), model.StateUnknown},
 		{"gap", 700, with(func(b *model.Batch) { b.Gaps = []model.Span{span(100, 110)} }), model.StateUnknown},
 		{"no reads", 700, with(func(b *model.Batch) { b.Feed.Shows |= model.NoReads }), model.StateUnknown},
-		{"cannot look back", 700, with(func(b *model.Batch) { b.Feed.Shows |= model.NoHistory; b.Covered = span(300, 600) }), model.StateUnknown},
-		{"listens to clients", 700, with(func(b *model.Batch) { b.Feed.Shows |= model.NoHistory | model.OptIn; b.Covered = span(300, 600) }), model.StateUnknown},
+		{"cannot look back", 700, with(func(b *model.Batch) { b.Feed.Shows |= model.NoLookBack; b.Covered = span(300, 600) }), model.StateUnknown},
+		{"listens to clients", 700, with(func(b *model.Batch) { b.Feed.Shows |= model.NoLookBack | model.OptIn; b.Covered = span(300, 600) }), model.StateUnknown},
 	}
 	for _, tt := range tests {
 		equal(t, tt.name, liveSnapshot(tt.now, tt.batch).State, tt.want)
@@ -241,7 +241,7 @@ func TestASourceIsSilentOnlyAboutWhatItHolds(t *testing.T) {
 		},
 		"a queue with no message": {
 			calls: some, asked: []model.Target{here, there}, unknown: there,
-			beside: model.Feed{Name: "sqs", Shows: model.ShowsCalls | model.NoHistory, Health: model.Done},
+			beside: model.Feed{Name: "sqs", Shows: model.ShowsCalls | model.NoLookBack, Health: model.Done},
 		},
 		"one account's trail of one Region": {
 			calls: some, asked: []model.Target{here, there, otherHere, otherThere}, served: []model.Target{there, otherHere}, unknown: otherThere,
@@ -268,7 +268,7 @@ func TestASourceIsSilentOnlyAboutWhatItHolds(t *testing.T) {
 func TestTheHistoryOfOneRegionDoesNotMakeAnotherOK(t *testing.T) {
 	here, there := sim.Target, model.Target{Account: sim.Target.Account, Region: "eu-west-1"}
 	for name, unread := range map[string]model.Batch{
-		"a queue with nothing new": {Feed: model.Feed{Name: "sqs", Shows: model.ShowsCalls | model.NoHistory, Health: model.Done}, Served: []model.Target{here}},
+		"a queue with nothing new": {Feed: model.Feed{Name: "sqs", Shows: model.ShowsCalls | model.NoLookBack, Health: model.Done}, Served: []model.Target{here}},
 		"a log group of its own":   {Feed: model.Feed{Name: "logs", Target: here, Shows: model.ShowsCalls, Health: model.Denied}},
 	} {
 		s := liveSnapshot(100, unread,
@@ -282,7 +282,7 @@ func TestTheHistoryOfOneRegionDoesNotMakeAnotherOK(t *testing.T) {
 }
 
 func TestOldCallsFromAQueueAreReturnedForRecording(t *testing.T) {
-	for shows, want := range map[model.Shows]int{model.ShowsCalls: 0, model.ShowsCalls | model.NoHistory: 1} {
+	for shows, want := range map[model.Shows]int{model.ShowsCalls: 0, model.ShowsCalls | model.NoLookBack: 1} {
 		m := model.New(model.Options{Window: model.Span{From: at(1000)}})
 		equal(t, "calls returned", len(m.Add(delivery(shows, 1100, calls(1, "ListTasks", 5))).Calls), want)
 	}

@@ -171,7 +171,7 @@ func (m *Mirror) Add(b Batch) Batch {
 		if c := &calls[i]; b.Feed.Name == "" && m.wants(c.Target) && span.Forever.Holds(c.Time.Unix()) {
 			m.saved.Call(call.Target(c.Target), c.Time.Unix(), !b.Partial, c.Outcome == Throttled)
 		}
-		lost := b.Feed.Shows&NoHistory != 0 && calls[i].Time.Unix() < max(m.keep.From, m.idsFrom)
+		lost := b.Feed.Shows&NoLookBack != 0 && calls[i].Time.Unix() < max(m.keep.From, m.idsFrom)
 		switch news := m.addCall(&calls[i]) || lost; {
 		case news && copied:
 			b.Calls = append(b.Calls, calls[i])

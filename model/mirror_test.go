@@ -184,7 +184,7 @@ func TestUnknownOutcomesAreNotZeroThrottles(t *testing.T) {
 
 func TestRecordsYearsApartCostNothing(t *testing.T) {
 	far := edited(calls(1, "ListTasks", 0), func(_ int, c *model.Call) { c.Time = c.Time.AddDate(-20, 0, 0) })
-	s := mirrorOf(far, calls(1, "ListTasks", 0)).Snapshot(model.View{History: 24 * time.Hour})
+	s := mirrorOf(far, calls(1, "ListTasks", 0)).Snapshot(model.View{ChartSpan: 24 * time.Hour})
 	b := bucket(t, s, "cluster-resource-read")
 	equal(t, "demand", b.Demand, 2)
 	equal(t, "points", len(b.Points), 1440)

@@ -36,7 +36,7 @@ func (f *frame) momentOf(asOf int64) wording.Moment {
 // overallMoment returns the second up to which the overall state holds. Good news on live accounts is only as new as the oldest.
 func overallMoment(boards []madeBoard, at *frame) (asOf int64) {
 	for i := range boards {
-		if b := &boards[i]; i == 0 || !at.now.IsZero() && !b.Aside && boards[0].State.Severity() < StateUnknown.Severity() {
+		if b := &boards[i]; i == 0 || !at.now.IsZero() && !b.Excluded && boards[0].State.Severity() < StateUnknown.Severity() {
 			asOf = earlier(asOf, b.asOf)
 		}
 	}

@@ -74,7 +74,7 @@ func TestEachBucketHasItsOwnCoverage(t *testing.T) {
 }
 
 func TestTheHistoryStandsBesideALiveFeedButIsNeverFresh(t *testing.T) {
-	queue := delivery(model.ShowsCalls|model.NoHistory, 600, nil)
+	queue := delivery(model.ShowsCalls|model.NoLookBack, 600, nil)
 	queue.Covered = span(555, 600)
 	equal(t, "the queue alone", liveSnapshot(610, queue).State, model.StateUnknown)
 	equal(t, "with a hole between", liveSnapshot(610, queue, note(span(0, 500), model.Span{})).State, model.StateUnknown)

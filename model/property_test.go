@@ -85,7 +85,7 @@ func TestTrueLimitAlwaysFits(t *testing.T) {
 }
 
 func TestOrderRepeatsAndSnapshotsInBetweenChangeNothing(t *testing.T) {
-	view := model.View{History: time.Minute}
+	view := model.View{ChartSpan: time.Minute}
 	for seed := range uint64(seeds / 2) {
 		records, _ := chaos(seed)
 		want := mirrorOf(records)
@@ -126,7 +126,7 @@ func poorer(c model.Call, source uint64) model.Call {
 
 // Batches that each hold one stretch of time leave most minutes untouched, so that whatever is cached must notice a change elsewhere.
 func TestStretchesInAnyOrderAndPoorerCopiesChangeNothing(t *testing.T) {
-	view := model.View{History: time.Minute}
+	view := model.View{ChartSpan: time.Minute}
 	for seed := range uint64(seeds / 3) {
 		records, _ := chaos(seed)
 		chance := rand.New(rand.NewPCG(seed, 11))
@@ -213,7 +213,7 @@ func TestOddInputAndViewsGiveSoundFigures(t *testing.T) {
 		m := model.New(model.Options{Rules: quotas.Rules{PodsPerSecond: float64(chance.IntN(2) * chance.IntN(30))}})
 		for range 4 {
 			m.Add(oddBatch(chance, live))
-			view := model.View{History: []time.Duration{0, time.Minute, 2 * time.Hour}[chance.IntN(3)], Horizon: time.Duration(chance.IntN(90)) * time.Second}
+			view := model.View{ChartSpan: []time.Duration{0, time.Minute, 2 * time.Hour}[chance.IntN(3)], Horizon: time.Duration(chance.IntN(90)) * time.Second}
 			if chance.IntN(2) == 0 {
 				view.Window = span(float64(chance.IntN(100)), float64(chance.IntN(1000)))
 			}

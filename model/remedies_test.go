@@ -299,7 +299,7 @@ func TestAConsoleKeepsUpWithALongStorm(t *testing.T) {
 		running.Add(model.Batch{Calls: during(records, step), Covered: step})
 		fresh, whole := model.New(model.Options{}), model.Span{From: origin, To: step.To}
 		fresh.Add(model.Batch{Calls: during(records, whole), Covered: whole})
-		view := model.View{Now: step.To, History: time.Minute}
+		view := model.View{Now: step.To, ChartSpan: time.Minute}
 		got, want := onlyIncident(t, running.Snapshot(view)), onlyIncident(t, fresh.Snapshot(view))
 		equal(t, "summary", got.Summary, want.Summary)
 		equal(t, "wanted limit", got.Wanted, want.Wanted)
@@ -309,7 +309,7 @@ func TestAConsoleKeepsUpWithALongStorm(t *testing.T) {
 
 func TestAReplayOfALongStormAgreesWithTheReport(t *testing.T) {
 	m, until := mirrorOf(storm(sim.Standard)), model.Span{To: at(410)}
-	got, want := onlyIncident(t, m.Snapshot(model.View{Window: until, History: time.Minute})), onlyIncident(t, m.Snapshot(model.View{Window: until}))
+	got, want := onlyIncident(t, m.Snapshot(model.View{Window: until, ChartSpan: time.Minute})), onlyIncident(t, m.Snapshot(model.View{Window: until}))
 	equal(t, "failed for good", got.Failed, want.Failed)
 	equal(t, "wanted limit", got.Wanted, want.Wanted)
 }
@@ -378,7 +378,7 @@ func TestAdviceFollowsAReplaysCursor(t *testing.T) {
 		at      float64
 		changes int
 	}{{90, 1}, {200, 2}, {90, 1}} {
-		in := onlyIncident(t, m.Snapshot(model.View{Window: span(0, cursor.at), History: time.Minute}))
+		in := onlyIncident(t, m.Snapshot(model.View{Window: span(0, cursor.at), ChartSpan: time.Minute}))
 		equal(t, "changes in the fix", len(in.Remedies[0].Changes), cursor.changes)
 	}
 }

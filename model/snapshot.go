@@ -15,9 +15,9 @@ type View struct {
 	// A zero From is the start of the data. A zero To is Now, or the end of saved data.
 	Window  Span
 	Horizon time.Duration // how far to forecast past the window's end; 10 minutes if 0
-	// History, if above 0, asks for a console's view: only the board in focus has callers,
+	// ChartSpan, if above 0, asks for a console's view: only the board in focus has callers,
 	// fixes and headroom, and its buckets have Points going back this far.
-	History time.Duration
+	ChartSpan time.Duration
 	// Focus is the Board.Target to put in focus; the worst board if there is none such.
 	Focus Target
 	// Privacy gives the level. The secret is that of Options.Privacy.
@@ -92,8 +92,8 @@ type Board struct {
 	Verdict string
 	Phrases []Phrase // the Verdict in parts
 	Topics  []Topic  // what the Verdict already tells of
-	// Aside says that only clients' own reports show it, and that it has no say in the Snapshot's State. Such boards come last.
-	Aside bool
+	// Excluded says that only clients' own reports show it, and that it has no say in the Snapshot's State. Such boards come last.
+	Excluded bool
 	// Until is the time as of which the board is judged: the window's end, or that of its own saved data.
 	Until time.Time
 	// Watermark is the time up to which calls are believed complete, at most the window's end.
@@ -234,7 +234,7 @@ type Bucket struct {
 	Callers  []CallerStats // most admitted first; past 50 the rest are one named "other"
 
 	// Points run without a break to the window's end, Step apart: a second, or a minute when
-	// View.History is over an hour. Ahead goes on from there to the horizon, a second apart,
+	// View.ChartSpan is over an hour. Ahead goes on from there to the horizon, a second apart,
 	// and is empty when there is no forecast. Idle buckets have neither.
 	Points, Ahead []Point
 	Step          time.Duration

@@ -16,7 +16,7 @@ type LaunchGroup struct {
 }
 
 // Activity is what happened in one second. A list of it is oldest first, leaves out the seconds with nothing,
-// and is set only for the board in focus, as far back as View.History.
+// and is set only for the board in focus, as far back as View.ChartSpan.
 type Activity struct {
 	Time        time.Time
 	Count, Lost int

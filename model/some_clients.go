@@ -24,9 +24,9 @@ func (in *boardInput) seesOnlySomeClients() bool {
 	return len(in.feeds) > 0 && !slices.ContainsFunc(in.feeds, func(f coverage.Feed) bool { return f.Shows&coverage.OptIn == 0 })
 }
 
-// setAside marks the boards that have no say in the overall state, if there is one that a whole source shows: those of
+// markExcluded marks the boards that have no say in the overall state, if there is one that a whole source shows: those of
 // other endpoints, and those of which clients' own reports show no trouble.
-func setAside(boards []madeBoard) {
+func markExcluded(boards []madeBoard) {
 	elsewhere := func(b *madeBoard) bool { return strings.HasPrefix(b.ledger.Target.Account, OtherEndpoint) }
 	hasWhole := false
 	for i := range boards {
@@ -34,7 +34,7 @@ func setAside(boards []madeBoard) {
 	}
 	for i := range boards {
 		b := &boards[i]
-		if b.Aside = hasWhole && (elsewhere(b) || b.someClients && b.State == StateUnknown); b.Aside {
+		if b.Excluded = hasWhole && (elsewhere(b) || b.someClients && b.State == StateUnknown); b.Excluded {
 			b.caveats = []caveat{{finding: wording.SetAside{OtherEndpoint: elsewhere(b), Throttled: b.State == StateThrottled}}}
 		}
 	}

@@ -23,7 +23,7 @@ func reported(records []model.Call) []model.Call {
 
 // listening is a batch from csm, which has listened from 0 to now.
 func listening(now float64, reports []model.Call) model.Batch {
-	b := delivery(model.ShowsCalls|model.OptIn|model.NoHistory, now, reports)
+	b := delivery(model.ShowsCalls|model.OptIn|model.NoLookBack, now, reports)
 	b.Feed.Name, b.Feed.Target.Region = "csm", ""
 	return b
 }
@@ -77,7 +77,7 @@ func TestAWholeSourceDecidesBesideClientsOwnReports(t *testing.T) {
 	} {
 		s := liveSnapshot(600, trail, tt.reports)
 		equal(t, name, s.State, tt.want)
-		equal(t, name+": set aside", s.Boards[len(s.Boards)-1].Aside, tt.aside)
+		equal(t, name+": set aside", s.Boards[len(s.Boards)-1].Excluded, tt.aside)
 	}
 	equal(t, "an emulator alone", liveSnapshot(600, to(emulator, throttled(calls(3, "ListClusters", 590)))).State, model.StateThrottled)
 }

@@ -160,7 +160,7 @@ func TestAnActionThatWasReadInItsBucketsGapIsLearnedFrom(t *testing.T) {
 			learned bool
 		}{{trail, false}, {action, true}} {
 			mirror.Add(step.batch)
-			b := bucket(t, mirror.Snapshot(model.View{Now: at(watermark + 5), Window: model.Span{From: origin}, History: time.Minute}), "service-read")
+			b := bucket(t, mirror.Snapshot(model.View{Now: at(watermark + 5), Window: model.Span{From: origin}, ChartSpan: time.Minute}), "service-read")
 			equal(t, name, strings.Contains(patternOf(t, b, "app"), "200 calls every 30 s"), step.learned)
 		}
 	}
@@ -249,7 +249,7 @@ func TestAGapThatOpensAfterAnIncidentIsWordedAlikeWhoeverLookedBefore(t *testing
 	account.Add(poller("sweeper", 1517, 3000, 300, 80))
 	records := account.Advance(1800)
 	early, late := partsOf(records, 1560, [][2]float64{{0, 1560}})[0], partsOf(records, 1800, [][2]float64{{1740, 1800}})[0]
-	m, view := model.New(model.Options{}), model.View{Now: at(1805), Window: model.Span{From: at(0)}, History: 10 * time.Minute}
+	m, view := model.New(model.Options{}), model.View{Now: at(1805), Window: model.Span{From: at(0)}, ChartSpan: 10 * time.Minute}
 	m.Add(early)
 	m.Snapshot(view)
 	m.Add(late)

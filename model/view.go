@@ -23,12 +23,12 @@ func (m *Mirror) Snapshot(view View) *Snapshot {
 	if len(m.feeds) > 0 || !view.Now.IsZero() || !at.window.Clip(at.held).Empty() {
 		ledgers = m.shown()
 	}
-	if len(m.feeds) == 0 && view.History == 0 {
+	if len(m.feeds) == 0 && view.ChartSpan == 0 {
 		ledgers = m.within(ledgers, at)
 	}
 	// A report on a large estate's saved data is seldom asked for twice, and its analyses would fill a third of the memory.
 	const largeEstate = 100
-	keepsAnalyses := len(ledgers) < largeEstate || view.History > 0 || len(m.feeds) > 0
+	keepsAnalyses := len(ledgers) < largeEstate || view.ChartSpan > 0 || len(m.feeds) > 0
 	boards, kept := make([]madeBoard, len(ledgers)), make([]analyses, len(ledgers))
 	for i, l := range ledgers {
 		if kept[i] = m.analyses[l]; keepsAnalyses {
@@ -40,17 +40,17 @@ func (m *Mirror) Snapshot(view View) *Snapshot {
 		if cached == nil {
 			cached = analyses{}
 		}
-		boards[i] = m.board(ledgers[i], cached, at, view.History == 0 || len(ledgers) == 1)
+		boards[i] = m.board(ledgers[i], cached, at, view.ChartSpan == 0 || len(ledgers) == 1)
 	})
-	setAside(boards)
+	markExcluded(boards)
 	slices.SortStableFunc(boards, func(a, b madeBoard) int {
-		return cmp.Or(order.TrueFirst(b.Aside, a.Aside), b.State.Severity()-a.State.Severity(),
+		return cmp.Or(order.TrueFirst(b.Excluded, a.Excluded), b.State.Severity()-a.State.Severity(),
 			order.TrueFirst(a.Buckets[0].Ongoing, b.Buckets[0].Ongoing), order.TrueFirst(a.lastLoss > 0, b.lastLoss > 0), compareBuckets(&a.Buckets[0], &b.Buckets[0]))
 	})
 	s.Focus = max(0, slices.IndexFunc(boards, func(b madeBoard) bool { return b.Target == view.Focus }))
-	if view.History > 0 && len(ledgers) > 1 {
+	if view.ChartSpan > 0 && len(ledgers) > 1 {
 		boards[s.Focus] = m.board(boards[s.Focus].ledger, m.analysesOf(boards[s.Focus].ledger), at, true)
-		setAside(boards)
+		markExcluded(boards)
 	}
 	s.Boards = make([]Board, len(boards))
 	for i := range boards {

@@ -120,7 +120,7 @@ func newApp(ctx context.Context, engine Engine, opts Options) *App {
 func (a *App) survey() *model.Snapshot {
 	of := func(window model.Span) *model.Snapshot {
 		view := a.view()
-		view.Window, view.History = window, time.Second
+		view.Window, view.ChartSpan = window, time.Second
 		return a.engine.Snapshot(view)
 	}
 	s := of(model.Span{From: time.Unix(1, 0), To: time.Unix(1, 0)})
@@ -204,7 +204,7 @@ func (a *App) handle(msg tea.Msg) tea.Cmd {
 // view is what to ask the engine for.
 func (a *App) view() model.View {
 	view := a.opts.View
-	view.Window, view.History, view.Focus = a.cursor.window(), a.cursor.widestZoom(), a.focus
+	view.Window, view.ChartSpan, view.Focus = a.cursor.window(), a.cursor.widestZoom(), a.focus
 	// Away from the present or the main screen the user is looking into one account, which must not turn into another.
 	if !a.cursor.following() || len(a.stack) > 1 {
 		view.Focus = cmp.Or(a.focus, a.onShow)

@@ -46,8 +46,8 @@ type cursor struct {
 }
 
 func newCursor(opts Options) cursor {
-	given := opts.View.History > 0
-	return cursor{replay: opts.Replay, asked: opts.View.Window, speed: 1, zoom: cmp.Or(opts.View.History, wideZoom), zoomed: given, pinned: given}
+	given := opts.View.ChartSpan > 0
+	return cursor{replay: opts.Replay, asked: opts.View.Window, speed: 1, zoom: cmp.Or(opts.View.ChartSpan, wideZoom), zoomed: given, pinned: given}
 }
 
 func (c *cursor) following() bool { return c.at.IsZero() }

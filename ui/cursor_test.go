@@ -91,7 +91,7 @@ func TestLiveWindowIsHalfAnHourOrTheZoom(t *testing.T) {
 		{"------------", 24 * time.Hour, 24 * time.Hour},
 	} {
 		v := d.press(step.keys).view()
-		if v.History != step.zoom || !v.Window.From.Equal(ago(step.window)) || !v.Window.To.IsZero() {
+		if v.ChartSpan != step.zoom || !v.Window.From.Equal(ago(step.window)) || !v.Window.To.IsZero() {
 			t.Errorf("after %q the view is %+v", step.keys, v)
 		}
 	}

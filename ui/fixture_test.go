@@ -72,7 +72,7 @@ func drive(board *model.Board, id quotas.ID, v model.View, calls func(second int
 	b.State, b.Step, b.DemandBasis, b.Forecast.Known = model.StateOK, time.Second, model.Observed, true
 	end := int(cmp.Or(v.Window.To, noon).Sub(noon) / time.Second)
 	watermark := min(end, -int(lag/time.Second))
-	tokens, history := b.Limit.Capacity, int(min(v.History, time.Hour)/time.Second)
+	tokens, history := b.Limit.Capacity, int(min(v.ChartSpan, time.Hour)/time.Second)
 	for second := end - 1800; second < end+600; second++ {
 		demand := calls(second)
 		refused := max(demand-tokens-b.Limit.Refill, 0)

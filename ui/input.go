@@ -192,7 +192,7 @@ func (a *App) switchBoard(by int) {
 // save writes the window on screen as a whole report. People's names stay out of a file.
 func (a *App) save() tea.Cmd {
 	save, view := a.opts.Save, a.exportView()
-	view.History = 0
+	view.ChartSpan = 0
 	privacy := a.opts.View.Privacy
 	return func() tea.Msg {
 		path, err := save(view)

@@ -13,7 +13,7 @@ import (
 
 func TestRunReturnsTheLastView(t *testing.T) {
 	view, err := Run(t.Context(), live, Options{In: strings.NewReader("H+q"), Out: &bytes.Buffer{}})
-	if err != nil || !view.Window.To.Equal(ago(time.Minute)) || view.History != 5*time.Minute {
+	if err != nil || !view.Window.To.Equal(ago(time.Minute)) || view.ChartSpan != 5*time.Minute {
 		t.Errorf("Run = %+v, %v", view, err)
 	}
 }

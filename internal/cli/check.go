@@ -177,7 +177,7 @@ func shownHeadroom(times float64) float64 { return math.Floor(100*times+1e-9) / 
 func (g gateOptions) shortOfHeadroom(s *model.Snapshot) (short answer, found bool) {
 	least := g.minHeadroom
 	for i, board := range s.Boards {
-		if board.Aside {
+		if board.Excluded {
 			continue
 		}
 		for _, b := range board.Buckets {

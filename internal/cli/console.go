@@ -22,7 +22,7 @@ func (inv *invocation) hasConsole() bool {
 // runConsole shows the console, and leaves a summary of its last view on screen.
 func (inv *invocation) runConsole(ctx context.Context, t *traffic, opts ui.Options) error {
 	export := func(v model.View) *model.Snapshot {
-		v.History, v.Privacy, v.Charts = 0, inv.exportPrivacy(), false
+		v.ChartSpan, v.Privacy, v.Charts = 0, inv.exportPrivacy(), false
 		return t.engine().Snapshot(v)
 	}
 	opts.View = t.view

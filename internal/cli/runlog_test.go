@@ -47,7 +47,7 @@ func TestEveryBoardsWarningsAreLogged(t *testing.T) {
 		mirror.Add(batch)
 	}
 	var told toldWarnings
-	s := mirror.Snapshot(model.View{History: time.Second})
+	s := mirror.Snapshot(model.View{ChartSpan: time.Second})
 	logged := strings.Join(told.news(warningsOf(s), now), "\n")
 	for _, want := range []string{
 		"eu-west-1: concurrent-revision, 1 time. Two", "us-east-1: concurrent-revision, 1 time. Two",
@@ -57,7 +57,7 @@ func TestEveryBoardsWarningsAreLogged(t *testing.T) {
 			t.Errorf("want %q once in:\n%s", want, logged)
 		}
 	}
-	s = mirror.Snapshot(model.View{History: time.Second, Focus: s.Boards[1].Target})
+	s = mirror.Snapshot(model.View{ChartSpan: time.Second, Focus: s.Boards[1].Target})
 	if again := told.news(warningsOf(s), now); again != nil {
 		t.Errorf("with another board in focus it logs %q", again)
 	}

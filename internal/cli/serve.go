@@ -65,7 +65,7 @@ func runServe(ctx context.Context, inv *invocation, _ []string) error {
 	// The window is twice CloudTrail's worst delay, so a late record or a spike between scrapes still shows.
 	trailing := func() *model.Snapshot {
 		view := run.trailingView(model.LiveWindow)
-		view.History = time.Second // a console's view, which spares the callers and fixes that no metric has
+		view.ChartSpan = time.Second // a console's view, which spares the callers and fixes that no metric has
 		return run.Snapshot(view)
 	}
 	log := newRunLog(inv)

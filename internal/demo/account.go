@@ -148,7 +148,7 @@ func (a *Account) deliver() model.Batch {
 	b := model.Batch{
 		Feed: model.Feed{
 			Name: "simulation", Health: model.Live, Watermark: a.timeAt(to),
-			Shows: model.ShowsCalls | model.ShowsLaunches | model.ShowsOtherServices | model.NoHistory,
+			Shows: model.ShowsCalls | model.ShowsLaunches | model.ShowsOtherServices | model.NoLookBack,
 		},
 		Calls: make([]model.Call, 0, int(to-from)*callsPerSecond), Covered: model.Span{From: a.timeAt(from), To: a.timeAt(to)},
 	}

@@ -24,7 +24,7 @@ func watch(t *testing.T, o Options) (*Account, func(quotas.ID) model.Bucket) {
 	m := model.New(model.Options{})
 	return a, func(id quotas.ID) model.Bucket {
 		m.Add(a.History())
-		buckets := m.Snapshot(model.View{Now: a.Now(), History: time.Minute}).Boards[0].Buckets
+		buckets := m.Snapshot(model.View{Now: a.Now(), ChartSpan: time.Minute}).Boards[0].Buckets
 		now = now.Add(time.Second)
 		return buckets[slices.IndexFunc(buckets, func(b model.Bucket) bool { return b.ID == id })]
 	}

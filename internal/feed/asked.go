@@ -102,7 +102,7 @@ func (p *progress) askFor(t model.Target) askKey {
 // ask returns the notes of what a feed has yet to read.
 func (a *Asker) ask(p *progress) (notes []model.Batch) {
 	_, asked := a.until[p.askFor(p.Target)]
-	looksBack := p.Shows&(model.ShowsCalls|model.NoHistory) == model.ShowsCalls
+	looksBack := p.Shows&(model.ShowsCalls|model.NoLookBack) == model.ShowsCalls
 	var targets []model.Target
 	switch {
 	case looksBack && (!asked || p.Health == model.Loading || p.Health == model.Behind):

@@ -52,13 +52,13 @@ func (tr *traffic) batch(now time.Time, calls int) model.Batch {
 		})
 	}
 	return model.Batch{
-		Feed:  model.Feed{Name: "bench", Shows: model.ShowsCalls | model.NoHistory, Health: model.Live, Watermark: now},
+		Feed:  model.Feed{Name: "bench", Shows: model.ShowsCalls | model.NoLookBack, Health: model.Live, Watermark: now},
 		Calls: tr.calls, Covered: model.Span{From: now.Add(-time.Second), To: now},
 	}
 }
 
 func consoleView(now time.Time) model.View {
-	return model.View{Window: model.Span{From: now.Add(-30 * time.Minute)}, History: 15 * time.Minute}
+	return model.View{Window: model.Span{From: now.Add(-30 * time.Minute)}, ChartSpan: 15 * time.Minute}
 }
 
 // BenchmarkStorm offers 50,000 calls a second for 90 s of real time, while a console asks for two snapshots a second.

@@ -18,7 +18,7 @@ func TestBoardsMadeOnEveryCoreAreTheSame(t *testing.T) {
 		inTurn.Add(b)
 		together.Add(b)
 	}
-	for _, view := range []model.View{{Now: now}, {Now: now, History: time.Minute}} {
+	for _, view := range []model.View{{Now: now}, {Now: now, ChartSpan: time.Minute}} {
 		want, got := inTurn.Snapshot(view), together.Snapshot(view)
 		if len(want.Boards) != 4 || !reflect.DeepEqual(got, want) {
 			t.Errorf("got %q on %d boards, want %q on 4", got.Verdict, len(got.Boards), want.Verdict)

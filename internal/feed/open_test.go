@@ -143,7 +143,7 @@ func TestASourceCoversWhatWasAskedByNameUnlessItLacksIt(t *testing.T) {
 		return model.Batch{Feed: model.Feed{Name: "logs", Shows: model.ShowsCalls, Health: model.Live, Watermark: noted.To}, Calls: callIn(holds), Covered: noted}
 	}
 	queue := group(own)
-	queue.Feed.Name, queue.Feed.Shows, queue.Covered.From = "sqs", model.ShowsCalls|model.NoHistory, noted.To.Add(-time.Minute)
+	queue.Feed.Name, queue.Feed.Shows, queue.Covered.From = "sqs", model.ShowsCalls|model.NoLookBack, noted.To.Add(-time.Minute)
 	queue.Calls[0].Time = queue.Covered.From
 	const span = `{"from":"2027-01-01T12:00:00Z","to":"2027-01-01T12:30:00Z"}`
 	const released = `{"headroom":{"v":1,"account":"111122223333","region":"us-east-1","asked":` + span + "}}\n" + `{"headroom":{"v":1,"covered":` + span + "}}\n"

@@ -111,7 +111,7 @@ func (e *Engine) throttledSince(from time.Time, in model.Incident) int {
 	if !from.Before(in.Span.To) {
 		return 0
 	}
-	for _, board := range e.live.Snapshot(model.View{Window: model.Span{From: from, To: in.Span.To}, History: time.Second, Privacy: model.ShowPeople}).Boards {
+	for _, board := range e.live.Snapshot(model.View{Window: model.Span{From: from, To: in.Span.To}, ChartSpan: time.Second, Privacy: model.ShowPeople}).Boards {
 		for _, b := range board.Buckets {
 			if board.Target == in.Target && b.ID == in.Bucket {
 				return int(b.Observed.Value)
@@ -152,7 +152,7 @@ func (r *Run) incidents() []model.Incident {
 
 // glance takes a snapshot of an empty window, which tells at next to no cost what does not depend on the window.
 func (e *Engine) glance(privacy model.Privacy) *model.Snapshot {
-	return e.live.Snapshot(model.View{Window: model.Span{From: moment(1), To: moment(1)}, History: time.Second, Privacy: privacy})
+	return e.live.Snapshot(model.View{Window: model.Span{From: moment(1), To: moment(1)}, ChartSpan: time.Second, Privacy: privacy})
 }
 
 // Snapshot reports on a window, from the history if that starts before what the live mirror has in full.

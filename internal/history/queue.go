@@ -28,7 +28,7 @@ const (
 )
 
 // consumes reports whether what a feed reads is then gone for every other reader.
-func consumes(f model.Feed) bool { return f.Shows&(model.NoHistory|model.OptIn) == model.NoHistory }
+func consumes(f model.Feed) bool { return f.Shows&(model.NoLookBack|model.OptIn) == model.NoLookBack }
 
 // queueLock returns the lock that a queue's one reader holds. The system frees it when that process ends, however it does.
 func (s *Store) queueLock(source string) *flock.Flock {

@@ -249,7 +249,7 @@ func (r *Run) Held(t model.Target) (held aws.Held) {
 		return held
 	}
 	for _, proof := range p.proofs {
-		if name := names[proof.source]; proof.whole() || (name != "" && proof.Shows&model.NoHistory != 0) {
+		if name := names[proof.source]; proof.whole() || (name != "" && proof.Shows&model.NoLookBack != 0) {
 			held.Read = append(held.Read, heldSpans(proof.read, proof.At, name)...)
 		}
 	}

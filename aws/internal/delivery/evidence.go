@@ -113,7 +113,7 @@ func (e *Evidence) Shows(before model.Shows) model.Shows {
 	if e.seen == 0 {
 		return before
 	}
-	shows := e.seen | before&model.NoHistory
+	shows := e.seen | before&model.NoLookBack
 	if e.LacksReads() {
 		shows |= model.NoReads
 	}

@@ -25,7 +25,7 @@ func TestQueueLosesOnlyWhatWasCounted(t *testing.T) {
 		w.Fail("DeleteMessageBatch", 2, awstest.Unavailable)
 		w.MustRead(w.Config(feedtest.QueueSource))
 		got := w.Feed("sqs")
-		if len(got.Calls) != 2 || !slices.Equal(w.Queued(), left) || got.Feed.Shows != model.ShowsCalls|model.ShowsLaunches|model.NoHistory {
+		if len(got.Calls) != 2 || !slices.Equal(w.Queued(), left) || got.Feed.Shows != model.ShowsCalls|model.ShowsLaunches|model.NoLookBack {
 			t.Errorf("got %d calls and %+v, leaving %q", len(got.Calls), got.Feed, w.Queued())
 		}
 		feedtest.WantText(t, got.Warnings, "outside the window")

@@ -22,7 +22,7 @@ const (
 	Totals
 	NoReads
 	OptIn
-	NoHistory
+	NoLookBack
 	OtherServices
 )
 

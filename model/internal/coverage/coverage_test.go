@@ -34,7 +34,7 @@ func TestOnlyEvidenceCovers(t *testing.T) {
 		"a usual delay":                  {[]Feed{feed(Calls, 1000, 1900)}, reads, "[]"},
 		"a feed that fails":              {[]Feed{failing}, reads, "[{1900 2000}]"},
 		"a watermark with no read":       {[]Feed{promising}, reads, "[{1500 1900}]"},
-		"a late start":                   {[]Feed{feed(Calls|NoHistory, 1800, 2000)}, reads, "[{1000 1800}]"},
+		"a late start":                   {[]Feed{feed(Calls|NoLookBack, 1800, 2000)}, reads, "[{1000 1800}]"},
 		"a late start, by choice":        {[]Feed{feed(Calls|OptIn, 1800, 2000)}, reads, "[]"},
 		"some clients beside a trail":    {[]Feed{feed(Calls|OptIn, 1000, 2000), feed(Calls, 1500, 2000)}, reads, "[{1000 1500}]"},
 		"one action of two":              {[]Feed{feed(Calls, 1000, 2000, "ListServices")}, reads, "[{1000 2000}]"},

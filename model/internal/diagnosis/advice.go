@@ -81,7 +81,7 @@ func (p past) advise(q Question, iv, earliest span.Interval) advised {
 	}
 	found := p.withRemedies(a, q, limits, earliest, fit.MidStorm(s, q.Member, limits[q.Member], iv))
 	// If a few seconds' calls cannot have drained the bucket, what came before them did.
-	if len(found.Remedies) == 0 && !found.MidStorm && iv.Seconds() < streams.LeastHistory {
+	if len(found.Remedies) == 0 && !found.MidStorm && iv.Seconds() < streams.LeastPast {
 		return p.withRemedies(a, q, limits, earliest, true)
 	}
 	return found

@@ -185,7 +185,7 @@ func (c Caller) runsAtGuessedPace() bool {
 func (p *player) latestRuns() (runs []pulse) {
 	for i, c := range p.Callers {
 		for _, j := range c.Work.Jobs {
-			if from := j.Start - float64(p.History); j.Timer != work.NoTimer && !c.Work.Timers[j.Timer].Stopped && -from < c.Work.Timers[j.Timer].Period {
+			if from := j.Start - float64(p.Past); j.Timer != work.NoTimer && !c.Work.Timers[j.Timer].Stopped && -from < c.Work.Timers[j.Timer].Period {
 				runs = append(runs, pulse{caller: i, timer: j.Timer, from: from, to: from + j.Seconds(), calls: float64(j.Calls), replica: j.Replica})
 			}
 		}

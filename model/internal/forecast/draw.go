@@ -160,7 +160,7 @@ func (p *player) drawSweep(pulses []pulse, j pulse, chance *rand.Rand) []pulse {
 	c := p.Callers[j.caller]
 	t, s := c.Work.Timers[j.timer], c.Sweeps[j.timer]
 	j.workers, j.replica = s.Latest.Workers, s.Latest.Replica
-	latest := s.Due - float64(p.History)
+	latest := s.Due - float64(p.Past)
 	period := max(1, t.Period+normal(chance, s.PeriodError))
 	calls, growth := t.Calls+normal(chance, s.CallsError), t.Growth+normal(chance, s.GrowthError)
 	// Smoothing the sizes seen lets the next be one that was not, and shrinking them keeps their spread.

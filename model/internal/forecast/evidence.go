@@ -44,7 +44,7 @@ func (q Question) rhythmRead(seconds []int) rhythm {
 			joined = append(joined, int(q.readBetween(0, float64(second))))
 		}
 	}
-	return rhythmOf(joined, int(q.readBetween(0, float64(q.History))))
+	return rhythmOf(joined, int(q.readBetween(0, float64(q.Past))))
 }
 
 func (r rhythm) last() int        { return r.seconds[len(r.seconds)-1] }

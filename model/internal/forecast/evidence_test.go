@@ -19,7 +19,7 @@ func throttledAt(rateNow float64, seconds ...int) (*past, Question) {
 	for _, second := range seconds {
 		p.refused[second], c.Throttled[second] = true, 1
 	}
-	return p, Question{Callers: []Caller{c}, Limits: []quotas.Limit{{Capacity: 100, Refill: 20}}, History: halfHour, Horizon: 600}
+	return p, Question{Callers: []Caller{c}, Limits: []quotas.Limit{{Capacity: 100, Refill: 20}}, Past: halfHour, Horizon: 600}
 }
 
 func TestThrottlesStandWhileTheirLoadDoes(t *testing.T) {

@@ -29,7 +29,7 @@ type Question struct {
 	Callers []Caller
 	Limits  []quotas.Limit // as assumed
 	Tokens  []float64      // in each bucket at the end of the history
-	History int            // seconds
+	Past    int            // seconds
 	Gaps    span.Set       // those that were not read
 	Totals  []Totals       // by bucket, if there are Gaps
 	// Blind says that the records have no error codes, so that they prove nothing of the limits.

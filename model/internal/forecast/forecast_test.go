@@ -26,7 +26,7 @@ var assumed = quotas.Limit{Capacity: 100, Refill: 20}
 // Callers that name no role each have their own.
 func ask(seconds int, limit quotas.Limit, callers ...sim.Caller) forecast.Question {
 	account := sim.New(time.Unix(0, 0), 1, map[quotas.ID]quotas.Limit{"service-read": limit})
-	q := forecast.Question{Limits: []quotas.Limit{assumed}, History: seconds, Horizon: horizon}
+	q := forecast.Question{Limits: []quotas.Limit{assumed}, Past: seconds, Horizon: horizon}
 	index := map[string]int{}
 	for i, c := range callers {
 		if c.Action = "ListServices"; c.Who.Principal == "" {

@@ -56,7 +56,7 @@ func newPast(q Question, bucket int) *past {
 			continue
 		}
 		if !p.used {
-			p.used, p.admitted, p.load, p.refused = true, make([]float64, q.History), make([]float64, q.History), make([]bool, q.History)
+			p.used, p.admitted, p.load, p.refused = true, make([]float64, q.Past), make([]float64, q.Past), make([]bool, q.Past)
 		}
 		for i, calls := range c.Admitted {
 			p.admitted[i] += price * calls
@@ -81,7 +81,7 @@ func newPast(q Question, bucket int) *past {
 func markRefusals(q Question, pasts []*past) {
 	throttled := slices.DeleteFunc(slices.Clone(q.Callers), func(c Caller) bool { return slices.Max(c.Throttled) == 0 })
 	spent := make([]float64, len(pasts))
-	for second := 0; second < q.History && len(throttled) > 0; second++ {
+	for second := 0; second < q.Past && len(throttled) > 0; second++ {
 		for bucket, p := range pasts {
 			if p.used {
 				spent[bucket] = max(0, min(q.Limits[bucket].Capacity, spent[bucket]+p.admitted[second]-q.Limits[bucket].Refill))

@@ -56,7 +56,7 @@ func occasionsOf(q Question) (occasions []occasion) {
 // series that has been silent for much longer than its gaps has probably ended.
 func (q Question) rateOf(o occasion, all []occasion, since float64) float64 {
 	const like, oneOff, shortestProof = 2.5, 0.85, 1200
-	end := float64(q.History)
+	end := float64(q.Past)
 	n, first, last, callers := 0.0, end, 0.0, map[int]bool{}
 	for _, other := range all {
 		if other.tokens*like >= o.tokens {

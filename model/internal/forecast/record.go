@@ -35,7 +35,7 @@ const (
 	// judged is how many past horizons are forecast afresh. Each costs as much as the present forecast.
 	judged = 6
 	// A past forecast learns from at most so many seconds, and is not judged with fewer than the least.
-	judgedHistory, leastJudgedHistory = 1800, 120
+	judgedPast, leastJudgedPast = 1800, 120
 	// verdictLife is how many seconds a verdict is kept once the calls behind it are gone.
 	verdictLife = 24 * 3600
 )
@@ -57,9 +57,9 @@ func (h *hindsight) records(s *store.Series, read span.Interval, horizon int64) 
 		h.verdicts = map[span.Interval]verdict{}
 	}
 	counted := map[span.Interval]bool{}
-	for to := read.To / horizon * horizon; len(counted) < judged && to-horizon >= read.From+leastJudgedHistory; to -= horizon {
+	for to := read.To / horizon * horizon; len(counted) < judged && to-horizon >= read.From+leastJudgedPast; to -= horizon {
 		ahead := span.New(to-horizon, to)
-		history := span.New(max(read.From, ahead.From-judgedHistory), ahead.From)
+		history := span.New(max(read.From, ahead.From-judgedPast), ahead.From)
 		v, ok := h.verdicts[ahead]
 		if !ok || history.From < v.history.From || s.ChangedSince(v.revision, v.history.Join(ahead)) {
 			h.verdicts[ahead] = judge(s, history, ahead)
@@ -67,7 +67,7 @@ func (h *hindsight) records(s *store.Series, read span.Interval, horizon int64) 
 		counted[ahead] = true
 	}
 	maps.DeleteFunc(h.verdicts, func(ahead span.Interval, v verdict) bool {
-		dropped := !s.HasSeconds(span.New(span.Forever.From, v.history.From+leastJudgedHistory)) && v.history.From < read.From
+		dropped := !s.HasSeconds(span.New(span.Forever.From, v.history.From+leastJudgedPast)) && v.history.From < read.From
 		return !counted[ahead] && (!dropped || ahead.Seconds() != horizon || ahead.To > read.To || ahead.To < read.To-verdictLife)
 	})
 	for _, v := range h.verdicts {

@@ -14,10 +14,10 @@ import (
 
 // Request says which forecast is wanted. Its times are Unix seconds.
 type Request struct {
-	History      span.Interval // to learn from; it ends at the watermark
+	Past         span.Interval // to learn from; it ends at the watermark
 	Gaps         span.Set      // the parts of it that were not read
 	InPart       coverage.InPart
-	Totals       []Totals // by bucket, if there are Gaps; their times count from the start of the History
+	Totals       []Totals // by bucket, if there are Gaps; their times count from the start of the Past
 	Now, Horizon int64
 	// Window, if set, asks how the callers behaved in it, and how the forecast did.
 	Window span.Interval
@@ -29,16 +29,16 @@ type Request struct {
 }
 
 func (r Request) learnsFromSame(other Request) bool {
-	return r.History == other.History && slices.Equal(r.Gaps, other.Gaps) && r.InPart.Equal(other.InPart) &&
+	return r.Past == other.Past && slices.Equal(r.Gaps, other.Gaps) && r.InPart.Equal(other.InPart) &&
 		slices.EqualFunc(r.Totals, other.Totals, Totals.equal)
 }
 
 // Outlook is a series' forecast, from the watermark through the window's end to the horizon.
 type Outlook struct {
-	History span.Interval // what was learned from; the Members' seconds count from its end
+	Past    span.Interval // what was learned from; the Members' seconds count from its end
 	Members [bucket.MaxMembers]BucketOutlook
 	Records [bucket.MaxMembers]Record
-	Callers streams.Summary // of the part of the Window that the History holds
+	Callers streams.Summary // of the part of the Window that the Past holds
 }
 
 // Cache keeps one series' latest forecast, and those that it is judged by.
@@ -47,7 +47,7 @@ type Cache struct {
 	request  Request
 	revision int
 	hindsight
-	// Archive has the callers of the time before the History.
+	// Archive has the callers of the time before the Past.
 	Archive streams.Archive
 }
 
@@ -60,10 +60,10 @@ func (c *Cache) Of(s *store.Series, r Request) *Outlook {
 			return c.last
 		}
 	}
-	o, callers := &Outlook{History: r.History}, streams.Callers(s, r.History, r.Gaps, r.InPart)
-	q := questionOf(s, r.History, callers)
-	q.Now, q.Horizon, q.Paths = int(r.Now-r.History.To), int(r.Horizon), r.Paths
-	q.Gaps, q.Totals = r.Gaps.CountedFrom(r.History.From), r.Totals
+	o, callers := &Outlook{Past: r.Past}, streams.Callers(s, r.Past, r.Gaps, r.InPart)
+	q := questionOf(s, r.Past, callers)
+	q.Now, q.Horizon, q.Paths = int(r.Now-r.Past.To), int(r.Horizon), r.Paths
+	q.Gaps, q.Totals = r.Gaps.CountedFrom(r.Past.From), r.Totals
 	q.endInGaps()
 	if r.Near || r.Paths || q.Now > 0 {
 		copy(o.Members[:], Answer(q))
@@ -71,7 +71,7 @@ func (c *Cache) Of(s *store.Series, r Request) *Outlook {
 		copy(o.Members[:], farFromLimits(q))
 	}
 	if !r.Window.Empty() {
-		o.Callers = streams.Summarise(callers, int(max(0, r.Window.From-r.History.From)))
+		o.Callers = streams.Summarise(callers, int(max(0, r.Window.From-r.Past.From)))
 		o.Records = c.records(s, r.Read, r.Horizon)
 	}
 	c.last, c.request, c.revision = o, r, s.Revision()
@@ -79,7 +79,7 @@ func (c *Cache) Of(s *store.Series, r Request) *Outlook {
 }
 
 func questionOf(s *store.Series, history span.Interval, callers []*streams.Caller) Question {
-	q := Question{Limits: s.Limits, History: int(history.Seconds())}
+	q := Question{Limits: s.Limits, Past: int(history.Seconds())}
 	for _, c := range callers {
 		cost := make([]float64, len(s.Limits))
 		for member := range cost {

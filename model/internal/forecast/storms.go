@@ -30,7 +30,7 @@ func (q Question) stormBefore(second int) (began int, ok bool) {
 			// The minute in which it ended may look calm, and one that has not ended goes on past the totals.
 			until := storm.To + minute
 			if storm.To == t.seconds(0, len(t.Calls)).To {
-				until = int64(q.History)
+				until = int64(q.Past)
 			}
 			if int64(second) <= until && q.Gaps.Overlaps(span.New(storm.From, int64(second))) {
 				return int(storm.From), true
@@ -63,5 +63,5 @@ func (p *past) storming(q Question) (o BucketOutlook) {
 	if len(storms.Within(q.Gaps)) == 0 || !slices.ContainsFunc(seconds, func(second int) bool { return p.refused[second] }) {
 		return o
 	}
-	return p.outlookOf(q, seconds, rhythmOf(seconds, q.History))
+	return p.outlookOf(q, seconds, rhythmOf(seconds, q.Past))
 }

@@ -18,7 +18,7 @@ func counted(h learn.Habits, calls ...float64) Question {
 	}
 	return Question{
 		Callers: []Caller{{Habits: &h, Admitted: make([]float64, 600), Throttled: make([]float64, 600), Cost: []float64{1}}},
-		Limits:  []quotas.Limit{{Capacity: 100, Refill: 20}}, History: 600, Gaps: span.Of(span.New(60, 600)), Totals: []Totals{{Calls: calls}},
+		Limits:  []quotas.Limit{{Capacity: 100, Refill: 20}}, Past: 600, Gaps: span.Of(span.New(60, 600)), Totals: []Totals{{Calls: calls}},
 	}
 }
 

@@ -11,8 +11,8 @@ import (
 
 // The most seconds that are learned from at once, and the fewest.
 const (
-	LongestHistory = 3600
-	LeastHistory   = learn.ShortestLoad
+	LongestPast = 3600
+	LeastPast   = learn.ShortestLoad
 )
 
 // Caller is one caller's calls of one cost, and what was learned from them.

@@ -110,6 +110,6 @@ func (a *Archive) Throttled(s *store.Series, iv span.Interval, gaps span.Set, in
 }
 
 func hourOf(m level.Summary) span.Interval {
-	from := int64(m.Minute) * 60 / LongestHistory * LongestHistory
-	return span.New(from, from+LongestHistory)
+	from := int64(m.Minute) * 60 / LongestPast * LongestPast
+	return span.New(from, from+LongestPast)
 }

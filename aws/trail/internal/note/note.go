@@ -80,7 +80,7 @@ var showsNames = []struct {
 	name  string
 }{
 	{model.ShowsCalls, "calls"}, {model.ShowsLaunches, "launches"}, {model.ShowsTotals, "totals"}, {model.ShowsOtherServices, "other-services"},
-	{model.NoReads, "no-reads"}, {model.OptIn, "opt-in"}, {model.NoHistory, "no-history"},
+	{model.NoReads, "no-reads"}, {model.OptIn, "opt-in"}, {model.NoLookBack, "no-history"},
 }
 
 // speaksOfAllCalls reports whether a batch's spans hold for every ECS call.

@@ -22,7 +22,7 @@ func TestNotesKeepWhatQualifiesThem(t *testing.T) {
 		allCalls bool
 	}{
 		{allCalls: true},
-		{shows: model.ShowsCalls | model.ShowsOtherServices | model.ShowsLaunches | model.NoHistory, allCalls: true},
+		{shows: model.ShowsCalls | model.ShowsOtherServices | model.ShowsLaunches | model.NoLookBack, allCalls: true},
 		{shows: model.ShowsCalls, actions: []string{"ListTasks", "ssm:GetParameters"}},
 		{shows: model.ShowsCalls | model.NoReads},
 		{shows: model.ShowsCalls | model.OptIn},
