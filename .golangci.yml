@@ -34,7 +34,7 @@ linters:
           list-mode: strict
           allow: [$gostd]
         model:
-          files: ["**/model/**", "**/internal/order/*.go", "**/internal/services/*.go", "**/internal/span/*.go", "**/internal/words/*.go", "!$test"]
+          files: ["**/model/**", "**/internal/order/*.go", "**/internal/services/*.go", "**/internal/span/*.go", "**/internal/timetext/*.go", "**/internal/words/*.go", "!$test"]
           list-mode: strict
           allow:
             - $gostd
@@ -43,6 +43,7 @@ linters:
             - github.com/headroom/headroom/internal/order
             - github.com/headroom/headroom/internal/services
             - github.com/headroom/headroom/internal/span
+            - github.com/headroom/headroom/internal/timetext
             - github.com/headroom/headroom/internal/words
           deny:
             - { pkg: os, desc: the model does no I/O }

@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/headroom/headroom/internal/timetext"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 )
@@ -53,26 +54,22 @@ func parseBound(text string, now time.Time, zone *time.Location) (bound, error) 
 		return bound{at: now.Add(-ago)}, nil
 	}
 	plain, zone := cutZoneName(strings.ToUpper(text), now, zone)
-	if wall, err := time.Parse(time.DateOnly, plain); err == nil {
-		return bound{at: time.Date(wall.Year(), wall.Month(), wall.Day(), 0, 0, 0, 0, zone)}, nil
+	if day, ok := timetext.Day(plain); ok {
+		return bound{at: timetext.Written{}.On(day, zone)}, nil
 	}
-	for _, date := range []string{"2006-01-02T", "2006-01-02 ", ""} {
-		for _, clock := range []string{"15:04:05", "15:04"} {
-			for _, offset := range []string{"", "Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " Z07"} {
-				switch at, err := time.ParseInLocation(date+clock+offset, plain, time.UTC); {
-				case err != nil:
-				case offset != "":
-					return bound{at, date == ""}, nil
-				case date == "":
-					return bound{time.Date(0, time.January, 1, at.Hour(), at.Minute(), at.Second(), 0, zone), true}, nil
-				default:
-					at, err = inZone(at, zone)
-					return bound{at: at}, err
-				}
-			}
-		}
+	written, ok := timetext.Parse(plain)
+	if ok && written.Date == "" {
+		return bound{at: written.On(time.Time{}, zone), undated: true}, nil
 	}
-	return bound{}, fmt.Errorf("%q is not a time such as 90m, 2d, 14:05, 2026-03-01 or 2026-03-01T14:05:00+01:00", text)
+	day, dated := timetext.Day(written.Date)
+	switch {
+	case !ok || !dated:
+		return bound{}, fmt.Errorf("%q is not a time such as 90m, 2d, 14:05, 2026-03-01 or 2026-03-01T14:05:00+01:00", text)
+	case written.Zone != nil:
+		return bound{at: written.On(day, zone)}, nil
+	}
+	at, err := inZone(written.On(day, time.UTC), zone)
+	return bound{at: at}, err
 }
 
 // cutZoneName takes off the name that the screen writes after a time: UTC, or that of the zone's

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/headroom/headroom/internal/timetext"
 )
 
 // Times outside these years are damage, and would overflow the mirror's arithmetic.
@@ -33,18 +35,10 @@ func Time(text string) (t time.Time, precise bool, err error) {
 }
 
 var (
-	// timeParts splits a date from its time of day and its zone.
-	timeParts = regexp.MustCompile(`^(?:(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*,? )?(.+?)(?:,? (?:AT |@ )?|T)` +
-		`(\d{1,2}:\d\d)(:\d\d(?:[.,]\d+)?)? ?([AP]M)? ?\(?(?:Z|UTC|GMT)? ?([+-]\d\d(?::?\d\d)?)?\)?(?: UTC)?$`)
 	// numericDate is a date whose year comes last, so that day and month may be in either order.
 	numericDate = regexp.MustCompile(`^(\d{1,2})([/.-])(\d{1,2})[/.-](\d{4}|\d\d)\b`)
 	// dotNetDate is how Windows PowerShell's ConvertTo-Json prints a time. The number is UTC whatever zone follows it.
-	dotNetDate  = regexp.MustCompile(`^/Date\((\d+)(?:[+-]\d{4})?\)/$`)
-	dateLayouts = []string{
-		"2006-1-2", "2006/1/2", "2006.1.2", "20060102", "January 2, 2006", "Jan 2, 2006", "January 2 2006", "Jan 2 2006",
-		"2 January 2006", "2 Jan 2006", "2-Jan-2006", "2-Jan-06", "2/Jan/2006",
-	}
-	zoneLayouts = map[int]string{len("+01"): "-07", len("+0100"): "-0700", len("+01:00"): "-07:00"}
+	dotNetDate = regexp.MustCompile(`^/Date\((\d+)(?:[+-]\d{4})?\)/$`)
 )
 
 func parseLoosely(text string) (time.Time, error) {
@@ -63,28 +57,22 @@ func parseLoosely(text string) (time.Time, error) {
 	if number, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64); err == nil && !strings.ContainsAny(text, "eEnN") {
 		return numberTime(number, text)
 	}
-	parts := timeParts.FindStringSubmatch(strings.ToUpper(strings.Join(strings.Fields(text), " ")))
-	if parts == nil {
+	written, ok := timetext.Parse(text)
+	if !ok || written.Date == "" {
 		return time.Time{}, errNotATime(text)
 	}
-	date, minute, second, half, zone := parts[1], parts[2], parts[3], parts[4], parts[5]
-	if second == "" {
+	if !written.HasSeconds {
 		return time.Time{}, errNoSeconds(text)
 	}
-	date, err := DayOrder(0).YearFirst(date)
+	date, err := DayOrder(0).YearFirst(written.Date)
 	if err != nil {
 		return time.Time{}, err
 	}
-	clock := " 15:04:05"
-	if half != "" {
-		clock = " 3:04:05PM"
+	day, ok := timetext.Day(date)
+	if !ok {
+		return time.Time{}, errNotATime(text)
 	}
-	for _, layout := range dateLayouts {
-		if t, err := time.Parse(layout+clock+zoneLayouts[len(zone)], date+" "+minute+second+half+zone); err == nil {
-			return t, nil
-		}
-	}
-	return time.Time{}, errNotATime(text)
+	return written.On(day, time.UTC), nil
 }
 
 func errNotATime(text string) error {
@@ -92,7 +80,7 @@ func errNotATime(text string) error {
 }
 
 func errNoSeconds(text string) error {
-	return fmt.Errorf("the time %s has no seconds, which a bucket needs; use the original export, or save times as yyyy-mm-dd hh:mm:ss", Quote(text))
+	return fmt.Errorf("the time %s has no seconds, and headroom needs them to follow a token bucket; use the original export, or save times as yyyy-mm-dd hh:mm:ss", Quote(text))
 }
 
 // numberTime reads Unix time in seconds or any thousandth of them, or a spreadsheet's days since 1899-12-30.
