@@ -61,6 +61,7 @@ type Config struct {
 	Held func(model.Target) Held
 
 	sessions  []*session.Session // set by SignIn
+	defaulted bool               // Sources are the default ones, which the user did not name
 	counted   *link.Counted
 	sightings *link.Sightings
 }
@@ -98,7 +99,7 @@ func (c Config) Targets() []model.Target {
 }
 
 func (c Config) withDefaults() Config {
-	c.Sources = c.sources()
+	c.Sources, c.defaulted = c.sources(), c.defaulted || len(c.Sources) == 0
 	if c.Window.From.IsZero() {
 		c.Window.From = cmp.Or(c.Window.To, c.Now()).Add(-model.LiveWindow)
 	}

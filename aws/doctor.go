@@ -34,6 +34,9 @@ type Check struct {
 	// Source is as given to --source, or "quotas", "trails", "credentials" or "clock".
 	Source string
 	OK     bool
+	// NotAllowed says that IAM denied something which the user did not name and headroom can do without. That is not OK, but no
+	// failure either. Detail is then one line that names the IAM action to allow, and what it would add.
+	NotAllowed bool
 	// Lag is how far behind the source is, or 0 if that was not measured.
 	Lag time.Duration
 	// Missing is the IAM action that was denied, if any.
@@ -78,6 +81,20 @@ type result struct {
 	Check
 	source  Source
 	partial bool
+	err     error
+}
+
+// showsAllCalls reports whether the source works, and headroom needs no other.
+func (r result) showsAllCalls() bool {
+	return r.OK && !r.partial && r.source.kind().shows&(model.ShowsCalls|model.OptIn) == model.ShowsCalls
+}
+
+// optional returns the check of something that headroom can do without, in which a denial is no failure.
+func (c Check) optional(err error, adds string) Check {
+	if denial := fault.Denial(err); denial != nil {
+		c.NotAllowed, c.Detail = true, denial.Offer(adds)
+	}
+	return c
 }
 
 func (c Config) examine(ctx context.Context, s *session.Session, sources []Source) []result {
@@ -91,8 +108,8 @@ func (c Config) examine(ctx context.Context, s *session.Session, sources []Sourc
 		values := quotas.Values{}
 		quotasErr := quotasfeed.List(ctx, s, values)
 		account = []result{
-			{Check: checkOf(s, quotasfeed.Name, link.Finding{Detail: fmt.Sprintf("Values read: %d.", len(values))}, quotasErr)},
-			{Check: checkOf(s, "trails", link.Finding{Detail: trails.summary()}, err)},
+			{Check: checkOf(s, quotasfeed.Name, link.Finding{Detail: fmt.Sprintf("Values read: %d.", len(values))}, quotasErr).optional(quotasErr, quotasfeed.Adds)},
+			{Check: checkOf(s, "trails", link.Finding{Detail: trails.summary()}, err).optional(err, trailsAdd)},
 		}
 		sources = distinct.Or(slices.Concat(Config{}.sources(), trails.sources, sources))
 	}
@@ -107,10 +124,17 @@ func (c Config) examine(ctx context.Context, s *session.Session, sources []Sourc
 			if lack := trails.lacks[source]; lack != "" {
 				found.Detail, found.Partial = lack, true
 			}
-			results[i] = result{checkOf(s, source.String(), found, err), source, found.Partial}
+			results[i] = result{checkOf(s, source.String(), found, err), source, found.Partial, err}
 		})
 	}
 	probes.Wait()
+	if slices.ContainsFunc(results, result.showsAllCalls) {
+		for i, r := range results {
+			if c.defaulted || !slices.Contains(c.Sources, r.source) {
+				results[i].Check = r.optional(r.err, r.source.kind().adds)
+			}
+		}
+	}
 	return append(results, account...)
 }
 

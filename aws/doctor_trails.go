@@ -3,7 +3,6 @@ package aws
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,12 +11,14 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudtrail"
 	"github.com/aws/aws-sdk-go-v2/service/cloudtrail/types"
 
-	"github.com/headroom/headroom/aws/internal/fault"
 	"github.com/headroom/headroom/aws/internal/link"
 	"github.com/headroom/headroom/aws/internal/session"
 )
 
 const trailsAction, selectorsAction = "cloudtrail:DescribeTrails", "cloudtrail:GetEventSelectors"
+
+// trailsAdd is what the search for trails adds to doctor.
+const trailsAdd = "a search for your trail's log group and S3 bucket"
 
 // trailSurvey is the trails that record a Region.
 type trailSurvey struct {
@@ -43,9 +44,6 @@ func findTrails(ctx context.Context, s *session.Session) (trailSurvey, error) {
 		}
 		return err
 	}})
-	if f, ok := errors.AsType[*fault.Fault](err); ok && f.Kind == fault.Denied && !f.Blocked {
-		f.Text = "access denied: allow " + f.Action + ", which only this search for trails needs, or name a source with --source"
-	}
 	survey := trailSurvey{lacks: map[Source]string{}}
 	for _, t := range trails {
 		survey.names = append(survey.names, sdk.ToString(t.Name))

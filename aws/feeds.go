@@ -106,6 +106,9 @@ func (c Config) feed(source Source, s *session.Session, several bool) Feed {
 	kind := source.kind()
 	l := link.New(source.String(), s, c.Follow, several || kind.perAccount)
 	l.Update(func(f *model.Feed) { f.Shows = kind.shows })
+	if c.defaulted && kind.shows&model.ShowsCalls == 0 {
+		l.Adds = kind.adds
+	}
 	if kind.prepare != nil {
 		kind.prepare(c.job(source), l)
 	}

@@ -37,6 +37,9 @@ type sourceKind struct {
 	// newest says that it delivers calls one by one up to the present, so that Athena can leave it the newest.
 	newest bool
 
+	// adds is what it gives beyond another source of calls, for the line that says that it is not allowed.
+	adds string
+
 	shows model.Shows
 	// prepare, if set, completes the status that the feed starts with.
 	prepare func(link.Job, *link.Link)
@@ -70,16 +73,19 @@ const trailShows = model.ShowsCalls | model.ShowsOtherServices
 
 var sourceKinds = []sourceKind{{
 	kind: CloudTrail, usage: "cloudtrail", hint: " alone", perAccount: true, newest: true, shows: model.ShowsCalls,
+	adds:  "CloudTrail's event history, which needs no trail",
 	read:  cloudtrailfeed.Read,
 	probe: cloudtrailfeed.Probe, role: allCalls, rank: 1, permit: cloudtrailfeed.Permit,
 }, {
 	kind: CloudWatch, usage: "cloudwatch", hint: " alone", perAccount: true, shows: model.ShowsTotals,
+	adds:    "CloudWatch's call counts, which reveal missing calls",
 	prepare: cloudwatchfeed.Prepare,
 	read:    cloudwatchfeed.Read,
 	probe:   cloudwatchfeed.Probe, role: minuteTotals, permit: cloudwatchfeed.Permit,
 }, {
 	kind: Logs, separator: ":", usage: "logs:GROUP", hint: ", with a log group's name or ARN",
 	valid: logsfeed.Valid, locate: logsfeed.Locate, account: logsfeed.Account, newest: true, shows: trailShows,
+	adds:    "the trail's log group, which keeps up with a busy account",
 	prepare: logsfeed.Prepare, read: logsfeed.Read, reach: logsfeed.Reach, inEach: true,
 	probe: logsfeed.Probe, role: allCalls, permit: logsfeed.Permit,
 }, {
@@ -90,6 +96,7 @@ var sourceKinds = []sourceKind{{
 }, {
 	kind: S3, separator: "://", usage: "s3://BUCKET/PREFIX",
 	valid: s3feed.Valid, locate: s3feed.Locate, account: s3feed.Account, regionless: true, newest: true, shows: trailShows,
+	adds:    "the trail's S3 bucket, which is the quickest way to read past days",
 	prepare: s3feed.Prepare, read: s3feed.Read, reach: s3feed.Reach,
 	probe: s3feed.Probe, role: allCalls, rank: 2, permit: s3feed.Permit,
 }, {

@@ -28,7 +28,7 @@ func Sample(ctx context.Context, c Config) ([]Feed, error) {
 	if err := c.checkRunnable(); err != nil {
 		return nil, err
 	}
-	c.counted = new(link.Counted)
+	c.counted, c.defaulted = new(link.Counted), false // the totals choose the samples, so they are not optional
 	var feeds []Feed
 	for _, s := range session.ForOneRun(c.sessions) {
 		feeds = append(feeds, func(ctx context.Context, emit func(model.Batch) error) error {

@@ -95,7 +95,7 @@ func (m *Mirror) notices(feeds []Feed, boards []madeBoard, at *frame) (notices [
 		general(wording.Malformed(n))
 	}
 	for _, f := range feeds {
-		if status := f.finding(); status.Trouble != wording.FeedWorks || f.Detail != "" {
+		if status := f.finding(); !f.NotAllowed && (status.Trouble != wording.FeedWorks || f.Detail != "") {
 			add(f.Target, caveat{status, Topic{Feed: f.Name}})
 		}
 	}

@@ -243,10 +243,9 @@ func (u *usage) fetch(ctx context.Context, group []series, part model.Span, gues
 func worthTelling(first, second *fault.Fault) *fault.Fault {
 	switch {
 	case first.Kind == fault.Denied && second.Kind == fault.Denied:
-		both := *first
-		both.Action = statisticsAction + " or " + dataAction
-		both.Deny("")
-		return &both
+		if second.Action == statisticsAction { // either would do, and this one has a free tier
+			return second
+		}
 	case second.Passes() || first.Kind == fault.Refused:
 		return second
 	}

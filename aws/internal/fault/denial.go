@@ -1,6 +1,7 @@
 package fault
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -9,6 +10,22 @@ import (
 // blockingPolicy finds the kind of policy that a denial blames, as in "with an explicit deny in a service control
 // policy" and "because no permissions boundary allows".
 var blockingPolicy = regexp.MustCompile(`(?:(explicit deny) in an?|because no) ([\w -]+? (?:policy|boundary)|permissions boundary)`)
+
+// Offer is the one line for the denial of something optional: the action to allow, and what that would add.
+func (f *Fault) Offer(adds string) string {
+	if f.Blocked {
+		return fmt.Sprintf("A policy blocks %s, which would add %s. Only that policy's owner can allow it.", f.Action, adds)
+	}
+	return fmt.Sprintf("Allow %s to add %s.", f.Action, adds)
+}
+
+// Denial returns the fault in err if IAM denied the request, and otherwise nil.
+func Denial(err error) *Fault {
+	if f, ok := errors.AsType[*Fault](err); ok && f.Kind == Denied {
+		return f
+	}
+	return nil
+}
 
 // Deny explains a denial by AWS's message. Allowing the action helps only if the caller's own policies lack it.
 func (f *Fault) Deny(message string) {

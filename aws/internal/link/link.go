@@ -45,6 +45,8 @@ type Link struct {
 	Saved bool
 	// Patience, if set, is how long a one-off read bears a passing fault.
 	Patience time.Duration
+	// Adds, if set, makes the source optional, and says what it adds to the others.
+	Adds string
 
 	mu      sync.Mutex
 	emit    func(model.Batch) error
@@ -128,6 +130,9 @@ func (l *Link) Send(batch model.Batch) error {
 		batch.Feed.Health, batch.Feed.Detail = model.Stale, fault.Sentence(f.Text)
 		if f.Kind == fault.Denied {
 			batch.Feed.Health = model.Denied
+			if l.Adds != "" {
+				batch.Feed.NotAllowed, batch.Feed.Detail = true, f.Offer(l.Adds)
+			}
 		}
 	}
 	if note := l.Session.Assumption(); note != "" && !l.noted {

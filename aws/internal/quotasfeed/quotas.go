@@ -26,7 +26,9 @@ import (
 
 const (
 	// Name is the feed's, which no --source names.
-	Name           = "quotas"
+	Name = "quotas"
+	// Adds is what Service Quotas adds to the sources.
+	Adds           = "this account's own limits, in place of AWS's defaults"
 	defaultsAction = "servicequotas:ListAWSDefaultServiceQuotas"
 	appliedAction  = "servicequotas:ListServiceQuotas"
 	// quotasEvery is how often quotas are read again: Fargate raises its own as usage grows.
@@ -51,13 +53,19 @@ func Read(ctx context.Context, l *link.Link) error {
 		} else {
 			failures++
 			wait = min(10*time.Second<<min(failures-1, 8), quotasEvery)
-			standIn := "using the catalogue's limits"
+			standIn := "AWS's default limits"
 			if len(values) > 0 {
-				standIn = "using the limits read so far, and the catalogue for the rest"
+				standIn = "the limits that it has read, and AWS's defaults for the rest"
 			}
-			detail = fmt.Sprintf("Service Quotas did not answer in full, so %s. %s", standIn, fault.Sentence(err.Error()))
+			detail = fmt.Sprintf("Service Quotas did not answer in full, so headroom uses %s. %s", standIn, fault.Sentence(err.Error()))
 		}
-		l.Update(func(f *model.Feed) { f.Health, f.Progress, f.Detail = model.Done, 1, detail })
+		denial := fault.Denial(err)
+		if denial != nil {
+			detail = denial.Offer(Adds)
+		}
+		l.Update(func(f *model.Feed) {
+			f.Health, f.Progress, f.Detail, f.NotAllowed = model.Done, 1, detail, denial != nil
+		})
 		var batch model.Batch
 		if len(values) > 0 {
 			batch.Quotas = maps.Clone(values)

@@ -44,7 +44,7 @@ func TestFailingQuotasAreOnlyADetail(t *testing.T) {
 			w.Fail("ListServiceQuotas", awstest.Always, fault)
 			w.Fail("ListAWSDefaultServiceQuotas", awstest.Always, fault)
 			w.MustRead(w.Config())
-			w.Feed("quotas").WantStatus(t, model.Done, "using the catalogue")
+			w.Feed("quotas").WantStatus(t, model.Done, "AWS's default")
 			if time.Since(start) > 8*time.Second {
 				t.Errorf("%v took %v", fault, time.Since(start))
 			}

@@ -11,6 +11,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/headroom/headroom/internal/dev/awstest"
@@ -20,7 +21,7 @@ func main() {
 	port := flag.Int("port", 0, "loopback port; any free one by default")
 	sweep := flag.Int("sweep", 130, "calls in the sweep that comes every five minutes; those past 110 are throttled")
 	delay := flag.Duration("delay", 20*time.Second, "longest delivery delay of a record")
-	deny := flag.String("deny", "", "operation to deny, such as LookupEvents")
+	deny := flag.String("deny", "", "operations to deny, such as LookupEvents,ListServiceQuotas")
 	flag.Parse()
 
 	listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", *port))
@@ -28,7 +29,9 @@ func main() {
 		log.Fatal(err)
 	}
 	fake := awstest.New()
-	fake.Fail(*deny, awstest.Always, awstest.Denial)
+	for operation := range strings.SplitSeq(*deny, ",") {
+		fake.Fail(operation, awstest.Always, awstest.Denial)
+	}
 	fake.SetQuota("fargate", "L-3032A538", 4000, true)
 	go play(fake, *sweep, *delay)
 	for _, variable := range awstest.Environment("http://" + listener.Addr().String()) {
