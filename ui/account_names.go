@@ -5,6 +5,7 @@ import (
 
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // givenName is an account's alias, else its profile, else its ID. Two accounts may have the same.
@@ -43,11 +44,11 @@ func (s scene) accountName(t model.Target) string {
 }
 
 // place names an account and Region in full.
-func (s scene) place(t model.Target) line {
-	var id line
+func (s scene) place(t model.Target) draw.Line {
+	var id draw.Line
 	name := s.givenName(t)
 	if name != t.Account {
-		id = text(muted, t.Account)
+		id = draw.Text(draw.Muted, t.Account)
 	}
-	return joined(" · ", text(bold, name), id, text(bold, cmp.Or(t.Region, "unknown Region")))
+	return draw.Joined(" · ", draw.Text(draw.Bold, name), id, draw.Text(draw.Bold, cmp.Or(t.Region, "unknown Region")))
 }

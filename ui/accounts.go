@@ -8,6 +8,7 @@ import (
 
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // accountsScreen is the overview of every account and Region, worst first.
@@ -56,53 +57,53 @@ func (m *accountsScreen) hints(scene) []hint {
 	return m.offer(backHint, hintFor(keys.open, "switch to it"))
 }
 
-func (m *accountsScreen) copy(shown, masked scene) (string, []fact) {
+func (m *accountsScreen) copy(shown, masked scene) (string, []draw.Fact) {
 	b, ok := m.current(pointers(shown.Boards))
 	if !ok || masked.boardOf(b.Target) == nil {
 		return "", nil
 	}
 	s := masked.withBoard(masked.boardOf(b.Target))
 	st, verdict := s.headline()
-	return s.heading(strings.ToUpper(st.word)), []fact{{"", verdict}, {"Headroom", labelled(boardHeadroom(s.board), "×", "this traffic, in its tightest bucket")}}
+	return s.heading(strings.ToUpper(st.word)), []draw.Fact{{Label: "", Value: verdict}, {Label: "Headroom", Value: labelled(boardHeadroom(s.board), "×", "this traffic, in its tightest bucket")}}
 }
 
-func (m *accountsScreen) draw(s scene, a area) []line {
+func (m *accountsScreen) draw(s scene, a draw.Area) []draw.Line {
 	if len(s.Boards) == 0 {
 		return drawWaiting(s, a)
 	}
-	p := s.panel(area{a.width, a.height * 2 / 3}, "Accounts")
-	p.note = stateCounts(pointers(s.Boards))
-	rows := m.table(p, accountColumns(s, a.width), pointers(s.Boards))
+	p := s.panel(a.WithHeight(a.Height*2/3), "Accounts")
+	p.Note = stateCounts(pointers(s.Boards))
+	rows := m.table(p, accountColumns(s, a.Width), pointers(s.Boards))
 	board, ok := m.current(pointers(s.Boards))
 	if !ok {
 		return rows
 	}
-	selected, below := s.withBoard(board), s.panel(area{a.width, a.height - len(rows)}, "")
-	below.title = s.place(board.Target)
-	width := below.inner().width
+	selected, below := s.withBoard(board), s.panel(a.WithHeight(a.Height-len(rows)), "")
+	below.Title = s.place(board.Target)
+	width := below.Inner().Width
 	story := drawVerdict(selected, width)
 	for _, f := range s.Feeds {
 		if inTrouble(f) && (speaksFor(f, board) || !s.hasBoard(f)) {
 			story = append(story, feedRows(s, f, width)...)
 		}
 	}
-	if room := below.inner().height - len(story) - 2; room >= 2 {
+	if room := below.Inner().Height - len(story) - 2; room >= 2 {
 		active := slices.DeleteFunc(pointers(board.Buckets), folds)
-		heading, gauges := table(gaugeColumns(selected, width), active[:min(len(active), room)], width)
-		story = slices.Concat(story, []line{nil, heading}, gauges)
+		heading, gauges := draw.Table(gaugeColumns(selected, width), active[:min(len(active), room)], width)
+		story = slices.Concat(story, []draw.Line{nil, heading}, gauges)
 	}
-	return slices.Concat(rows, below.drawCut(story))
+	return slices.Concat(rows, below.DrawCut(story))
 }
 
 // stateCounts says how many boards are in each state, worst first.
-func stateCounts(boards []*model.Board) line {
-	var parts []line
+func stateCounts(boards []*model.Board) draw.Line {
+	var parts []draw.Line
 	for _, state := range []model.State{model.StateThrottled, model.StateAtRisk, model.StateUnknown, model.StateOK, model.StateIdle} {
 		if n := countOf(boards, func(b *model.Board) bool { return b.State == state }); n > 0 {
-			parts = append(parts, text(statusOf(state).ink, count(n)+" "+statusOf(state).word))
+			parts = append(parts, draw.Text(statusOf(state).ink, count(n)+" "+statusOf(state).word))
 		}
 	}
-	return joined(", ", parts...)
+	return draw.Joined(", ", parts...)
 }
 
 // worstBucket returns nil if nothing sets one apart: all are idle, or all are unknown and without calls.
@@ -115,7 +116,7 @@ func worstBucket(b *model.Board) *model.Bucket {
 }
 
 // ofWorst describes what matters most in a board: trouble with its launches, or else its worst bucket, if any is in use.
-func ofWorst(board *model.Board, bucket func(*model.Bucket) line, launches func(launchRow) line) line {
+func ofWorst(board *model.Board, bucket func(*model.Bucket) draw.Line, launches func(launchRow) draw.Line) draw.Line {
 	if trouble := launchTrouble(board); len(trouble) > 0 {
 		return launches(trouble[0])
 	}
@@ -126,9 +127,9 @@ func ofWorst(board *model.Board, bucket func(*model.Bucket) line, launches func(
 }
 
 // accountColumns puts the figures of the whole account before WORST, and after it only those of what it names.
-func accountColumns(s scene, width int) []column[*model.Board] {
+func accountColumns(s scene, width int) []draw.Column[*model.Board] {
 	type board = *model.Board
-	nothing := func(launchRow) line { return nil }
+	nothing := func(launchRow) draw.Line { return nil }
 	named := slices.ContainsFunc(s.Boards, func(b model.Board) bool { return b.Alias != "" || b.Profile != "" })
 	losesLaunches := slices.ContainsFunc(pointers(s.Boards), func(b board) bool { return lostLaunches(b) > 0 })
 	apart := width >= sideBySide // the ID and each kind of loss have their own columns
@@ -136,38 +137,38 @@ func accountColumns(s scene, width int) []column[*model.Board] {
 	if apart {
 		name = s.givenName
 	}
-	return []column[board]{
-		{title: "  STATE", text: func(b board) line { return s.listedStatus(b).label() }},
-		{title: "ACCOUNT", squeeze: 14, text: func(b board) line { return text(plain, name(b.Target)) }},
-		{title: "ID", from: onlyIf(apart && named, 0), text: func(b board) line { return text(muted, b.Target.Account) }},
-		{title: "REGION", squeeze: 14, text: func(b board) line { return text(plain, b.Target.Region) }},
-		{title: "LOST", from: onlyIf(!apart, 0), right: true, text: mainLoss},
-		{title: "THROTTLED", from: onlyIf(apart, 0), right: true, text: boardThrottled},
-		{title: "LAUNCHES", from: onlyIf(apart && losesLaunches, 0), text: func(b board) line { return labelledIf(warning, lostLaunches(b), "lost") }},
-		{title: "WORST", from: 70, squeeze: 10, text: func(b board) line {
-			return ofWorst(b, func(worst *model.Bucket) line { return text(plain, worst.Name) }, func(r launchRow) line { return text(warning, r.name()) })
+	return []draw.Column[board]{
+		{Title: "  STATE", Text: func(b board) draw.Line { return s.listedStatus(b).label() }},
+		{Title: "ACCOUNT", Squeeze: 14, Text: func(b board) draw.Line { return draw.Text(draw.Plain, name(b.Target)) }},
+		{Title: "ID", From: draw.OnlyIf(apart && named, 0), Text: func(b board) draw.Line { return draw.Text(draw.Muted, b.Target.Account) }},
+		{Title: "REGION", Squeeze: 14, Text: func(b board) draw.Line { return draw.Text(draw.Plain, b.Target.Region) }},
+		{Title: "LOST", From: draw.OnlyIf(!apart, 0), Right: true, Text: mainLoss},
+		{Title: "THROTTLED", From: draw.OnlyIf(apart, 0), Right: true, Text: boardThrottled},
+		{Title: "LAUNCHES", From: draw.OnlyIf(apart && losesLaunches, 0), Text: func(b board) draw.Line { return labelledIf(draw.Warning, lostLaunches(b), "lost") }},
+		{Title: "WORST", From: 70, Squeeze: 10, Text: func(b board) draw.Line {
+			return ofWorst(b, func(worst *model.Bucket) draw.Line { return draw.Text(draw.Plain, worst.Name) }, func(r launchRow) draw.Line { return draw.Text(draw.Warning, r.name()) })
 		}},
-		{title: "HEADROOM", from: 70, right: true, text: func(b board) line { return ofWorst(b, headroom, nothing) }},
-		{title: "TOKENS", from: 110, least: 8, most: 32, graphic: func(b board, w int) line {
-			return ofWorst(b, func(worst *model.Bucket) line { return gauge(worst, w) }, nothing)
+		{Title: "HEADROOM", From: 70, Right: true, Text: func(b board) draw.Line { return ofWorst(b, headroom, nothing) }},
+		{Title: "TOKENS", From: 110, Least: 8, Most: 32, Graphic: func(b board, w int) draw.Line {
+			return ofWorst(b, func(worst *model.Bucket) draw.Line { return gauge(worst, w) }, nothing)
 		}},
-		{title: "LOW", from: 140, right: true, text: func(b board) line { return ofWorst(b, lowest, nothing) }},
-		{title: "WHEN", from: 88, text: func(b board) line {
+		{Title: "LOW", From: 140, Right: true, Text: func(b board) draw.Line { return ofWorst(b, lowest, nothing) }},
+		{Title: "WHEN", From: 88, Text: func(b board) draw.Line {
 			s := s.withBoard(b)
-			return ofWorst(b, func(worst *model.Bucket) line { return when(s, worst) }, func(r launchRow) line { return s.since(r.lastTrouble()) })
+			return ofWorst(b, func(worst *model.Bucket) draw.Line { return when(s, worst) }, func(r launchRow) draw.Line { return s.since(r.lastTrouble()) })
 		}},
-		{title: "DATA", from: 160, squeeze: 16, text: func(b board) line { return dataStatus(s.withBoard(b)) }},
+		{Title: "DATA", From: 160, Squeeze: 16, Text: func(b board) draw.Line { return dataStatus(s.withBoard(b)) }},
 	}
 }
 
 // mainLoss is for a row with one place for losses, which must not read 0 while anything is lost.
-func mainLoss(board *model.Board) line {
+func mainLoss(board *model.Board) draw.Line {
 	calls := boardLosses(board)
 	if n := lostLaunches(board); float64(n) > calls.Value {
-		return text(warning, words.Count(n, "launch"))
+		return draw.Text(draw.Warning, words.Count(n, "launch"))
 	}
 	if n := otherServiceThrottles(board); n > 0 && calls.Value == 0 {
-		return labelledIf(warning, n, "non-ECS")
+		return labelledIf(draw.Warning, n, "non-ECS")
 	}
 	return boardThrottled(board)
 }
@@ -207,19 +208,19 @@ func boardLosses(board *model.Board) model.Figure {
 	return sumOf(each)
 }
 
-func boardThrottled(board *model.Board) line {
+func boardThrottled(board *model.Board) draw.Line {
 	return lostOrMore(boardLosses(board), slices.ContainsFunc(pointers(board.Buckets), partlyRead))
 }
 
 // dataStatus is the condition of a board's worst feed, or the end of its saved data.
-func dataStatus(s scene) line {
+func dataStatus(s scene) draw.Line {
 	for _, f := range s.feedsOf(s.board) {
 		if f.Shows != 0 {
 			st := feedStatus(f, s.Now)
-			return st.mark().add(muted, f.Name+" "+st.word)
+			return st.mark().Add(draw.Muted, f.Name+" "+st.word)
 		}
 	}
-	return text(muted, "until "+s.stamp(s.at()))
+	return draw.Text(draw.Muted, "until "+s.stamp(s.at()))
 }
 
 // troubledBoards are those out of focus that are not known to be fine, worst first.
@@ -230,21 +231,21 @@ func troubledBoards(s scene) []*model.Board {
 }
 
 // otherBoards is one row on the accounts and Regions that are not in focus: those in trouble by name, and a count of the rest.
-func otherBoards(s scene, width int) line {
-	keysHint := concat(hintFor(keys.nextBoard, "next").line(), blank(2), hintFor(keys.accounts, "all").line())
+func otherBoards(s scene, width int) draw.Line {
+	keysHint := draw.Concat(hintFor(keys.nextBoard, "next").line(), draw.Blank(2), hintFor(keys.accounts, "all").line())
 	rest := slices.DeleteFunc(pointers(s.Boards), func(b *model.Board) bool { return b == s.board })
-	row := text(muted, "Also")
+	row := draw.Text(draw.Muted, "Also")
 	for _, b := range troubledBoards(s) {
-		name := text(plain, s.accountName(b.Target))
+		name := draw.Text(draw.Plain, s.accountName(b.Target))
 		if slices.ContainsFunc(s.Boards, func(o model.Board) bool { return o.Target != b.Target && o.Target.Account == b.Target.Account }) {
-			name = text(plain, words.Place(s.accountName(b.Target), b.Target.Region))
+			name = draw.Text(draw.Plain, words.Place(s.accountName(b.Target), b.Target.Region))
 		}
-		next := concat(row, blank(2), concat(s.listedStatus(b).mark(), name).onClick(visitMsg{target: b.Target}))
+		next := draw.Concat(row, draw.Blank(2), draw.Concat(s.listedStatus(b).mark(), name).OnClick(visitMsg{target: b.Target}))
 		left := slices.DeleteFunc(slices.Clone(rest), func(o *model.Board) bool { return o == b })
-		if next.width()+2+stateCounts(left).width()+keysHint.width() >= width {
+		if next.Width()+2+stateCounts(left).Width()+keysHint.Width() >= width {
 			break
 		}
 		row, rest = next, left
 	}
-	return spread(joined("  ", row, stateCounts(rest)), keysHint, width)
+	return draw.Spread(draw.Joined("  ", row, stateCounts(rest)), keysHint, width)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 func TestSwitchingAccounts(t *testing.T) {
@@ -40,7 +41,7 @@ func TestAnAccountThatHasRecoveredIsNotRed(t *testing.T) {
 	s := open(t, live, Options{}, 80, 24).scene()
 	before := s.listedStatus(s.board).ink
 	s.board.Buckets[0].Forecast = model.Forecast{Known: true}
-	if after := s.listedStatus(s.board).ink; before != bad || after != warning {
+	if after := s.listedStatus(s.board).ink; before != draw.Bad || after != draw.Warning {
 		t.Errorf("its ink went from %d to %d", before, after)
 	}
 }

@@ -11,13 +11,14 @@ import (
 
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // screen is what fills the console between its header and its footer.
 type screen interface {
 	// handle is offered keys, pastes and clicks before the root is. It may answer with a request.
 	handle(msg tea.Msg, s scene) (request tea.Msg, used bool)
-	draw(s scene, a area) []line
+	draw(s scene, a draw.Area) []draw.Line
 	hints(s scene) []hint // most useful first
 }
 
@@ -50,7 +51,7 @@ type (
 		matches []model.Match
 	}
 	// noticeMsg is shown in the footer for a few seconds.
-	noticeMsg line
+	noticeMsg draw.Line
 )
 
 const (
@@ -66,8 +67,8 @@ const (
 type App struct {
 	engine Engine
 	opts   Options
-	theme  *theme
-	size   area
+	theme  *draw.Theme
+	size   draw.Area
 	every  func(time.Duration, func(time.Time) tea.Msg) tea.Cmd // tea.Every, except in tests
 
 	cursor cursor
@@ -93,11 +94,11 @@ type App struct {
 	lookedUp string   // the last text that was
 	interest Interest // as Options.Watch was last told
 
-	frame   []line // as last drawn, for clicks
-	content string // the frame as it is sent
-	drawn   bool   // nothing has changed since
+	frame   []draw.Line // as last drawn, for clicks
+	content string      // the frame as it is sent
+	drawn   bool        // nothing has changed since
 
-	notice     line
+	notice     draw.Line
 	noticeLeft time.Duration
 	runNotices []string // of Options.Notices, masked
 }
@@ -105,7 +106,7 @@ type App struct {
 // newApp takes the first snapshot itself, so that the first frame has data.
 func newApp(ctx context.Context, engine Engine, opts Options) *App {
 	a := &App{
-		engine: engine, opts: opts, theme: newTheme(opts.ASCII), every: tea.Every,
+		engine: engine, opts: opts, theme: draw.NewTheme(opts.ASCII), every: tea.Every,
 		cursor: newCursor(opts), focus: opts.View.Focus,
 		buckets: newBucketsScreen(), launches: newLaunchesScreen(), trend: newTrendScreen(ctx, opts),
 	}
@@ -168,15 +169,15 @@ func (a *App) tellInterest() {
 func (a *App) handle(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		a.size = area{msg.Width, msg.Height}
+		a.size = draw.Area{Width: msg.Width, Height: msg.Height}
 	case tea.BackgroundColorMsg:
-		a.theme.setBackground(msg.IsDark())
+		a.theme.SetBackground(msg.IsDark())
 	case tickMsg:
 		return a.tick(time.Time(msg))
 	case snapshotMsg:
 		return a.receive(msg)
 	case noticeMsg:
-		a.notice, a.noticeLeft = line(msg), noticeLifetime
+		a.notice, a.noticeLeft = draw.Line(msg), noticeLifetime
 	case openMsg:
 		a.stack = append(a.stack, msg.screen)
 	case visitMsg:
@@ -215,7 +216,7 @@ func (a *App) view() model.View {
 
 func (a *App) scene() scene {
 	s := newScene(a.snapshot, a.cursor.zoom)
-	s.boxed = a.size.width >= 100 && a.size.height >= 34
+	s.boxed = a.size.Width >= 100 && a.size.Height >= 34
 	s.trend, s.runNotices = a.trend.rows(), a.runNotices
 	s.rewound, s.widest = !a.cursor.following(), a.cursor.widestZoom()
 	return s
@@ -319,7 +320,7 @@ func (a *App) search(query string) tea.Cmd {
 func (a *App) View() tea.View {
 	if !a.drawn {
 		a.frame = a.draw()
-		a.content, a.drawn = a.theme.render(a.frame), true
+		a.content, a.drawn = a.theme.Render(a.frame), true
 	}
 	view := tea.NewView(a.content)
 	view.AltScreen = true
@@ -333,24 +334,24 @@ func (a *App) View() tea.View {
 const tabsFrom = 20
 
 // smallest is the least that the console is drawn in.
-var smallest = area{40, 10}
+var smallest = draw.Area{Width: 40, Height: 10}
 
-func (a *App) draw() []line {
+func (a *App) draw() []draw.Line {
 	s := a.scene()
-	if a.size.width < smallest.width || a.size.height < smallest.height {
-		return a.size.block(slices.Concat(
-			statusOf(s.State).label().wrap(a.size.width),
-			text(muted, "The window is too small for the console. q quits.").wrap(a.size.width)))
+	if a.size.Width < smallest.Width || a.size.Height < smallest.Height {
+		return a.size.Block(slices.Concat(
+			statusOf(s.State).label().Wrap(a.size.Width),
+			draw.Text(draw.Muted, "The window is too small for the console. q quits.").Wrap(a.size.Width)))
 	}
 	h := header{scene: s, cursor: a.cursor, label: a.opts.View.Privacy.Text(a.opts.Label), overdue: a.overdue}
-	if a.size.height >= tabsFrom {
-		h.tabs = func(width int) line { return a.tabBar(s, width) }
+	if a.size.Height >= tabsFrom {
+		h.tabs = func(width int) draw.Line { return a.tabBar(s, width) }
 	}
-	head := h.draw(a.size.width)
-	var notices []line
+	head := h.draw(a.size.Width)
+	var notices []draw.Line
 	if a.top() == screen(a.buckets) {
 		notices = noticeRows(a.runNotices, a.size)
 	}
-	body := area{a.size.width, a.size.height - len(head) - len(notices) - 1}
-	return a.size.block(slices.Concat(head, body.block(a.top().draw(s, body)), notices, []line{a.footer(s)}))
+	body := a.size.WithHeight(a.size.Height - len(head) - len(notices) - 1)
+	return a.size.Block(slices.Concat(head, body.Block(a.top().draw(s, body)), notices, []draw.Line{a.footer(s)}))
 }

@@ -8,19 +8,20 @@ import (
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // role says what part a caller played in the bucket's incidents.
-func role(s scene, id quotas.ID, name string) (part line) {
+func role(s scene, id quotas.ID, name string) (part draw.Line) {
 	for _, in := range pointers(s.board.Incidents) {
 		switch {
 		case in.Bucket != id:
 		case in.Culprit == name:
-			return text(bad|bold, "culprit")
+			return draw.Text(draw.Bad|draw.Bold, "culprit")
 		case slices.Contains(in.OtherCauses, name):
-			part = text(bad, "cause")
+			part = draw.Text(draw.Bad, "cause")
 		case part == nil && slices.ContainsFunc(in.Victims, func(v model.Victim) bool { return v.Name == name }):
-			part = text(warning, "victim")
+			part = draw.Text(draw.Warning, "victim")
 		}
 	}
 	return part
@@ -40,36 +41,36 @@ func (s scene) callers(b *model.Bucket) []model.CallerStats {
 }
 
 // callerLosses is unknown when the data has no error codes.
-func callerLosses(b *model.Bucket, n int) line {
+func callerLosses(b *model.Bucket, n int) draw.Line {
 	return lostOrMore(model.Figure{Value: float64(n), Basis: b.Observed.Basis}, partlyRead(b))
 }
 
 // callersPanel shows as many of a bucket's callers as fit. A click opens them all.
-func callersPanel(s scene, b *model.Bucket, a area) []line {
+func callersPanel(s scene, b *model.Bucket, a draw.Area) []draw.Line {
 	p := s.panel(a, "Callers")
 	if len(b.Callers) == 0 {
-		return p.draw(text(muted, noCallers(b)).wrap(p.inner().width))
+		return p.Draw(draw.Text(draw.Muted, noCallers(b)).Wrap(p.Inner().Width))
 	}
-	shown := s.callers(b)[:clamp(p.inner().height-1, 0, len(b.Callers))]
-	heading, rows := table(bucketCallerColumns(s, b, "SHARE", a.width), shown, p.inner().width)
+	shown := s.callers(b)[:draw.Clamp(p.Inner().Height-1, 0, len(b.Callers))]
+	heading, rows := draw.Table(bucketCallerColumns(s, b, "SHARE", a.Width), shown, p.Inner().Width)
 	for y := range rows {
-		rows[y] = rows[y].onClick(tea.KeyPressMsg{Code: tea.KeyEnter})
+		rows[y] = rows[y].OnClick(tea.KeyPressMsg{Code: tea.KeyEnter})
 	}
-	p.note = joined(" · ", outOfView(0, len(b.Callers)-len(shown)), text(muted, "over the whole window, "+s.period()))
-	return p.draw(slices.Insert(rows, 0, heading))
+	p.Note = draw.Joined(" · ", outOfView(0, len(b.Callers)-len(shown)), draw.Text(draw.Muted, "over the whole window, "+s.period()))
+	return p.Draw(slices.Insert(rows, 0, heading))
 }
 
-func bucketCallerColumns(s scene, b *model.Bucket, shareTitle string, width int) []column[model.CallerStats] {
+func bucketCallerColumns(s scene, b *model.Bucket, shareTitle string, width int) []draw.Column[model.CallerStats] {
 	type caller = model.CallerStats
-	return []column[caller]{
-		{title: "CALLER", squeeze: clamp(width-52, 22, 34), text: func(c caller) line { return text(plain, c.Name) }},
-		{text: func(c caller) line { return role(s, b.ID, c.Name) }},
-		{title: shareTitle, right: true, text: func(c caller) line { return text(plain, words.Percent(c.Share)) }},
-		{from: 104, least: 6, most: 14, graphic: func(c caller, w int) line { return shareBar(c.Share, w) }},
-		{title: "TOOK", right: true, text: func(c caller) line { return text(plain, count(c.Admitted)) }},
-		{title: "LOST", right: true, text: func(c caller) line { return callerLosses(b, c.Throttled) }},
-		{title: "SESSIONS", right: true, from: 134, text: func(c caller) line { return text(muted, count(c.SessionCount)) }},
-		{title: "PATTERN", from: 70, squeeze: 12, text: func(c caller) line { return text(muted, c.Pattern) }},
+	return []draw.Column[caller]{
+		{Title: "CALLER", Squeeze: draw.Clamp(width-52, 22, 34), Text: func(c caller) draw.Line { return draw.Text(draw.Plain, c.Name) }},
+		{Text: func(c caller) draw.Line { return role(s, b.ID, c.Name) }},
+		{Title: shareTitle, Right: true, Text: func(c caller) draw.Line { return draw.Text(draw.Plain, words.Percent(c.Share)) }},
+		{From: 104, Least: 6, Most: 14, Graphic: func(c caller, w int) draw.Line { return shareBar(c.Share, w) }},
+		{Title: "TOOK", Right: true, Text: func(c caller) draw.Line { return draw.Text(draw.Plain, count(c.Admitted)) }},
+		{Title: "LOST", Right: true, Text: func(c caller) draw.Line { return callerLosses(b, c.Throttled) }},
+		{Title: "SESSIONS", Right: true, From: 134, Text: func(c caller) draw.Line { return draw.Text(draw.Muted, count(c.SessionCount)) }},
+		{Title: "PATTERN", From: 70, Squeeze: 12, Text: func(c caller) draw.Line { return draw.Text(draw.Muted, c.Pattern) }},
 	}
 }
 
@@ -81,9 +82,9 @@ func partNames(c model.CallerStats) (names []string) {
 	return names
 }
 
-func shareBar(share float64, width int) line {
-	filled := int(clamp(share, 0, 1)*float64(width) + 0.5)
-	return concat(repeat(accent, "━", filled), repeat(faint, "─", width-filled))
+func shareBar(share float64, width int) draw.Line {
+	filled := int(draw.Clamp(share, 0, 1)*float64(width) + 0.5)
+	return draw.Concat(draw.Repeat(draw.Accent, "━", filled), draw.Repeat(draw.Faint, "─", width-filled))
 }
 
 func noCallers(b *model.Bucket) string {
@@ -99,21 +100,21 @@ func noCallers(b *model.Bucket) string {
 }
 
 // briefCallers has no heading, so each figure carries its own word.
-func briefCallers(s scene, b *model.Bucket, a area) []line {
+func briefCallers(s scene, b *model.Bucket, a draw.Area) []draw.Line {
 	type caller = model.CallerStats
-	period := text(muted, " in "+s.period())
-	_, rows := table([]column[caller]{
-		{right: true, least: 4 + period.width(), text: func(c caller) line { return concat(text(bold, words.Percent(c.Share)), period) }},
-		{squeeze: min(30, a.width-24-period.width()), text: func(c caller) line { return text(plain, c.Name) }},
-		{from: 56, text: func(c caller) line { return role(s, b.ID, c.Name) }},
-		{right: true, text: func(c caller) line {
+	period := draw.Text(draw.Muted, " in "+s.period())
+	_, rows := draw.Table([]draw.Column[caller]{
+		{Right: true, Least: 4 + period.Width(), Text: func(c caller) draw.Line { return draw.Concat(draw.Text(draw.Bold, words.Percent(c.Share)), period) }},
+		{Squeeze: min(30, a.Width-24-period.Width()), Text: func(c caller) draw.Line { return draw.Text(draw.Plain, c.Name) }},
+		{From: 56, Text: func(c caller) draw.Line { return role(s, b.ID, c.Name) }},
+		{Right: true, Text: func(c caller) draw.Line {
 			if c.Throttled == 0 {
 				return nil
 			}
-			return callerLosses(b, c.Throttled).add(bad, " lost")
+			return callerLosses(b, c.Throttled).Add(draw.Bad, " lost")
 		}},
-		{from: 70, squeeze: 8, text: func(c caller) line { return text(muted, c.Pattern) }},
-	}, s.callers(b)[:min(len(b.Callers), max(a.height, 0))], a.width)
+		{From: 70, Squeeze: 8, Text: func(c caller) draw.Line { return draw.Text(draw.Muted, c.Pattern) }},
+	}, s.callers(b)[:min(len(b.Callers), max(a.Height, 0))], a.Width)
 	return rows
 }
 
@@ -121,23 +122,23 @@ func briefCallers(s scene, b *model.Bucket, a area) []line {
 const partWidth = 38
 
 // breakdown lists a caller's actions, sessions and clusters, in columns if there is room.
-func breakdown(b *model.Bucket, c *model.CallerStats, width int) []line {
+func breakdown(b *model.Bucket, c *model.CallerStats, width int) []draw.Line {
 	const gap = 3
 	columns := 1
 	if width >= 3*partWidth {
 		columns = 3
 	}
 	width = min((width-gap*(columns-1))/columns, 2*partWidth)
-	blocks := [][]line{
+	blocks := [][]draw.Line{
 		parts(b.Observed.Basis, "ACTION", c.Actions, 0, width),
 		parts(b.Observed.Basis, "CLUSTER", clustersOf(*c), 0, width),
 		parts(b.Observed.Basis, "SESSION", c.Sessions, c.SessionCount, width),
 	}
 	if columns == 1 {
-		return slices.Concat(blocks[0], []line{nil}, blocks[1], []line{nil}, blocks[2])
+		return slices.Concat(blocks[0], []draw.Line{nil}, blocks[1], []draw.Line{nil}, blocks[2])
 	}
-	a := area{width + gap, max(len(blocks[0]), len(blocks[1]), len(blocks[2]))}
-	return beside(a.block(blocks[0]), a.block(blocks[1]), area{width, a.height}.block(blocks[2]))
+	a := draw.Area{Width: width + gap, Height: max(len(blocks[0]), len(blocks[1]), len(blocks[2]))}
+	return draw.Beside(a.Block(blocks[0]), a.Block(blocks[1]), a.WithWidth(width).Block(blocks[2]))
 }
 
 // clustersOf accounts for all of a caller's calls. A throttled call's record often names no
@@ -153,14 +154,14 @@ func clustersOf(c model.CallerStats) []model.Part {
 	return append(slices.Clip(c.Clusters), rest)
 }
 
-func parts(losses model.Basis, title string, items []model.Part, total, width int) []line {
+func parts(losses model.Basis, title string, items []model.Part, total, width int) []draw.Line {
 	if len(items) == 0 {
-		return []line{text(muted, title), text(muted, "none recorded")}
+		return []draw.Line{draw.Text(draw.Muted, title), draw.Text(draw.Muted, "none recorded")}
 	}
-	heading, rows := table([]column[model.Part]{
-		{title: title, least: width, squeeze: 8, text: func(p model.Part) line { return text(plain, p.Name) }},
-		{title: "TOOK", right: true, least: 6, text: func(p model.Part) line { return text(plain, count(p.Admitted)) }},
-		{title: "LOST", right: true, least: 6, text: func(p model.Part) line { return lost(model.Figure{Value: float64(p.Throttled), Basis: losses}) }},
+	heading, rows := draw.Table([]draw.Column[model.Part]{
+		{Title: title, Least: width, Squeeze: 8, Text: func(p model.Part) draw.Line { return draw.Text(draw.Plain, p.Name) }},
+		{Title: "TOOK", Right: true, Least: 6, Text: func(p model.Part) draw.Line { return draw.Text(draw.Plain, count(p.Admitted)) }},
+		{Title: "LOST", Right: true, Least: 6, Text: func(p model.Part) draw.Line { return lost(model.Figure{Value: float64(p.Throttled), Basis: losses}) }},
 	}, items, width)
 	if total > len(items) {
 		rows = append(rows, andMore(total-len(items)))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // bucketsScreen is the main screen: the verdict, a gauge for each bucket, and the selected one's chart and callers.
@@ -97,14 +98,14 @@ func (m *bucketsScreen) hints(s scene) []hint {
 }
 
 // copy leaves the summary to be copied until a bucket has been selected.
-func (m *bucketsScreen) copy(shown, masked scene) (string, []fact) {
+func (m *bucketsScreen) copy(shown, masked scene) (string, []draw.Fact) {
 	if b, ok := m.current(m.items(shown)); ok && (m.selected != "" || m.filtered()) {
 		return copyBucket(masked, b.ID)
 	}
 	return "", nil
 }
 
-func copyBucket(s scene, id quotas.ID) (string, []fact) {
+func copyBucket(s scene, id quotas.ID) (string, []draw.Fact) {
 	b := s.bucket(id)
 	if b == nil {
 		return "", nil

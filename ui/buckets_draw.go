@@ -6,6 +6,7 @@ import (
 
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 const (
@@ -15,7 +16,7 @@ const (
 	minSelectionRows = 9
 )
 
-func (m *bucketsScreen) draw(s scene, a area) []line {
+func (m *bucketsScreen) draw(s scene, a draw.Area) []draw.Line {
 	if len(s.Boards) == 0 {
 		return drawWaiting(s, a)
 	}
@@ -31,8 +32,8 @@ func (m *bucketsScreen) draw(s scene, a area) []line {
 		trouble = launchTrouble(s.board)
 	}
 	notes := slices.DeleteFunc(caveats(s), func(c caveat) bool { return c.ofLaunches && len(trouble) > 0 })
-	summary := drawSummary(s, notes, a, a.height-min(least, max(a.height*3/5, frame+minGauges)))
-	left := a.height - len(summary)
+	summary := drawSummary(s, notes, a, a.Height-min(least, max(a.Height*3/5, frame+minGauges)))
+	left := a.Height - len(summary)
 	room := left - minSelectionRows
 	switch {
 	case len(trouble) > 0:
@@ -42,8 +43,8 @@ func (m *bucketsScreen) draw(s scene, a area) []line {
 	case s.boxed && !m.showAll:
 		room = left * 2 / 5
 	}
-	gauges := m.drawGauges(s, rows, selected, area{a.width, min(max(room, least), left)})
-	switch rest := (area{a.width, left - len(gauges)}); {
+	gauges := m.drawGauges(s, rows, selected, a.WithHeight(min(max(room, least), left)))
+	switch rest := a.WithHeight(left - len(gauges)); {
 	case len(trouble) > 0:
 		return slices.Concat(summary, gauges, drawLaunchTrouble(s, trouble, rest))
 	case len(rows) > 0:
@@ -57,50 +58,50 @@ func needsAttention(b *model.Bucket) bool {
 }
 
 // drawSummary is the verdict and its caveats, in no more than some rows.
-func drawSummary(s scene, notes []caveat, a area, room int) []line {
-	width, room := a.width-2, max(room, 1)
-	rows := atMost(room, width, drawVerdict(s, width))
+func drawSummary(s scene, notes []caveat, a draw.Area, room int) []draw.Line {
+	width, room := a.Width-2, max(room, 1)
+	rows := draw.AtMost(room, width, drawVerdict(s, width))
 	if s.boxed && len(rows) == 1 {
 		rows = append(rows, nil) // so that the screen does not jump when a second line comes
 	}
-	var others []line
+	var others []draw.Line
 	if len(s.Boards) > 1 && len(rows) < room {
-		others = []line{otherBoards(s, width)}
+		others = []draw.Line{otherBoards(s, width)}
 	}
-	share := clamp(a.height/10, 1, 4)
+	share := draw.Clamp(a.Height/10, 1, 4)
 	if s.board.State == model.StateUnknown {
-		share = a.height / 3 // why nothing is known matters more than empty charts
+		share = a.Height / 3 // why nothing is known matters more than empty charts
 	}
-	rows = slices.Concat(rows, caveatRows(notes, area{width, min(room-len(rows)-len(others), share)}), others)
+	rows = slices.Concat(rows, caveatRows(notes, draw.Area{Width: width, Height: min(room-len(rows)-len(others), share)}), others)
 	const airyFrom = 40 // the height that can spare an empty row below as well as above
-	if s.boxed && a.height >= airyFrom {
+	if s.boxed && a.Height >= airyFrom {
 		rows = append(rows, nil)
 	}
 	if s.boxed {
 		rows = slices.Insert(rows, 0, nil)
 	}
-	return indented(rows)
+	return draw.Indented(rows)
 }
 
 // drawGauges takes as many of the area's rows as it needs.
-func (m *bucketsScreen) drawGauges(s scene, rows []*model.Bucket, selected int, a area) []line {
+func (m *bucketsScreen) drawGauges(s scene, rows []*model.Bucket, selected int, a draw.Area) []draw.Line {
 	p := s.panel(a, "Buckets")
 	inner := a
 	if s.boxed {
-		inner = p.inner()
+		inner = p.Inner()
 	}
-	heading, body := table(gaugeColumns(s, inner.width-2), rows, inner.width-2)
-	out := []line{concat(blank(1), heading)}
-	visible := inView(rows, selected, inner.height-2)
+	heading, body := draw.Table(gaugeColumns(s, inner.Width-2), rows, inner.Width-2)
+	out := []draw.Line{draw.Concat(draw.Blank(1), heading)}
+	visible := inView(rows, selected, inner.Height-2)
 	for _, y := range visible {
-		out = append(out, listRow(body[y], y, selected, inner.width))
+		out = append(out, listRow(body[y], y, selected, inner.Width))
 	}
-	out = append(out, concat(blank(3), m.foot(s, rows, visible, inner.width-4)))
+	out = append(out, draw.Concat(draw.Blank(3), m.foot(s, rows, visible, inner.Width-4)))
 	if !s.boxed {
 		return out
 	}
-	p.height, p.note = p.rowsFor(len(out)), joined(" · ", m.ordering(), text(muted, s.interval(s.Window)))
-	return p.draw(out)
+	p.Height, p.Note = p.RowsFor(len(out)), draw.Joined(" · ", m.ordering(), draw.Text(draw.Muted, s.interval(s.Window)))
+	return p.Draw(out)
 }
 
 // inView picks the rows to draw: the selected one, those in trouble, the Fargate gauges, and then the selection's neighbours.
@@ -122,61 +123,61 @@ func inView(rows []*model.Bucket, selected, room int) []int {
 		picks[y] = y
 	}
 	slices.SortStableFunc(picks, func(x, y int) int { return cmp.Or(claim(x)-claim(y), distance(x)-distance(y)) })
-	return slices.Sorted(slices.Values(picks[:clamp(room, 0, len(picks))]))
+	return slices.Sorted(slices.Values(picks[:draw.Clamp(room, 0, len(picks))]))
 }
 
 // foot holds the filter, or what is known of Fargate and what is not on show.
-func (m *bucketsScreen) foot(s scene, rows []*model.Bucket, visible []int, width int) line {
-	var order line
+func (m *bucketsScreen) foot(s scene, rows []*model.Bucket, visible []int, width int) draw.Line {
+	var order draw.Line
 	if (m.order > 0 || m.reversed) && !s.boxed {
 		order = m.ordering()
 	}
 	pressing, calm := m.leftOut(s, rows, visible)
-	also := func(counts ...line) line {
-		if all := joined(", ", counts...); all != nil {
-			return joined(" · ", order, concat(text(muted, "+"), all))
+	also := func(counts ...draw.Line) draw.Line {
+		if all := draw.Joined(", ", counts...); all != nil {
+			return draw.Joined(" · ", order, draw.Concat(draw.Text(draw.Muted, "+"), all))
 		}
 		return order
 	}
 	if m.filtering || m.filtered() {
-		result := text(muted, words.Count(len(rows), m.noun))
+		result := draw.Text(draw.Muted, words.Count(len(rows), m.noun))
 		if len(rows) == 0 {
-			result = text(warning, "no bucket; enter looks it up")
+			result = draw.Text(draw.Warning, "no bucket; enter looks it up")
 		}
-		right := joined(" · ", also(pressing, calm), result)
-		return spread(m.query(width-right.width()-2), right, width)
+		right := draw.Joined(" · ", also(pressing, calm), result)
+		return draw.Spread(m.query(width-right.Width()-2), right, width)
 	}
 	toggle := hintFor(keys.showAll, "shows all")
 	if m.showAll {
 		toggle.does = "folds"
 	}
-	long := joined(" · ", also(pressing, calm), toggle.line())
+	long := draw.Joined(" · ", also(pressing, calm), toggle.line())
 	if width >= notesFrom {
 		return long
 	}
-	right := firstFitting(width-fargateSummary(s.board, true).width()-2, long, also(pressing, calm), also(pressing))
-	return spread(firstFitting(width-right.width()-2, fargateSummary(s.board, false), fargateSummary(s.board, true)), right, width)
+	right := draw.FirstFitting(width-fargateSummary(s.board, true).Width()-2, long, also(pressing, calm), also(pressing))
+	return draw.Spread(draw.FirstFitting(width-right.Width()-2, fargateSummary(s.board, false), fargateSummary(s.board, true)), right, width)
 }
 
 // leftOut counts the buckets that have no row on screen: those that want attention, and the rest.
-func (m *bucketsScreen) leftOut(s scene, rows []*model.Bucket, visible []int) (pressing, calm line) {
+func (m *bucketsScreen) leftOut(s scene, rows []*model.Bucket, visible []int) (pressing, calm draw.Line) {
 	left := slices.DeleteFunc(pointers(s.board.Buckets), func(b *model.Bucket) bool { return !m.isFolded(b) })
 	for y, b := range rows {
 		if !slices.Contains(visible, y) {
 			left = append(left, b)
 		}
 	}
-	in := func(state model.State) line {
+	in := func(state model.State) draw.Line {
 		return labelledIf(statusOf(state).ink, countOf(left, func(b *model.Bucket) bool { return b.State == state }), statusOf(state).word)
 	}
-	pressing = joined(", ", labelledIf(bad|bold, countOf(left, needsAttention), "in trouble"), in(model.StateUnknown))
-	return pressing, joined(", ", in(model.StateOK), in(model.StateIdle))
+	pressing = draw.Joined(", ", labelledIf(draw.Bad|draw.Bold, countOf(left, needsAttention), "in trouble"), in(model.StateUnknown))
+	return pressing, draw.Joined(", ", in(model.StateOK), in(model.StateIdle))
 }
 
 // notesFrom is the table width from which each bucket's notes stand beside it.
 const notesFrom = 180
 
-func gaugeColumns(s scene, width int) []column[*model.Bucket] {
+func gaugeColumns(s scene, width int) []draw.Column[*model.Bucket] {
 	type bucket = *model.Bucket
 	tokens, names := "NOW", 23
 	if width < 78 {
@@ -190,35 +191,35 @@ func gaugeColumns(s scene, width int) []column[*model.Bucket] {
 		rate = "MEAN"
 	}
 	charted := s.board == &s.Boards[s.Focus] // only that board has history
-	columns := []column[bucket]{
-		{title: "  BUCKET", squeeze: min(names+2, width-30), text: func(b bucket) line { return bucketLabel(s, b) }},
-		{title: "TOKENS", least: 8, most: 32, graphic: gauge},
-		{title: "LOW", right: true, from: 56, text: lowest},
-		{title: tokens, right: true, least: 7, text: tokensOfCapacity},
-		{title: rate + "/REFILL", short: rate + "/s", right: true, from: 88, text: peakAgainstRefill},
-		{title: "CALLS, " + words.Duration(s.zoom), from: onlyIf(charted, 108), least: 10, most: 45, graphic: s.sparkline},
-		{title: "HEADROOM", right: true, from: 72, text: headroom},
-		{title: "THROTTLED", short: "LOST", right: true, text: throttled},
+	columns := []draw.Column[bucket]{
+		{Title: "  BUCKET", Squeeze: min(names+2, width-30), Text: func(b bucket) draw.Line { return bucketLabel(s, b) }},
+		{Title: "TOKENS", Least: 8, Most: 32, Graphic: gauge},
+		{Title: "LOW", Right: true, From: 56, Text: lowest},
+		{Title: tokens, Right: true, Least: 7, Text: tokensOfCapacity},
+		{Title: rate + "/REFILL", Short: rate + "/s", Right: true, From: 88, Text: peakAgainstRefill},
+		{Title: "CALLS, " + words.Duration(s.zoom), From: draw.OnlyIf(charted, 108), Least: 10, Most: 45, Graphic: s.sparkline},
+		{Title: "HEADROOM", Right: true, From: 72, Text: headroom},
+		{Title: "THROTTLED", Short: "LOST", Right: true, Text: throttled},
 	}
 	if width < 140 {
-		return append(columns, column[bucket]{title: "WHEN", least: min(width/8, 9), text: func(b bucket) line { return when(s, b) }})
+		return append(columns, draw.Column[bucket]{Title: "WHEN", Least: min(width/8, 9), Text: func(b bucket) draw.Line { return when(s, b) }})
 	}
 	return append(columns,
-		column[bucket]{title: "NEXT", least: 9, text: func(b bucket) line {
+		draw.Column[bucket]{Title: "NEXT", Least: 9, Text: func(b bucket) draw.Line {
 			if expectsThrottle(b) {
-				return s.nextThrottle(b).add(muted, " "+chance(b.Forecast))
+				return s.nextThrottle(b).Add(draw.Muted, " "+chance(b.Forecast))
 			}
 			return s.nextThrottle(b)
 		}},
-		column[bucket]{title: "STATE", text: func(b bucket) line { st := s.bucketStatus(b); return text(st.ink, st.word) }},
-		column[bucket]{title: "NOTES", from: notesFrom + 3, squeeze: 32, text: func(b bucket) line { return bucketNotes(s.board, b) }},
+		draw.Column[bucket]{Title: "STATE", Text: func(b bucket) draw.Line { st := s.bucketStatus(b); return draw.Text(st.ink, st.word) }},
+		draw.Column[bucket]{Title: "NOTES", From: notesFrom + 3, Squeeze: 32, Text: func(b bucket) draw.Line { return bucketNotes(s.board, b) }},
 	)
 }
 
-func bucketLabel(s scene, b *model.Bucket) line {
-	name := plain
+func bucketLabel(s scene, b *model.Bucket) draw.Line {
+	name := draw.Plain
 	if b.State == model.StateIdle {
-		name = muted
+		name = draw.Muted
 	}
-	return s.bucketStatus(b).mark().add(name, b.Name)
+	return s.bucketStatus(b).mark().Add(name, b.Name)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 func TestSelectionFollowsTheWorstUntilMoved(t *testing.T) {
@@ -131,8 +132,8 @@ func TestWithoutErrorCodesTheThrottlesAreTheMirrors(t *testing.T) {
 }
 
 func TestAFullGaugeIsGreenOnlyIfItsBucketIsOK(t *testing.T) {
-	for state, want := range map[model.State]ink{
-		model.StateOK: calmGood, model.StateUnknown: faint, model.StateIdle: faint, model.StateAtRisk: warning, model.StateThrottled: warning,
+	for state, want := range map[model.State]draw.Ink{
+		model.StateOK: draw.CalmGood, model.StateUnknown: draw.Faint, model.StateIdle: draw.Faint, model.StateAtRisk: draw.Warning, model.StateThrottled: draw.Warning,
 	} {
 		if got, _, _ := gaugeInks(&model.Bucket{State: state}, 1, 1); got != want {
 			t.Errorf("%s has ink %d, want %d", state, got, want)

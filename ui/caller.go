@@ -7,6 +7,7 @@ import (
 
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // caller is one caller across all of a board's buckets.
@@ -85,16 +86,16 @@ func (c *caller) throttlesCaused(ongoingOnly bool) (n int) {
 	return n
 }
 
-func (c *caller) role() line {
+func (c *caller) role() draw.Line {
 	switch {
 	case len(c.caused) > 1:
-		return text(bad|bold, "culprit ×"+count(len(c.caused)))
+		return draw.Text(draw.Bad|draw.Bold, "culprit ×"+count(len(c.caused)))
 	case len(c.caused) == 1:
-		return text(bad|bold, "culprit")
+		return draw.Text(draw.Bad|draw.Bold, "culprit")
 	case len(c.addedTo) > 0:
-		return text(bad, "cause")
+		return draw.Text(draw.Bad, "cause")
 	case len(c.suffered) > 0:
-		return text(warning, "victim")
+		return draw.Text(draw.Warning, "victim")
 	}
 	return nil
 }
@@ -125,7 +126,7 @@ func (c *caller) total() *model.CallerStats {
 }
 
 // losses is unknown when the data has no error codes.
-func (c *caller) losses() line {
+func (c *caller) losses() draw.Line {
 	total := observed(c.lost)
 	if c.lost == 0 && len(c.uses) > 0 {
 		total.Basis = c.uses[0].bucket.Observed.Basis
@@ -134,23 +135,23 @@ func (c *caller) losses() line {
 }
 
 // ownLosses says whose calls it counts, since a culprit's story also has the harm to everyone.
-func (c *caller) ownLosses() line {
-	all := c.losses().add(plain, " of its own calls")
+func (c *caller) ownLosses() draw.Line {
+	all := c.losses().Add(draw.Plain, " of its own calls")
 	switch {
 	case !c.failed.Known():
 		return all
 	case c.failed.Value == 0:
-		return all.add(muted, ", seemingly none for good")
+		return all.Add(draw.Muted, ", seemingly none for good")
 	}
-	return joined(", ", all, lost(c.failed).add(plain, " of them for good"))
+	return draw.Joined(", ", all, lost(c.failed).Add(draw.Plain, " of them for good"))
 }
 
 // mostFixes is how many of a caller's incidents have their fix in its story. The Incidents screen has them all.
 const mostFixes = 6
 
 // callerStory tells as one what a caller did to all buckets, and what was done to it.
-func callerStory(s scene, c *caller) []fact {
-	var facts []fact
+func callerStory(s scene, c *caller) []draw.Fact {
+	var facts []draw.Fact
 	if len(c.caused) > 0 {
 		var buckets, hit []string
 		var failed []model.Figure
@@ -168,19 +169,19 @@ func callerStory(s scene, c *caller) []fact {
 		if len(hit) > 0 {
 			others = words.Count(len(distinct(hit)), "other caller") + " had calls refused"
 		}
-		did := text(bad|bold, words.Count(c.throttlesCaused(false), "throttle")).
-			add(plain, " in "+words.Count(len(distinct(buckets)), "bucket")+", "+s.interval(span)).
-			add(muted, "; "+others)
-		facts = append(facts, fact{"Caused", did}, fact{"Harm", harm(sumOf(failed))})
+		did := draw.Text(draw.Bad|draw.Bold, words.Count(c.throttlesCaused(false), "throttle")).
+			Add(draw.Plain, " in "+words.Count(len(distinct(buckets)), "bucket")+", "+s.interval(span)).
+			Add(draw.Muted, "; "+others)
+		facts = append(facts, draw.Fact{Label: "Caused", Value: did}, draw.Fact{Label: "Harm", Value: harm(sumOf(failed))})
 	}
 	if len(c.addedTo) > 0 {
-		facts = append(facts, fact{"Along with", culpritsOf(s, c.addedTo)})
+		facts = append(facts, draw.Fact{Label: "Along with", Value: culpritsOf(s, c.addedTo)})
 	}
 	if len(c.suffered) > 0 {
-		facts = append(facts, fact{"Hurt by", culpritsOf(s, c.suffered)})
+		facts = append(facts, draw.Fact{Label: "Hurt by", Value: culpritsOf(s, c.suffered)})
 	}
 	if c.lost > 0 {
-		facts = append(facts, fact{"Lost", c.ownLosses()})
+		facts = append(facts, draw.Fact{Label: "Lost", Value: c.ownLosses()})
 	}
 	toFix := slices.SortedStableFunc(slices.Values(slices.Concat(c.caused, c.addedTo)), oldestFirst)
 	return append(facts, fixesOf(s, toFix[max(len(toFix)-mostFixes, 0):])...)
@@ -188,16 +189,16 @@ func callerStory(s scene, c *caller) []fact {
 
 func oldestFirst(x, y *model.Incident) int { return x.Span.From.Compare(y.Span.From) }
 
-func culpritsOf(s scene, incidents []*model.Incident) line {
+func culpritsOf(s scene, incidents []*model.Incident) draw.Line {
 	var culprits []string
 	for _, in := range incidents {
 		culprits = append(culprits, cmp.Or(in.Culprit, "an unknown caller")+" in "+s.bucketName(in.Bucket))
 	}
-	return text(plain, strings.Join(distinct(culprits), "; "))
+	return draw.Text(draw.Plain, strings.Join(distinct(culprits), "; "))
 }
 
 // fixesOf gives the best remedy of each incident, and once for all the incidents that want the same changes.
-func fixesOf(s scene, incidents []*model.Incident) (facts []fact) {
+func fixesOf(s scene, incidents []*model.Incident) (facts []draw.Fact) {
 	left := slices.DeleteFunc(slices.Clone(incidents), func(in *model.Incident) bool { return len(in.Remedies) == 0 })
 	for len(left) > 0 {
 		first, best := left[0], left[0].Remedies[0]
@@ -210,39 +211,39 @@ func fixesOf(s scene, incidents []*model.Incident) (facts []fact) {
 			}
 			return same
 		})
-		facts = append(facts, fact{"Fix", text(bold, strings.Join(distinct(buckets), ", ")+": ").add(remedyInk(best), best.Text)})
+		facts = append(facts, draw.Fact{Label: "Fix", Value: draw.Text(draw.Bold, strings.Join(distinct(buckets), ", ")+": ").Add(remedyInk(best), best.Text)})
 	}
 	return facts
 }
 
 func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 
-func useFact(s scene, u use) line {
-	return joined(", ",
-		text(plain, "took "+words.Count(u.Admitted, "token")).add(muted, " ("+words.Percent(u.Share)+" of all taken in "+s.period()+")"),
-		concat(text(plain, "lost "), callerLosses(u.bucket, u.Throttled)))
+func useFact(s scene, u use) draw.Line {
+	return draw.Joined(", ",
+		draw.Text(draw.Plain, "took "+words.Count(u.Admitted, "token")).Add(draw.Muted, " ("+words.Percent(u.Share)+" of all taken in "+s.period()+")"),
+		draw.Concat(draw.Text(draw.Plain, "lost "), callerLosses(u.bucket, u.Throttled)))
 }
 
-func usesTable(s scene, c *caller, width int) []line {
+func usesTable(s scene, c *caller, width int) []draw.Line {
 	if len(c.uses) == 0 {
 		return nil
 	}
 	for _, u := range c.uses {
 		s = s.framing(u.bucket.LastThrottle)
 	}
-	heading, rows := table([]column[use]{
-		{title: "  BUCKET", squeeze: 18, text: func(u use) line { return bucketLabel(s, u.bucket) }},
-		{title: "SHARE, " + s.period(), right: true, text: func(u use) line { return text(plain, words.Percent(u.Share)) }},
-		{title: "TOOK", right: true, text: func(u use) line { return text(plain, count(u.Admitted)) }},
-		{title: "LOST", right: true, text: func(u use) line { return callerLosses(u.bucket, u.Throttled) }},
-		{title: "ALL CALLS, " + words.Duration(s.zoom), from: 110, least: 14, most: 45, graphic: func(u use, w int) line { return s.sparkline(u.bucket, w) }},
-		{title: "RETRIES", from: 150, text: func(u use) line { return text(muted, u.RetryMode) }},
-		{title: "PATTERN", from: 60, squeeze: 12, text: func(u use) line { return text(muted, u.Pattern) }},
+	heading, rows := draw.Table([]draw.Column[use]{
+		{Title: "  BUCKET", Squeeze: 18, Text: func(u use) draw.Line { return bucketLabel(s, u.bucket) }},
+		{Title: "SHARE, " + s.period(), Right: true, Text: func(u use) draw.Line { return draw.Text(draw.Plain, words.Percent(u.Share)) }},
+		{Title: "TOOK", Right: true, Text: func(u use) draw.Line { return draw.Text(draw.Plain, count(u.Admitted)) }},
+		{Title: "LOST", Right: true, Text: func(u use) draw.Line { return callerLosses(u.bucket, u.Throttled) }},
+		{Title: "ALL CALLS, " + words.Duration(s.zoom), From: 110, Least: 14, Most: 45, Graphic: func(u use, w int) draw.Line { return s.sparkline(u.bucket, w) }},
+		{Title: "RETRIES", From: 150, Text: func(u use) draw.Line { return draw.Text(draw.Muted, u.RetryMode) }},
+		{Title: "PATTERN", From: 60, Squeeze: 12, Text: func(u use) draw.Line { return draw.Text(draw.Muted, u.Pattern) }},
 	}, c.uses, width)
 	return slices.Insert(rows, 0, heading)
 }
 
-func beyondECS(c *caller, width int) []line {
+func beyondECS(c *caller, width int) []draw.Line {
 	if len(c.beyondECS) == 0 {
 		return nil
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // callersScreen lists who calls, across all buckets, and tells the selected one's story.
@@ -57,7 +58,7 @@ func (m *callersScreen) hints(scene) []hint {
 	return m.offer(backHint, hintFor(keys.open, "sessions, clusters"))
 }
 
-func (m *callersScreen) copy(shown, masked scene) (string, []fact) {
+func (m *callersScreen) copy(shown, masked scene) (string, []draw.Fact) {
 	if c, ok := m.current(callersOf(shown.board)); ok {
 		return copyCaller(masked, c.name)
 	}
@@ -73,17 +74,17 @@ func standIn(masked scene, name string) *caller {
 	return cmp.Or(findCaller(all, name), findCaller(all, mask.Text(asPerson)), findCaller(all, mask.Text(name)), findCaller(all, asUser))
 }
 
-func copyCaller(masked scene, name string) (string, []fact) {
+func copyCaller(masked scene, name string) (string, []draw.Fact) {
 	c := standIn(masked, name)
 	if c == nil {
 		return "", nil
 	}
 	facts := callerStory(masked, c)
 	for _, u := range c.uses {
-		facts = append(facts, fact{u.bucket.Name, joined(", ", useFact(masked, u), text(plain, u.Pattern))})
+		facts = append(facts, draw.Fact{Label: u.bucket.Name, Value: draw.Joined(", ", useFact(masked, u), draw.Text(draw.Plain, u.Pattern))})
 	}
 	for _, part := range c.beyondECS {
-		facts = append(facts, fact{part.Name, text(plain, "lost "+count(part.Throttled))})
+		facts = append(facts, draw.Fact{Label: part.Name, Value: draw.Text(draw.Plain, "lost "+count(part.Throttled))})
 	}
 	return masked.heading(c.name), facts
 }
@@ -95,57 +96,57 @@ func findCaller(all []*caller, name string) *caller {
 	return nil
 }
 
-func (m *callersScreen) draw(s scene, a area) []line {
+func (m *callersScreen) draw(s scene, a draw.Area) []draw.Line {
 	p, all := s.panel(a, "Callers"), callersOf(s.board)
 	if len(all) == 0 {
 		if s.board.State == model.StateIdle {
-			return p.drawNote("Nobody called in this window.")
+			return p.DrawNote("Nobody called in this window.")
 		}
-		return p.drawNote("No callers are known. Minute totals name none, and d says what has been read.")
+		return p.DrawNote("No callers are known. Minute totals name none, and d says what has been read.")
 	}
-	p.height = max(a.height/2, p.rowsFor(3))
+	p.Height = max(a.Height/2, p.RowsFor(3))
 	rows := m.table(p, callerColumns(all), all)
 	c, ok := m.current(all)
 	if !ok {
 		return rows
 	}
-	below := s.panel(area{a.width, a.height - len(rows)}, c.name)
-	width := below.inner().width
-	story := paragraphs(factRows(callerStory(s, c), min(width, readingWidth)), usesTable(s, c, width), beyondECS(c, width))
+	below := s.panel(a.WithHeight(a.Height-len(rows)), c.name)
+	width := below.Inner().Width
+	story := draw.Paragraphs(draw.FactRows(callerStory(s, c), min(width, readingWidth)), usesTable(s, c, width), beyondECS(c, width))
 	if len(c.uses) > 0 {
-		if more := paragraphs(story, breakdown(c.uses[0].bucket, c.total(), width)); len(story)+4 < below.inner().height {
-			story = atMost(below.inner().height, width, more) // enter shows it all
+		if more := draw.Paragraphs(story, breakdown(c.uses[0].bucket, c.total(), width)); len(story)+4 < below.Inner().Height {
+			story = draw.AtMost(below.Inner().Height, width, more) // enter shows it all
 		}
 	}
 	return append(rows, m.story.show(below, story)...)
 }
 
-func callerColumns(all []*caller) []column[*caller] {
+func callerColumns(all []*caller) []draw.Column[*caller] {
 	most := max(slices.MaxFunc(all, func(x, y *caller) int { return x.took - y.took }).took, 1)
-	return []column[*caller]{
-		{title: "CALLER", squeeze: 30, text: func(c *caller) line { return text(plain, c.name) }},
-		{from: 50, text: (*caller).role},
-		{from: 130, least: 6, most: 16, graphic: func(c *caller, w int) line { return shareBar(float64(c.took)/float64(most), w) }},
-		{title: "TOOK", right: true, text: func(c *caller) line { return text(plain, count(c.took)) }},
-		{title: "LOST", right: true, text: (*caller).losses},
-		{title: "GAVE UP", right: true, from: 96, text: func(c *caller) line {
+	return []draw.Column[*caller]{
+		{Title: "CALLER", Squeeze: 30, Text: func(c *caller) draw.Line { return draw.Text(draw.Plain, c.name) }},
+		{From: 50, Text: (*caller).role},
+		{From: 130, Least: 6, Most: 16, Graphic: func(c *caller, w int) draw.Line { return shareBar(float64(c.took)/float64(most), w) }},
+		{Title: "TOOK", Right: true, Text: func(c *caller) draw.Line { return draw.Text(draw.Plain, count(c.took)) }},
+		{Title: "LOST", Right: true, Text: (*caller).losses},
+		{Title: "GAVE UP", Right: true, From: 96, Text: func(c *caller) draw.Line {
 			if c.lost == 0 {
 				return nil
 			}
 			return gaveUp(c.failed)
 		}},
-		{title: "BUCKETS", from: 70, squeeze: 16, text: func(c *caller) line {
+		{Title: "BUCKETS", From: 70, Squeeze: 16, Text: func(c *caller) draw.Line {
 			places := c.places()
 			if len(places) == 0 {
 				return nil
 			}
-			return joined(" ", text(plain, places[0]), plus(len(places)-1))
+			return draw.Joined(" ", draw.Text(draw.Plain, places[0]), plus(len(places)-1))
 		}},
-		{title: "PATTERN", from: 140, squeeze: 16, text: func(c *caller) line {
+		{Title: "PATTERN", From: 140, Squeeze: 16, Text: func(c *caller) draw.Line {
 			if len(c.uses) == 0 {
 				return nil
 			}
-			return text(muted, c.uses[0].Pattern)
+			return draw.Text(draw.Muted, c.uses[0].Pattern)
 		}},
 	}
 }
@@ -157,30 +158,30 @@ type callerScreen struct {
 	document
 }
 
-func (m *callerScreen) copy(_, masked scene) (string, []fact) {
+func (m *callerScreen) copy(_, masked scene) (string, []draw.Fact) {
 	return copyCaller(masked, m.name)
 }
 
-func (m *callerScreen) draw(s scene, a area) []line {
+func (m *callerScreen) draw(s scene, a draw.Area) []draw.Line {
 	p, c := s.panel(a, m.name), findCaller(callersOf(s.board), m.name)
 	if c == nil {
-		return p.drawNote("This caller made no calls in this window.")
+		return p.DrawNote("This caller made no calls in this window.")
 	}
-	width := p.inner().width
-	var blocks [][]line
+	width := p.Inner().Width
+	var blocks [][]draw.Line
 	for _, u := range c.uses {
-		block := slices.Concat([]line{joined(" · ", bucketLabel(s, u.bucket).with(bold), role(s, u.bucket.ID, c.name))}, factRows([]fact{
-			{"Use", useFact(s, u)},
-			{"Pattern", text(plain, u.Pattern)},
-			{"Sweep", labelled(u.CallsPerSweep, "", "first attempts")},
-			{"Retries", text(plain, u.RetryMode)},
-			{"Sessions", text(plain, count(u.SessionCount))},
-		}, width), []line{nil}, breakdown(u.bucket, u.CallerStats, width))
+		block := slices.Concat([]draw.Line{draw.Joined(" · ", bucketLabel(s, u.bucket).With(draw.Bold), role(s, u.bucket.ID, c.name))}, draw.FactRows([]draw.Fact{
+			{Label: "Use", Value: useFact(s, u)},
+			{Label: "Pattern", Value: draw.Text(draw.Plain, u.Pattern)},
+			{Label: "Sweep", Value: labelled(u.CallsPerSweep, "", "first attempts")},
+			{Label: "Retries", Value: draw.Text(draw.Plain, u.RetryMode)},
+			{Label: "Sessions", Value: draw.Text(draw.Plain, count(u.SessionCount))},
+		}, width), []draw.Line{nil}, breakdown(u.bucket, u.CallerStats, width))
 		if u.bucket.ID == m.first {
 			blocks = slices.Insert(blocks, 0, block)
 		} else {
 			blocks = append(blocks, block)
 		}
 	}
-	return m.present(p, paragraphs(append(blocks, beyondECS(c, width), factRows(callerStory(s, c), min(width, readingWidth)))...))
+	return m.present(p, draw.Paragraphs(append(blocks, beyondECS(c, width), draw.FactRows(callerStory(s, c), min(width, readingWidth)))...))
 }

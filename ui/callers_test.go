@@ -6,6 +6,7 @@ import (
 
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 func TestOneFixForSeveralBucketsIsGivenOnce(t *testing.T) {
@@ -69,16 +70,16 @@ func TestACulpritsHarmIsThatOfItsIncidents(t *testing.T) {
 
 func TestAShareOfTheWindowSaysHowLongThatIs(t *testing.T) {
 	for _, c := range []struct {
-		size       area
+		size       draw.Area
 		keys, want string
 	}{
-		{area{80, 24}, "", "87% in 30m"},
-		{area{160, 48}, "", "whole window, 30m"},
-		{area{80, 24}, "enter", "SHARE, 30m"},
-		{area{80, 24}, "c", "SHARE, 30m"},
-		{area{80, 24}, "c enter", "87% of all taken in 30m"},
+		{draw.Area{Width: 80, Height: 24}, "", "87% in 30m"},
+		{draw.Area{Width: 160, Height: 48}, "", "whole window, 30m"},
+		{draw.Area{Width: 80, Height: 24}, "enter", "SHARE, 30m"},
+		{draw.Area{Width: 80, Height: 24}, "c", "SHARE, 30m"},
+		{draw.Area{Width: 80, Height: 24}, "c enter", "87% of all taken in 30m"},
 	} {
 		halfHour := live.changed(func(s *model.Snapshot) { s.Window.From = ago(30 * time.Minute) })
-		open(t, halfHour, Options{}, c.size.width, c.size.height).press(c.keys).shows(c.want)
+		open(t, halfHour, Options{}, c.size.Width, c.size.Height).press(c.keys).shows(c.want)
 	}
 }

@@ -10,12 +10,13 @@ import (
 	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // caveat is something that the gauges do not show, and the key that tells more.
 type caveat struct {
 	status     status
-	text       line
+	text       draw.Line
 	topic      model.Topic // by which a repeat is known; may be zero
 	more       hint
 	ofLaunches bool // the launches' own tables tell it too
@@ -38,29 +39,29 @@ func caveats(s scene) []caveat {
 			topic = model.Topic{} // this board's verdict tells of its own feed of that name
 		}
 		if where == nil || !s.hasBoard(f) { // another board's state tells of its feeds
-			list = append(list, caveat{status: st, text: joined(" ", text(bold, f.Name), where).add(plain, ": "+cmp.Or(f.Detail, st.word)), topic: topic, more: data})
+			list = append(list, caveat{status: st, text: draw.Joined(" ", draw.Text(draw.Bold, f.Name), where).Add(draw.Plain, ": "+cmp.Or(f.Detail, st.word)), topic: topic, more: data})
 		}
 	}
 	if s.at().Before(s.Window.To) {
-		ends := text(muted, "This account's data ends at "+s.stamp(s.at())+", and it is judged as of then.")
-		list = append(list, caveat{status: status{glyph: "?", ink: muted}, text: ends, more: data})
+		ends := draw.Text(draw.Muted, "This account's data ends at "+s.stamp(s.at())+", and it is judged as of then.")
+		list = append(list, caveat{status: status{glyph: "?", ink: draw.Muted}, text: ends, more: data})
 	}
 	if in := s.incidentCutShort(); in != nil {
 		goesOn := s.bucketName(in.Bucket) + " goes on throttling until " + s.stamp(throttledSeconds(*in).To) + ": " + words.Count(in.Throttled, "call") + " in all."
-		list = append(list, caveat{status: status{glyph: "▶", ink: muted}, text: text(muted, goesOn), more: hintFor(keys.nextIncident, "go on")})
+		list = append(list, caveat{status: status{glyph: "▶", ink: draw.Muted}, text: draw.Text(draw.Muted, goesOn), more: hintFor(keys.nextIncident, "go on")})
 	}
 	list = slices.Concat(list, findings(s.board), refusals(s.board))
 	if i := slices.IndexFunc(s.trend, func(r *trend.Row) bool { return r.Target == s.board.Target && r.Outlook.Alarming() }); i >= 0 {
-		list = append(list, caveat{status: statusOf(model.StateAtRisk), text: text(plain, s.trend[i].Summary), more: hintFor(keys.trend, "trend")})
+		list = append(list, caveat{status: statusOf(model.StateAtRisk), text: draw.Text(draw.Plain, s.trend[i].Summary), more: hintFor(keys.trend, "trend")})
 	}
 	if len(s.board.Unmapped) > 0 {
 		actions := strings.Join(slices.Sorted(maps.Keys(s.board.Unmapped)), ", ")
-		list = append(list, caveat{status: status{glyph: "?", ink: muted}, text: text(muted, "Unmapped, so in no gauge: "+actions), more: data})
+		list = append(list, caveat{status: status{glyph: "?", ink: draw.Muted}, text: draw.Text(draw.Muted, "Unmapped, so in no gauge: "+actions), more: data})
 	}
 	if !s.loading() { // until then they tell only of what the header's progress bar shows
 		here, _ := s.notices(list)
 		for _, n := range here {
-			list = append(list, caveat{status: status{glyph: "▲", ink: muted}, text: text(muted, n.Text), topic: n.Topic, more: data})
+			list = append(list, caveat{status: status{glyph: "▲", ink: draw.Muted}, text: draw.Text(draw.Muted, n.Text), topic: n.Topic, more: data})
 		}
 	}
 	return slices.DeleteFunc(list, func(c caveat) bool { return among(s.board.Topics, c.topic) })
@@ -109,7 +110,7 @@ func findings(board *model.Board) []caveat {
 	var list []caveat
 	note := statusOf(model.StateAtRisk)
 	for _, other := range query.OtherLimits(board) {
-		says := text(bold, count(other.Count)+" "+string(other.Kind)).add(plain, ". "+other.Advice)
+		says := draw.Text(draw.Bold, count(other.Count)+" "+string(other.Kind)).Add(draw.Plain, ". "+other.Advice)
 		list = append(list, caveat{
 			status: note, text: says, topic: model.Topic{Other: other.Kind}, more: hintFor(keys.incidents, "advice"),
 			ofLaunches: slices.ContainsFunc(groupsHit(board, other.Kind), func(hit groupHit) bool { return hit.group.troubled() }),
@@ -117,7 +118,7 @@ func findings(board *model.Board) []caveat {
 	}
 	for i := range board.Buckets {
 		if b := &board.Buckets[i]; misfit(b) {
-			list = append(list, caveat{status: note, text: concat(text(bold, b.Name+": "), fit(b)), topic: model.Topic{Fit: b.ID}, more: hintFor(keys.data, "data")})
+			list = append(list, caveat{status: note, text: draw.Concat(draw.Text(draw.Bold, b.Name+": "), fit(b)), topic: model.Topic{Fit: b.ID}, more: hintFor(keys.data, "data")})
 		}
 	}
 	return list
@@ -125,48 +126,48 @@ func findings(board *model.Board) []caveat {
 
 // refusals is one caveat for all the other services that throttle, if any do.
 func refusals(board *model.Board) []caveat {
-	var parts []line
+	var parts []draw.Line
 	for _, u := range board.OtherServices {
 		if u.Throttled > 0 {
-			parts = append(parts, text(bold, u.Name+" "+u.Action).add(plain, " refused "+words.Count(u.Throttled, "call")))
+			parts = append(parts, draw.Text(draw.Bold, u.Name+" "+u.Action).Add(draw.Plain, " refused "+words.Count(u.Throttled, "call")))
 		}
 	}
 	if len(parts) == 0 {
 		return nil
 	}
-	return []caveat{{status: statusOf(model.StateAtRisk), text: joined("; ", parts...), more: hintFor(keys.launches, "launches"), ofLaunches: true}}
+	return []caveat{{status: statusOf(model.StateAtRisk), text: draw.Joined("; ", parts...), more: hintFor(keys.launches, "launches"), ofLaunches: true}}
 }
 
 // elsewhere names a feed's target if that is not the board in focus.
-func elsewhere(s scene, f model.Feed) line {
+func elsewhere(s scene, f model.Feed) draw.Line {
 	if len(s.Boards) == 0 || speaksFor(f, s.board) {
 		return nil
 	}
-	return text(plain, "in "+s.feedTarget(f))
+	return draw.Text(draw.Plain, "in "+s.feedTarget(f))
 }
 
 // caveatRows fits the caveats in some rows. Rows to spare go to the most serious, to be read whole.
-func caveatRows(list []caveat, a area) []line {
-	var rows []line
-	shown := list[:clamp(a.height, 0, len(list))]
+func caveatRows(list []caveat, a draw.Area) []draw.Line {
+	var rows []draw.Line
+	shown := list[:draw.Clamp(a.Height, 0, len(list))]
 	for i, c := range shown {
 		more := c.more.line()
 		if hidden := len(list) - len(shown); i == len(shown)-1 && hidden > 0 {
 			more = hintFor(keys.data, "+"+count(hidden)+" more").line()
 		}
-		width, room := min(a.width, readingWidth), a.height-len(rows)-(len(shown)-1-i)
-		if c.status.ink == muted {
+		width, room := min(a.Width, readingWidth), a.Height-len(rows)-(len(shown)-1-i)
+		if c.status.ink == draw.Muted {
 			room = 1
 		}
-		wrapped := hang(c.status.mark(), c.text, width)
+		wrapped := draw.Hang(c.status.mark(), c.text, width)
 		fitsWhole := len(wrapped) <= room && (i < len(shown)-1 || len(list) == len(shown))
 		if !fitsWhole {
-			if wrapped = atMost(room, width, wrapped); room == 1 {
-				wrapped[0] = concat(c.status.mark(), c.text) // cut within a word, to show as much as fits
+			if wrapped = draw.AtMost(room, width, wrapped); room == 1 {
+				wrapped[0] = draw.Concat(c.status.mark(), c.text) // cut within a word, to show as much as fits
 			}
 		}
-		if last, edge := &wrapped[len(wrapped)-1], min(a.width, width+more.width()+2); !fitsWhole || last.width()+more.width()+2 <= edge {
-			*last = spread(*last, concat(blank(1), more), edge)
+		if last, edge := &wrapped[len(wrapped)-1], min(a.Width, width+more.Width()+2); !fitsWhole || last.Width()+more.Width()+2 <= edge {
+			*last = draw.Spread(*last, draw.Concat(draw.Blank(1), more), edge)
 		}
 		rows = append(rows, wrapped...)
 	}

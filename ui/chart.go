@@ -9,16 +9,13 @@ import (
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 const (
 	chartGutter    = 8 // labels and the upright axis
 	minChartHeight = 4
-	brailleBlank   = '\u2800'
 )
-
-// brailleDots are the bits of a braille cell, by row from the top and then by column.
-var brailleDots = [4][2]uint8{{0x01, 0x08}, {0x02, 0x10}, {0x04, 0x20}, {0x40, 0x80}}
 
 // chart is a bucket's tokens above its calls, on one time axis.
 type chart struct {
@@ -37,13 +34,13 @@ type chart struct {
 }
 
 // drawChart draws a bucket's history, running on into its forecast.
-func drawChart(s scene, b *model.Bucket, a area) []line {
+func drawChart(s scene, b *model.Bucket, a draw.Area) []draw.Line {
 	if !hasHistory(b) {
 		why := "No calls in this window: the bucket is full."
 		if b.State != model.StateIdle {
 			why = "Nothing is known of this bucket's calls."
 		}
-		return centred(a, text(muted, why))
+		return draw.Centred(a, draw.Text(draw.Muted, why))
 	}
 	ahead := lookAhead(s, b)
 	c := chart{
@@ -60,18 +57,18 @@ func (s scene) cursorTick() tick {
 	return tick{s.at(), "now"}
 }
 
-func (c chart) draw(a area) []line {
-	if a.height < minChartHeight || a.width < 2*chartGutter {
+func (c chart) draw(a draw.Area) []draw.Line {
+	if a.Height < minChartHeight || a.Width < 2*chartGutter {
 		return nil
 	}
-	c.scale = timeScale{c.end, c.span, a.width - chartGutter}
+	c.scale = timeScale{c.end, c.span, a.Width - chartGutter}
 	c.samples, c.divider = c.sample(c.scale), -1
 	if !c.cursor.at.IsZero() {
 		c.divider = slices.IndexFunc(c.samples, func(s sample) bool { return s.level.Basis == model.Projected })
 	}
 
-	axis := c.axis(a.height > 7)
-	plots := a.height - len(axis)
+	axis := c.axis(a.Height > 7)
+	plots := a.Height - len(axis)
 	if !slices.ContainsFunc(c.samples, func(s sample) bool { return s.level.Basis != model.Unknown }) {
 		return slices.Concat(c.calls(plots), axis) // minute totals give no level
 	}
@@ -79,9 +76,9 @@ func (c chart) draw(a area) []line {
 	if plots >= 4 {
 		calls = max(calls, 2)
 	}
-	var spacer []line
+	var spacer []draw.Line
 	if plots >= 12 {
-		spacer = []line{gutter("", false)}
+		spacer = []draw.Line{gutter("", false)}
 	}
 	return slices.Concat(c.tokens(plots-calls-len(spacer)), spacer, c.calls(calls), axis)
 }
@@ -99,59 +96,40 @@ func hasHistory(b *model.Bucket) bool {
 	return slices.ContainsFunc(b.Points, func(p model.Point) bool { return p.Basis != model.Unknown })
 }
 
-func centred(a area, rows ...line) []line {
-	out := make([]line, max((a.height-len(rows))/2, 0))
-	for _, row := range rows {
-		out = append(out, concat(blank((a.width-row.width())/2), row))
-	}
-	return out
-}
-
-func gutter(label string, tick bool) line {
+func gutter(label string, tick bool) draw.Line {
 	edge := "│"
 	if tick {
 		edge = "┤"
 	}
-	return text(muted, label).alignRight(chartGutter-1).add(faint, edge)
+	return draw.Text(draw.Muted, label).AlignRight(chartGutter-1).Add(draw.Faint, edge)
 }
 
 // backdrop is what an empty cell of a plot shows.
-func (c chart) backdrop(x int) (rune, ink) {
+func (c chart) backdrop(x int) (rune, draw.Ink) {
 	switch s := c.samples[x]; {
 	case x == c.divider:
-		return '┊', faint
+		return '┊', draw.Faint
 	case s.gap && s.basis == model.Unknown:
-		return '░', faint
+		return '░', draw.Faint
 	}
-	return ' ', faint
-}
-
-// canvas is a grid of braille dots, counted from the bottom left.
-type canvas struct {
-	area
-	dots []uint8
-}
-
-func newCanvas(a area) canvas { return canvas{a, make([]uint8, a.width*a.height)} }
-
-func (c canvas) set(x, y int) {
-	y = 4*c.height - 1 - y
-	c.dots[y/4*c.width+x/2] |= brailleDots[y%4][x%2]
+	return ' ', draw.Faint
 }
 
 // tokens draws the level as a line, dotted where it is projected, over its band.
-func (c chart) tokens(height int) []line {
-	a, capacity := area{c.scale.slots, height}, c.limit.Capacity
-	fine := c.sample(timeScale{c.scale.end, c.scale.span, 2 * a.width})
-	dot := func(tokens float64) int { return int(math.Round(clamp(tokens/capacity, 0, 1) * float64(4*height-1))) }
-	curve, band := newCanvas(a), newCanvas(a)
+func (c chart) tokens(height int) []draw.Line {
+	a, capacity := draw.Area{Width: c.scale.slots, Height: height}, c.limit.Capacity
+	fine := c.sample(timeScale{c.scale.end, c.scale.span, 2 * a.Width})
+	dot := func(tokens float64) int {
+		return int(math.Round(draw.Clamp(tokens/capacity, 0, 1) * float64(4*height-1)))
+	}
+	curve, band := draw.NewCanvas(a), draw.NewCanvas(a)
 	for x, s := range fine {
 		if s.level.Basis == model.Unknown {
 			continue
 		}
 		for y := dot(s.level.Min); y <= dot(s.level.Max); y++ {
 			if (x+y)%2 == 0 {
-				band.set(x, y)
+				band.Set(x, y)
 			}
 		}
 		// A fall or a rise is drawn in the lower slot, so that a dip is no wider than it was.
@@ -163,18 +141,18 @@ func (c chart) tokens(height int) []line {
 		}
 		for y := low; y <= high; y++ {
 			if s.level.Basis == model.Observed || (x+y)%2 == 0 || (y == low && high > low) {
-				curve.set(x, y)
+				curve.Set(x, y)
 			}
 		}
 	}
-	rows := make([]line, height)
+	rows := make([]draw.Line, height)
 	for y := range rows {
-		rows[y] = concat(c.tokensLabel(y, height), cells(a.width, func(x int) (rune, ink) {
-			if dots := curve.dots[y*a.width+x]; dots != 0 {
-				return brailleBlank + rune(dots), curveInk(fine[2*x:2*x+2], capacity, float64(height-1-y)/float64(height))
+		rows[y] = draw.Concat(c.tokensLabel(y, height), draw.Cells(a.Width, func(x int) (rune, draw.Ink) {
+			if dots, drawn := curve.Cell(x, y); drawn {
+				return dots, curveInk(fine[2*x:2*x+2], capacity, float64(height-1-y)/float64(height))
 			}
-			if dots := band.dots[y*a.width+x]; dots != 0 {
-				return brailleBlank + rune(dots), faint
+			if dots, drawn := band.Cell(x, y); drawn {
+				return dots, draw.Faint
 			}
 			return c.backdrop(x)
 		}))
@@ -183,7 +161,7 @@ func (c chart) tokens(height int) []line {
 }
 
 // curveInk colours a cell by the lowest level in it. floor is the share of capacity at its lower edge.
-func curveInk(halves []sample, capacity, floor float64) ink {
+func curveInk(halves []sample, capacity, floor float64) draw.Ink {
 	lowest, seen := capacity, false
 	for _, s := range halves {
 		if s.level.Basis == model.Observed {
@@ -191,12 +169,12 @@ func curveInk(halves []sample, capacity, floor float64) ink {
 		}
 	}
 	if !seen {
-		return projected
+		return draw.Projected
 	}
 	return levelInk(max(lowest/capacity, floor))
 }
 
-func (c chart) tokensLabel(y, height int) line {
+func (c chart) tokensLabel(y, height int) draw.Line {
 	switch y {
 	case 0:
 		return gutter(number(c.limit.Capacity), true)
@@ -220,11 +198,11 @@ func chartPeak(samples []sample, refill float64) float64 {
 }
 
 // calls draws each cell's busiest second as a bar, against a dashed line at the refill.
-func (c chart) calls(height int) []line {
+func (c chart) calls(height int) []draw.Line {
 	refill := c.limit.Refill
 	// The refill stays out of the top row, whose label is the scale's.
 	top := max(1, c.peak, chartPeak(c.samples, refill), math.Ceil(refill*float64(height)/float64(max(height-1, 1))))
-	refillRow := clamp(height-int(math.Ceil(refill*float64(height)/top)), 0, height-1)
+	refillRow := draw.Clamp(height-int(math.Ceil(refill*float64(height)/top)), 0, height-1)
 	labels := make([]string, height)
 	labels[height/2] = c.unit
 	labels[0] = number(top) + "/s"
@@ -233,10 +211,10 @@ func (c chart) calls(height int) []line {
 	} else {
 		refillRow = -1
 	}
-	rows := make([]line, height)
+	rows := make([]draw.Line, height)
 	for y := range rows {
 		floor := float64(height - 1 - y)
-		rows[y] = concat(gutter(labels[y], y == 0 || y == refillRow), cells(len(c.samples), func(x int) (rune, ink) {
+		rows[y] = draw.Concat(gutter(labels[y], y == 0 || y == refillRow), draw.Cells(len(c.samples), func(x int) (rune, draw.Ink) {
 			s := c.samples[x]
 			fill := s.demand/top*float64(height) - floor
 			drawn := fill > 0
@@ -244,7 +222,7 @@ func (c chart) calls(height int) []line {
 				drawn = fill <= 1 && (fill > 0 || floor == 0) // minute totals are a line, not a bar
 			}
 			if drawn && s.lost > 0 && floor+1 <= (s.demand-s.lost)/top*float64(height) {
-				return barGlyph(s.basis, fill), calmAccent
+				return barGlyph(s.basis, fill), draw.CalmAccent
 			}
 			if drawn {
 				return barGlyph(s.basis, fill), demandInk(s, c.limit)
@@ -252,47 +230,47 @@ func (c chart) calls(height int) []line {
 			if glyph, i := c.backdrop(x); glyph != ' ' || y != refillRow {
 				return glyph, i
 			}
-			return '╌', faint
+			return '╌', draw.Faint
 		}))
 	}
 	return rows
 }
 
 // axis marks throttled and missing seconds, and gives times on a row of their own if there is one.
-func (c chart) axis(twoRows bool) []line {
+func (c chart) axis(twoRows bool) []draw.Line {
 	marks := make([]rune, len(c.samples))
-	inks := make([]ink, len(marks))
+	inks := make([]draw.Ink, len(marks))
 	for x, s := range c.samples {
 		switch {
 		case s.throttled:
-			marks[x], inks[x] = '×', bad|bold
+			marks[x], inks[x] = '×', draw.Bad|draw.Bold
 		case s.expected:
-			marks[x], inks[x] = '▲', projected
+			marks[x], inks[x] = '▲', draw.Projected
 		case s.gap:
-			marks[x], inks[x] = '?', muted
+			marks[x], inks[x] = '?', draw.Muted
 		default:
-			marks[x], inks[x] = '─', faint
+			marks[x], inks[x] = '─', draw.Faint
 		}
 	}
-	corner := blank(chartGutter-1).add(faint, "└")
+	corner := draw.Blank(chartGutter-1).Add(draw.Faint, "└")
 	if !twoRows {
 		c.writeTimes(marks, inks, "─?")
-		return []line{concat(corner, cells(len(marks), func(x int) (rune, ink) { return marks[x], inks[x] }))}
+		return []draw.Line{draw.Concat(corner, draw.Cells(len(marks), func(x int) (rune, draw.Ink) { return marks[x], inks[x] }))}
 	}
-	times, timeInks := slices.Repeat([]rune{' '}, len(marks)), make([]ink, len(marks))
+	times, timeInks := slices.Repeat([]rune{' '}, len(marks)), make([]draw.Ink, len(marks))
 	c.writeTimes(times, timeInks, " ")
-	return []line{
-		concat(corner, cells(len(marks), func(x int) (rune, ink) { return marks[x], inks[x] })),
-		concat(blank(chartGutter), cells(len(times), func(x int) (rune, ink) { return times[x], timeInks[x] })),
+	return []draw.Line{
+		draw.Concat(corner, draw.Cells(len(marks), func(x int) (rune, draw.Ink) { return marks[x], inks[x] })),
+		draw.Concat(draw.Blank(chartGutter), draw.Cells(len(times), func(x int) (rune, draw.Ink) { return times[x], timeInks[x] })),
 	}
 }
 
 // writeTimes centres labels on their moments, wherever the row holds only fillers.
-func (c chart) writeTimes(row []rune, inks []ink, fillers string) {
-	write := func(row []rune, inks []ink, i ink, ticks ...tick) (written int) {
+func (c chart) writeTimes(row []rune, inks []draw.Ink, fillers string) {
+	write := func(row []rune, inks []draw.Ink, i draw.Ink, ticks ...tick) (written int) {
 		for _, t := range ticks {
 			from := min(c.scale.slot(t.at.Unix())-len(t.label)/2, len(row)-len(t.label))
-			margin := row[clamp(from-1, 0, len(row)):clamp(from+len(t.label)+1, 0, len(row))]
+			margin := row[draw.Clamp(from-1, 0, len(row)):draw.Clamp(from+len(t.label)+1, 0, len(row))]
 			if from < 0 || slices.ContainsFunc(margin, func(r rune) bool { return !strings.ContainsRune(fillers, r) }) {
 				continue
 			}
@@ -304,7 +282,7 @@ func (c chart) writeTimes(row []rune, inks []ink, fillers string) {
 		return written
 	}
 	if !c.cursor.at.IsZero() {
-		write(row, inks, bold, c.cursor)
+		write(row, inks, draw.Bold, c.cursor)
 	}
 	// One label gives no scale, so where marks leave room for fewer than two, finer steps are tried.
 	const cellsPerLabel, finerSteps = 14, 2
@@ -312,9 +290,9 @@ func (c chart) writeTimes(row []rune, inks []ink, fillers string) {
 	var best []tick
 	for i, most := roomy, 0; i >= max(0, roomy-finerSteps) && most < 2; i-- {
 		ticks := c.ticks(model.Span{From: c.end.Add(-c.span), To: c.end}, tickSteps[i])
-		if fit := write(slices.Clone(row), slices.Clone(inks), muted, ticks...); fit > most {
+		if fit := write(slices.Clone(row), slices.Clone(inks), draw.Muted, ticks...); fit > most {
 			best, most = ticks, fit
 		}
 	}
-	write(row, inks, muted, best...)
+	write(row, inks, draw.Muted, best...)
 }

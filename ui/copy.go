@@ -6,13 +6,14 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // copier is a screen whose selected row can be copied.
 type copier interface {
 	// copy finds the row that is selected in one scene, and words it from the same scene with people masked.
 	// It returns no facts if there is none.
-	copy(shown, masked scene) (title string, facts []fact)
+	copy(shown, masked scene) (title string, facts []draw.Fact)
 }
 
 // copyMsg brings the snapshot that is safe to copy from.
@@ -45,15 +46,15 @@ func (a *App) copy(msg copyMsg) tea.Cmd {
 			what, copied = "the selected row", factsText(title, facts)
 		}
 	}
-	a.handle(noticeMsg(text(good|bold, "Copied ").add(plain, what).add(muted, ", if the terminal allows it (OSC 52)")))
+	a.handle(noticeMsg(draw.Text(draw.Good|draw.Bold, "Copied ").Add(draw.Plain, what).Add(draw.Muted, ", if the terminal allows it (OSC 52)")))
 	return tea.SetClipboard(copied)
 }
 
-func factsText(title string, facts []fact) string {
+func factsText(title string, facts []draw.Fact) string {
 	rows := []string{title}
 	for _, f := range facts {
-		if f.value.width() > 0 {
-			rows = append(rows, joined(": ", text(plain, f.label), f.value).String())
+		if f.Value.Width() > 0 {
+			rows = append(rows, draw.Joined(": ", draw.Text(draw.Plain, f.Label), f.Value).String())
 		}
 	}
 	return strings.Join(rows, "\n")
@@ -61,23 +62,23 @@ func factsText(title string, facts []fact) string {
 
 // heading says whose figures follow, and from when.
 func (s scene) heading(subject string) string {
-	return joined(" · ", text(plain, subject), s.place(s.board.Target), text(plain, s.on(noDay).zonedInterval(s.Window))).String()
+	return draw.Joined(" · ", draw.Text(draw.Plain, subject), s.place(s.board.Target), draw.Text(draw.Plain, s.on(noDay).zonedInterval(s.Window))).String()
 }
 
 // summaryText is a few lines for an incident channel.
 func summaryText(s scene) string {
 	st, verdict := s.headline()
-	facts := []fact{{"", verdict}}
+	facts := []draw.Fact{{Label: "", Value: verdict}}
 	if others := troubledBoards(s); len(others) > 0 {
 		const named = 5
-		var names []line
+		var names []draw.Line
 		for _, b := range others[:min(len(others), named)] {
-			names = append(names, text(plain, s.accountName(b.Target)+" "+b.Target.Region+" "+statusOf(b.State).word))
+			names = append(names, draw.Text(draw.Plain, s.accountName(b.Target)+" "+b.Target.Region+" "+statusOf(b.State).word))
 		}
-		facts = append(facts, fact{"Also", joined(", ", joined(", ", names...), andMore(len(others)-named))})
+		facts = append(facts, draw.Fact{Label: "Also", Value: draw.Joined(", ", draw.Joined(", ", names...), andMore(len(others)-named))})
 	}
 	if list := caveats(s); len(list) > 0 {
-		facts = append(facts, fact{"Note", joined(" ", list[0].text, andMore(len(list)-1))})
+		facts = append(facts, draw.Fact{Label: "Note", Value: draw.Joined(" ", list[0].text, andMore(len(list)-1))})
 	}
 	if len(s.Boards) == 0 {
 		return factsText(strings.ToUpper(st.word), facts)

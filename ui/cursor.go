@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 var (
@@ -26,7 +27,7 @@ const (
 // neighbour returns the step that lies some places from the present one, stopping at the ends.
 func neighbour[T cmp.Ordered](steps []T, present T, by int) T {
 	i, _ := slices.BinarySearch(steps, present)
-	return steps[clamp(i+by, 0, len(steps)-1)]
+	return steps[draw.Clamp(i+by, 0, len(steps)-1)]
 }
 
 // cursor is the moment that the console shows, and how that moves.
@@ -83,7 +84,7 @@ func (c *cursor) suitZoom(s *model.Snapshot) {
 		span := closeZoom
 		for _, in := range s.Timeline {
 			if in.Span.To.Equal(c.at) {
-				span = clamp(in.Span.To.Sub(in.Span.From)+time.Minute, span, time.Hour)
+				span = draw.Clamp(in.Span.To.Sub(in.Span.From)+time.Minute, span, time.Hour)
 			}
 		}
 		c.zoom, c.zoomed = neighbour(zooms, min(span, c.at.Sub(c.reach.From)), 0), true

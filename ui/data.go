@@ -7,21 +7,22 @@ import (
 
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // dataScreen says where the data comes from and what is missing from it.
 type dataScreen struct{ document }
 
-func (m *dataScreen) draw(s scene, a area) []line {
+func (m *dataScreen) draw(s scene, a draw.Area) []draw.Line {
 	p := s.panel(a, "Data")
-	width := min(p.inner().width, readingWidth)
-	var feeds, spent, warnings, blind, others []line
+	width := min(p.Inner().Width, readingWidth)
+	var feeds, spent, warnings, blind, others []draw.Line
 	for _, notice := range s.runNotices {
-		spent = append(spent, hang(noticeStatus.mark(), text(plain, notice), width)...)
+		spent = append(spent, draw.Hang(noticeStatus.mark(), draw.Text(draw.Plain, notice), width)...)
 	}
 	said := findings(s.board)
 	for _, c := range said {
-		warnings = append(warnings, hang(c.status.mark(), c.text, width)...)
+		warnings = append(warnings, draw.Hang(c.status.mark(), c.text, width)...)
 	}
 	for _, f := range s.feedsOf(s.board) {
 		feeds, said = append(feeds, feedRows(s, f, width)...), append(said, caveat{topic: model.Topic{Feed: f.Name}})
@@ -41,18 +42,18 @@ func (m *dataScreen) draw(s scene, a area) []line {
 		}
 	}
 	for _, spot := range blindSpots(s) {
-		blind = append(blind, hang(text(warning, "? "), text(plain, spot.what+" ").add(muted, spot.remedy), width)...)
+		blind = append(blind, draw.Hang(draw.Text(draw.Warning, "? "), draw.Text(draw.Plain, spot.what+" ").Add(draw.Muted, spot.remedy), width)...)
 	}
-	return m.present(p, sections(
-		section{"Feeds", feeds},
-		section{"Notices", spent},
-		section{"Warnings", warnings},
-		section{"Not read", factRows(gapFacts(s), width)},
-		section{"What this data cannot show", blind},
-		section{"How the forecast has done here", factRows(recordFacts(s), width)},
-		section{"Unmapped actions", unmappedRows(s.board, width)},
-		section{"What is held", factRows(dataFacts(s), width)},
-		section{"Other accounts and Regions", others},
+	return m.present(p, draw.Sections(
+		draw.Section{Title: "Feeds", Rows: feeds},
+		draw.Section{Title: "Notices", Rows: spent},
+		draw.Section{Title: "Warnings", Rows: warnings},
+		draw.Section{Title: "Not read", Rows: draw.FactRows(gapFacts(s), width)},
+		draw.Section{Title: "What this data cannot show", Rows: blind},
+		draw.Section{Title: "How the forecast has done here", Rows: draw.FactRows(recordFacts(s), width)},
+		draw.Section{Title: "Unmapped actions", Rows: unmappedRows(s.board, width)},
+		draw.Section{Title: "What is held", Rows: draw.FactRows(dataFacts(s), width)},
+		draw.Section{Title: "Other accounts and Regions", Rows: others},
 	))
 }
 
@@ -95,7 +96,7 @@ func blindSpots(s scene) (spots []blindSpot) {
 }
 
 // gapFacts lists what was not read, with the buckets that lack the same time together.
-func gapFacts(s scene) (facts []fact) {
+func gapFacts(s scene) (facts []draw.Fact) {
 	left := slices.DeleteFunc(pointers(s.board.Buckets), func(b *model.Bucket) bool { return len(b.Gaps) == 0 })
 	for len(left) > 0 {
 		gaps := left[0].Gaps
@@ -108,70 +109,70 @@ func gapFacts(s scene) (facts []fact) {
 			return same
 		})
 		const named = 4
-		who := joined(" ", text(bold, strings.Join(names[:min(len(names), named)], ", ")), andMore(len(names)-named))
+		who := draw.Joined(" ", draw.Text(draw.Bold, strings.Join(names[:min(len(names), named)], ", ")), andMore(len(names)-named))
 		if len(names) == len(s.board.Buckets) {
-			who = text(bold, "All buckets")
+			who = draw.Text(draw.Bold, "All buckets")
 		}
-		facts = append(facts, fact{words.Duration(totalLength(gaps)), joined(": ", who, s.spans(gaps))})
+		facts = append(facts, draw.Fact{Label: words.Duration(totalLength(gaps)), Value: draw.Joined(": ", who, s.spans(gaps))})
 	}
 	return facts
 }
 
 // recordFacts give the forecast's record over the board's buckets, and on each that throttled or was warned of.
-func recordFacts(s scene) []fact {
+func recordFacts(s scene) []draw.Fact {
 	var all model.ForecastRecord
-	var each []fact
+	var each []draw.Fact
 	for _, b := range pointers(s.board.Buckets) {
 		r := b.Forecast.Record
 		all = model.ForecastRecord{Foreseen: all.Foreseen + r.Foreseen, Missed: all.Missed + r.Missed, FalseAlarms: all.FalseAlarms + r.FalseAlarms, Calm: all.Calm + r.Calm}
 		if r.Foreseen+r.Missed+r.FalseAlarms > 0 {
-			each = append(each, fact{b.Name, trackRecord(s, r)})
+			each = append(each, draw.Fact{Label: b.Name, Value: trackRecord(s, r)})
 		}
 	}
-	return slices.Insert(each, 0, fact{"All buckets", trackRecord(s, all)})
+	return slices.Insert(each, 0, draw.Fact{Label: "All buckets", Value: trackRecord(s, all)})
 }
 
-func unmappedRows(board *model.Board, width int) (rows []line) {
+func unmappedRows(board *model.Board, width int) (rows []draw.Line) {
 	for _, action := range slices.Sorted(maps.Keys(board.Unmapped)) {
-		rows = append(rows, joined("  ",
-			text(plain, action), text(muted, words.Count(board.Unmapped[action], "call")), labelledIf(bad, board.UnmappedThrottled[action], "throttled")))
+		rows = append(rows, draw.Joined("  ",
+			draw.Text(draw.Plain, action), draw.Text(draw.Muted, words.Count(board.Unmapped[action], "call")), labelledIf(draw.Bad, board.UnmappedThrottled[action], "throttled")))
 	}
 	if rows == nil {
 		return nil
 	}
-	return append(rows, text(muted, "AWS documents no bucket for these. The config file can assign one.").wrap(width)...)
+	return append(rows, draw.Text(draw.Muted, "AWS documents no bucket for these. The config file can assign one.").Wrap(width)...)
 }
 
-func dataFacts(s scene) []fact {
-	span := func(span model.Span) line {
+func dataFacts(s scene) []draw.Fact {
+	span := func(span model.Span) draw.Line {
 		if span.To.IsZero() {
 			return nil
 		}
-		return text(plain, s.on(s.Now).zonedInterval(span))
+		return draw.Text(draw.Plain, s.on(s.Now).zonedInterval(span))
 	}
-	var complete, judged, coverage line
+	var complete, judged, coverage draw.Line
 	if w := s.board.Watermark; !w.IsZero() {
-		complete = text(plain, "up to "+s.stamp(w))
+		complete = draw.Text(draw.Plain, "up to "+s.stamp(w))
 		if len(s.board.Gaps) > 0 {
-			complete = complete.add(plain, ", but for the gaps")
+			complete = complete.Add(draw.Plain, ", but for the gaps")
 		}
 		if w.Before(s.at()) {
-			complete = complete.add(muted, "; later figures are projected")
+			complete = complete.Add(draw.Muted, "; later figures are projected")
 		}
 	}
 	if s.at().Before(s.Window.To) {
-		judged = text(plain, "as of "+s.stamp(s.at())).add(muted, ", where the data of this account and Region ends")
+		judged = draw.Text(draw.Plain, "as of "+s.stamp(s.at())).Add(draw.Muted, ", where the data of this account and Region ends")
 	}
 	if c := s.board.Coverage; c.Known() {
-		coverage = text(plain, words.Percent(c.Value)).add(muted, " of the calls that CloudWatch counted in the time that was read")
+		coverage = draw.Text(draw.Plain, words.Percent(c.Value)).Add(draw.Muted, " of the calls that CloudWatch counted in the time that was read")
 	}
-	return []fact{
-		{"Window", span(s.Window)},
-		{"Held", span(s.Held)},
-		{"Judged", judged},
-		{"Complete", complete},
-		{"Coverage", coverage},
-		{"Records", joined(", ", labelledIf(plain, s.Input.Records, "read"), labelledIf(plain, s.Input.Duplicates, "repeats dropped"),
-			labelledIf(plain, s.Input.Malformed, "malformed"), labelledIf(plain, s.Input.TooLate, "too late to place"))},
+	return []draw.Fact{
+		{Label: "Window", Value: span(s.Window)},
+		{Label: "Held", Value: span(s.Held)},
+		{Label: "Judged", Value: judged},
+		{Label: "Complete", Value: complete},
+		{Label: "Coverage", Value: coverage},
+		{Label: "Records", Value: draw.Joined(", ", labelledIf(draw.Plain, s.Input.Records, "read"), labelledIf(draw.Plain, s.Input.Duplicates, "repeats dropped"),
+			labelledIf(draw.Plain, s.Input.Malformed, "malformed"), labelledIf(draw.Plain, s.Input.TooLate, "too late to place"))},
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // detailScreen is one bucket in full, with its callers to choose from.
@@ -53,7 +54,7 @@ func (m *detailScreen) hints(scene) []hint {
 }
 
 // copy takes the bucket until a caller has been selected.
-func (m *detailScreen) copy(shown, masked scene) (string, []fact) {
+func (m *detailScreen) copy(shown, masked scene) (string, []draw.Fact) {
 	if b := shown.bucket(m.bucket); b != nil && (m.selected != "" || m.filtered()) {
 		if c, ok := m.current(shown.callers(b)); ok {
 			return copyCaller(masked, c.Name)
@@ -62,43 +63,43 @@ func (m *detailScreen) copy(shown, masked scene) (string, []fact) {
 	return copyBucket(masked, m.bucket)
 }
 
-func (m *detailScreen) draw(s scene, a area) []line {
+func (m *detailScreen) draw(s scene, a draw.Area) []draw.Line {
 	b := s.bucket(m.bucket)
 	if b == nil {
 		return drawWaiting(s, a)
 	}
-	p := s.panel(area{a.width, max(a.height/3, 4)}, "Callers")
-	below := m.table(p, bucketCallerColumns(s, b, "SHARE, "+s.period(), a.width), s.callers(b))
+	p := s.panel(a.WithHeight(max(a.Height/3, 4)), "Callers")
+	below := m.table(p, bucketCallerColumns(s, b, "SHARE, "+s.period(), a.Width), s.callers(b))
 	if len(b.Callers) == 0 {
-		below = callersPanel(s, b, area{a.width, p.rowsFor(1)})
+		below = callersPanel(s, b, a.WithHeight(p.RowsFor(1)))
 	}
-	if c, ok := m.current(s.callers(b)); ok && s.boxed && a.width >= sideBySide {
-		drill := s.panel(area{a.width, a.height / 5}, c.Name)
-		below = append(below, drill.drawCut(breakdown(b, &c, drill.inner().width))...)
+	if c, ok := m.current(s.callers(b)); ok && s.boxed && a.Width >= sideBySide {
+		drill := s.panel(a.WithHeight(a.Height/5), c.Name)
+		below = append(below, drill.DrawCut(breakdown(b, &c, drill.Inner().Width))...)
 	}
-	return append(m.drawBucket(s.framing(b.LastThrottle), b, area{a.width, a.height - len(below)}), below...)
+	return append(m.drawBucket(s.framing(b.LastThrottle), b, a.WithHeight(a.Height-len(below))), below...)
 }
 
 // drawBucket sets the facts beside the chart, or above it on a page that scrolls.
-func (m *detailScreen) drawBucket(s scene, b *model.Bucket, a area) []line {
-	if s.boxed && a.width >= sideBySide {
-		p := s.panel(area{sideWidth(a.width), a.height}, "Facts")
-		rows := factRows(bucketFacts(s, b), p.inner().width)
+func (m *detailScreen) drawBucket(s scene, b *model.Bucket, a draw.Area) []draw.Line {
+	if s.boxed && a.Width >= sideBySide {
+		p := s.panel(a.WithWidth(sideWidth(a.Width)), "Facts")
+		rows := draw.FactRows(bucketFacts(s, b), p.Inner().Width)
 		if in := s.worstIncident(b.ID); in != nil {
-			rows = slices.Concat(rows, []line{nil, text(bold, "Incident")}, factRows(briefIncident(*in), p.inner().width))
+			rows = slices.Concat(rows, []draw.Line{nil, draw.Text(draw.Bold, "Incident")}, draw.FactRows(briefIncident(*in), p.Inner().Width))
 		}
-		return beside(chartPanel(s, b, area{a.width - p.width, a.height}), m.facts.show(p, rows))
+		return draw.Beside(chartPanel(s, b, a.WithWidth(a.Width-p.Width)), m.facts.show(p, rows))
 	}
 	p := s.panel(a, b.Name)
-	p.note = text(muted, string(b.ID))
-	inner := p.inner()
-	rows := factRows(bucketFacts(s, b), inner.width)
+	p.Note = draw.Text(draw.Muted, string(b.ID))
+	inner := p.Inner()
+	rows := draw.FactRows(bucketFacts(s, b), inner.Width)
 	if hasHistory(b) {
-		height := inner.height - len(rows)
+		height := inner.Height - len(rows)
 		if height < minChartHeight {
-			height = min(inner.height, 10)
+			height = min(inner.Height, 10)
 		}
-		rows = append(rows, drawChart(s, b, area{inner.width, height})...)
+		rows = append(rows, drawChart(s, b, inner.WithHeight(height))...)
 	}
 	return m.facts.show(p, rows)
 }

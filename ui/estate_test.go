@@ -10,6 +10,7 @@ import (
 	"github.com/headroom/headroom/internal/demo"
 	"github.com/headroom/headroom/internal/feed"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // The tests here run the real engine on the demo's estate: 30 accounts, and in the worst 40 callers and six incidents.
@@ -28,12 +29,12 @@ var estate = sync.OnceValue(func() Engine {
 
 var (
 	ownScreen = Options{View: model.View{Privacy: model.ShowPeople}}
-	sizes     = []area{{80, 24}, {120, 36}, {200, 60}}
+	sizes     = []draw.Area{{Width: 80, Height: 24}, {Width: 120, Height: 36}, {Width: 200, Height: 60}}
 )
 
 func TestNoBucketInTroubleIsHidden(t *testing.T) {
 	for _, size := range sizes {
-		d := open(t, estate(), ownScreen, size.width, size.height).shows("HEADROOM")
+		d := open(t, estate(), ownScreen, size.Width, size.Height).shows("HEADROOM")
 		inTrouble := 0
 		for _, b := range pointers(d.scene().board.Buckets) {
 			if needsAttention(b) {
@@ -63,10 +64,10 @@ func TestCopyMasksPeople(t *testing.T) {
 
 func TestEveryScreenOfTheEstateFitsItsWindow(t *testing.T) {
 	for _, size := range sizes {
-		d := open(t, estate(), ownScreen, size.width, size.height)
+		d := open(t, estate(), ownScreen, size.Width, size.Height)
 		for _, key := range strings.Fields("enter enter c i a u t p o d ?") {
 			rows := d.press(key).draw()
-			if len(rows) != size.height || rows[0].width() != size.width {
+			if len(rows) != size.Height || rows[0].Width() != size.Width {
 				t.Fatalf("after %s at %v there are %d rows", key, size, len(rows))
 			}
 			d.shows("buckets", "callers", "incidents", "launches", "trend", "plan", "accounts", "data", "q quit")

@@ -9,6 +9,7 @@ import (
 	"github.com/headroom/headroom/internal/query"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // speaksFor reports whether a feed is one of a board's. A profile that could not tell its account has only its name.
@@ -61,23 +62,23 @@ func feedStatus(f model.Feed, now time.Time) status {
 	}
 	switch f.Health {
 	case model.Loading:
-		return status{"◌", "loading " + words.Percent(f.Progress), accent}
+		return status{"◌", "loading " + words.Percent(f.Progress), draw.Accent}
 	case model.Denied:
 		if f.Shows == 0 {
-			return status{"▲", "denied", warning} // the gauges do not depend on it
+			return status{"▲", "denied", draw.Warning} // the gauges do not depend on it
 		}
-		return status{"✖", "denied", bad}
+		return status{"✖", "denied", draw.Bad}
 	case model.Stale:
-		return status{"✖", behind("stale"), bad}
+		return status{"✖", behind("stale"), draw.Bad}
 	case model.Behind:
-		return status{"▲", behind("outrun"), warning}
+		return status{"▲", behind("outrun"), draw.Warning}
 	case model.Done:
-		return status{"○", "read", muted}
+		return status{"○", "read", draw.Muted}
 	}
 	if f.Watermark.IsZero() || lag < 2*time.Second {
-		return status{"●", "up to date", good}
+		return status{"●", "up to date", draw.Good}
 	}
-	return status{"●", words.Duration(lag) + " behind", good}
+	return status{"●", words.Duration(lag) + " behind", draw.Good}
 }
 
 func (s scene) feedTarget(f model.Feed) string {
@@ -85,19 +86,19 @@ func (s scene) feedTarget(f model.Feed) string {
 	if board := s.boardOf(f.Target); board != nil {
 		name = cmp.Or(board.Alias, name)
 	}
-	return joined(" ", text(plain, name), text(plain, f.Target.Account), text(plain, f.Target.Region)).String()
+	return draw.Joined(" ", draw.Text(draw.Plain, name), draw.Text(draw.Plain, f.Target.Account), draw.Text(draw.Plain, f.Target.Region)).String()
 }
 
 // backlog says what a feed is reading, and how long the rest will take.
-func backlog(f model.Feed) line {
-	var reading, left line
+func backlog(f model.Feed) draw.Line {
+	var reading, left draw.Line
 	if f.Reading != "" {
-		reading = text(muted, "reading ").add(plain, f.Reading)
+		reading = draw.Text(draw.Muted, "reading ").Add(draw.Plain, f.Reading)
 	}
 	if f.Remaining > 0 {
-		left = text(plain, estimate(f.Remaining)).add(muted, " left")
+		left = draw.Text(draw.Plain, estimate(f.Remaining)).Add(draw.Muted, " left")
 	}
-	return joined(" · ", reading, left)
+	return draw.Joined(" · ", reading, left)
 }
 
 func shows(set model.Shows) string {
@@ -117,34 +118,34 @@ func shows(set model.Shows) string {
 }
 
 // feedRows is a feed's condition, and under it what the feed has to say.
-func feedRows(s scene, f model.Feed, width int) []line {
+func feedRows(s scene, f model.Feed, width int) []draw.Line {
 	st := feedStatus(f, s.Now)
-	head := joined(" · ", text(bold, f.Name), text(st.ink, st.word), text(muted, s.feedTarget(f)), text(muted, shows(f.Shows)))
-	rows := hang(st.mark(), head, width)
+	head := draw.Joined(" · ", draw.Text(draw.Bold, f.Name), draw.Text(st.ink, st.word), draw.Text(draw.Muted, s.feedTarget(f)), draw.Text(draw.Muted, shows(f.Shows)))
+	rows := draw.Hang(st.mark(), head, width)
 	if f.Health == model.Loading {
-		rows = append(rows, concat(blank(2), meter(f.Progress, accent, muted, min(width-2, 40))))
+		rows = append(rows, draw.Concat(draw.Blank(2), meter(f.Progress, draw.Accent, draw.Muted, min(width-2, 40))))
 	}
-	return slices.Concat(rows, hang(blank(2), backlog(f), width), hang(blank(2), text(plain, f.Detail), width))
+	return slices.Concat(rows, draw.Hang(draw.Blank(2), backlog(f), width), draw.Hang(draw.Blank(2), draw.Text(draw.Plain, f.Detail), width))
 }
 
 // drawWaiting stands in for a screen while there is no board: it says why, feed by feed.
-func drawWaiting(s scene, a area) []line {
-	width := min(a.width-4, 90)
+func drawWaiting(s scene, a draw.Area) []draw.Line {
+	width := min(a.Width-4, 90)
 	rows := drawVerdict(s, width)
 	for _, f := range s.feedsOf(s.board) {
-		rows = slices.Concat(rows, []line{nil}, feedRows(s, f, width))
+		rows = slices.Concat(rows, []draw.Line{nil}, feedRows(s, f, width))
 	}
 	if len(s.Feeds) == 0 {
-		rows = slices.Concat(rows, []line{nil}, warningRows(s.Warnings, width))
+		rows = slices.Concat(rows, []draw.Line{nil}, warningRows(s.Warnings, width))
 	}
-	rows = atMost(a.height, width, rows)
-	return centred(a, area{width, len(rows)}.block(rows)...)
+	rows = draw.AtMost(a.Height, width, rows)
+	return draw.Centred(a, draw.Area{Width: width, Height: len(rows)}.Block(rows)...)
 }
 
-func warningRows(warnings []string, width int) []line {
-	var rows []line
+func warningRows(warnings []string, width int) []draw.Line {
+	var rows []draw.Line
 	for _, w := range warnings {
-		rows = append(rows, hang(text(warning, "▲ "), text(plain, w), width)...)
+		rows = append(rows, draw.Hang(draw.Text(draw.Warning, "▲ "), draw.Text(draw.Plain, w), width)...)
 	}
 	return rows
 }

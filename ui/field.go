@@ -6,6 +6,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // field is a line of typed text. The bubble does the editing; it is drawn here, in the theme's inks.
@@ -32,7 +33,7 @@ func (f *field) edit(msg tea.Msg) { f.input, _ = f.input.Update(msg) }
 func (f *field) value() string { return f.input.Value() }
 
 // line shows the text and its cursor, scrolled to keep that within a width.
-func (f *field) line(width int) line {
+func (f *field) line(width int) draw.Line {
 	runes := append([]rune(f.value()), ' ')
 	at := f.input.Position()
 	part := func(from, to int) string { return f.privacy.Text(string(runes[from:to])) }
@@ -41,5 +42,5 @@ func (f *field) line(width int) line {
 	if over := ansi.StringWidth(before) - (width - 3); over > 0 {
 		before = ansi.TruncateLeft(before, over, "…")
 	}
-	return text(plain, before).add(inverse, part(at, at+1)).add(plain, part(at+1, min(at+mostDrawn, len(runes)))).clip(width)
+	return draw.Text(draw.Plain, before).Add(draw.Inverse, part(at, at+1)).Add(draw.Plain, part(at+1, min(at+mostDrawn, len(runes)))).Clip(width)
 }

@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // filter is the words by which a screen's rows are narrowed down.
@@ -64,12 +65,12 @@ func (f *filter) filterHints(own []hint) []hint {
 }
 
 // query shows the filter, if there is one.
-func (f *filter) query(width int) line {
+func (f *filter) query(width int) draw.Line {
 	switch {
 	case f.filtering:
-		return concat(text(accent|bold, "/"), f.terms.line(width-1))
+		return draw.Concat(draw.Text(draw.Accent|draw.Bold, "/"), f.terms.line(width-1))
 	case f.filtered():
-		return text(accent|bold, "/").add(plain, model.ShowPeople.Text(f.terms.value())).clip(width)
+		return draw.Text(draw.Accent|draw.Bold, "/").Add(draw.Plain, model.ShowPeople.Text(f.terms.value())).Clip(width)
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // findScreen traces a request ID or an error text to its second and bucket.
@@ -34,7 +35,7 @@ func (m *findScreen) typing() bool { return true }
 func (m *findScreen) answer(found foundMsg) {
 	// A field turns a paste's line breaks into spaces, so the two are compared as fields.
 	if asked := newField(longestPaste, found.query); asked.value() == m.query.value() {
-		m.selected = clamp(m.selected, 0, len(found.matches)-1)
+		m.selected = draw.Clamp(m.selected, 0, len(found.matches)-1)
 		m.matches, m.answered, m.asking, m.age = found.matches, true, false, 0
 	}
 }
@@ -98,37 +99,37 @@ func (m *findScreen) hints(scene) []hint {
 	return []hint{backHint, hintFor(keys.open, "find")}
 }
 
-func (m *findScreen) draw(s scene, a area) []line {
+func (m *findScreen) draw(s scene, a draw.Area) []draw.Line {
 	p := s.panel(a, "Find a request ID or an error")
-	width := min(p.inner().width, readingWidth)
-	rows := []line{concat(text(accent|bold, "› "), m.query.line(width-2)), nil}
+	width := min(p.Inner().Width, readingWidth)
+	rows := []draw.Line{draw.Concat(draw.Text(draw.Accent|draw.Bold, "› "), m.query.line(width-2)), nil}
 	switch {
 	case !m.answered:
-		rows = append(rows, text(muted, "Paste or type a request ID, a task's stop reason, or the error as your log has it. "+
-			"You get its second and its bucket, or what it is if it is no ECS rate limit.").wrap(width)...)
+		rows = append(rows, draw.Text(draw.Muted, "Paste or type a request ID, a task's stop reason, or the error as your log has it. "+
+			"You get its second and its bucket, or what it is if it is no ECS rate limit.").Wrap(width)...)
 	case len(m.matches) == 0:
-		rows = append(rows, text(warning, "Not found. ").add(plain, "No call held has that request ID, and the text names no known error or action. "+
-			"The call may be older than the data, or its record may not have arrived yet.").wrap(width)...)
+		rows = append(rows, draw.Text(draw.Warning, "Not found. ").Add(draw.Plain, "No call held has that request ID, and the text names no known error or action. "+
+			"The call may be older than the data, or its record may not have arrived yet.").Wrap(width)...)
 	}
 	const rowsPerMatch = 4
-	from, to := around(m.selected, len(m.matches), max((p.inner().height-len(rows))/rowsPerMatch, 1))
+	from, to := around(m.selected, len(m.matches), max((p.Inner().Height-len(rows))/rowsPerMatch, 1))
 	for i, match := range m.matches[from:to] {
-		var when, where line
+		var when, where draw.Line
 		if !match.Time.IsZero() {
-			when = text(plain, s.on(s.Now).Zoned(match.Time))
+			when = draw.Text(draw.Plain, s.on(s.Now).Zoned(match.Time))
 		}
 		if match.Target != (model.Target{}) {
-			where = text(muted, s.accountName(match.Target)+" "+match.Target.Region)
+			where = draw.Text(draw.Muted, s.accountName(match.Target)+" "+match.Target.Region)
 		}
-		title := joined(" · ", text(bold, cmp.Or(s.bucketName(match.Bucket), match.Group, match.Action)), when, where)
+		title := draw.Joined(" · ", draw.Text(draw.Bold, cmp.Or(s.bucketName(match.Bucket), match.Group, match.Action)), when, where)
 		if title == nil {
-			title = text(bold, "Not traced to a call")
+			title = draw.Text(draw.Bold, "Not traced to a call")
 		}
-		rows = slices.Concat(rows, []line{listRow(concat(blank(1), title), from+i, m.selected, width)},
-			hang(blank(2), text(plain, match.Summary), width), []line{nil})
+		rows = slices.Concat(rows, []draw.Line{listRow(draw.Concat(draw.Blank(1), title), from+i, m.selected, width)},
+			draw.Hang(draw.Blank(2), draw.Text(draw.Plain, match.Summary), width), []draw.Line{nil})
 	}
-	if p.note = outOfView(from, len(m.matches)-to); m.answered && !s.Now.IsZero() {
-		p.note = joined(" · ", p.note, text(muted, "looks again as records arrive"))
+	if p.Note = outOfView(from, len(m.matches)-to); m.answered && !s.Now.IsZero() {
+		p.Note = draw.Joined(" · ", p.Note, draw.Text(draw.Muted, "looks again as records arrive"))
 	}
-	return p.draw(rows)
+	return p.Draw(rows)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // The snapshots here are built by hand, so that the frames do not move when the engine is tuned.
@@ -76,7 +77,7 @@ func drive(board *model.Board, id quotas.ID, v model.View, calls func(second int
 	for second := end - 1800; second < end+600; second++ {
 		demand := calls(second)
 		refused := max(demand-tokens-b.Limit.Refill, 0)
-		tokens = clamp(tokens+b.Limit.Refill-demand, 0, b.Limit.Capacity)
+		tokens = draw.Clamp(tokens+b.Limit.Refill-demand, 0, b.Limit.Capacity)
 		p := model.Point{Demand: demand, Throttled: int(refused), Level: model.Level{
 			Tokens: tokens, Min: max(tokens-min(demand, b.Limit.Refill)/2, 0), Max: tokens, Basis: model.Projected,
 		}}
@@ -161,7 +162,7 @@ func addRemedies(in *model.Incident, v model.View) {
 				demand += float64(260 / seconds)
 			}
 			refused := max(demand-tokens-20, 0)
-			tokens = clamp(tokens+20-demand, 0, 100)
+			tokens = draw.Clamp(tokens+20-demand, 0, 100)
 			points = append(points, model.Point{Demand: demand, Throttled: int(refused), Level: model.Level{Tokens: tokens, Min: tokens, Max: tokens, Basis: model.Observed}})
 		}
 		return points

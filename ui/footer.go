@@ -1,14 +1,18 @@
 package ui
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/headroom/headroom/ui/draw"
+)
 
 // footer shows a recent notice, or else as many of the keys that matter now as fit.
-func (a *App) footer(s scene) line {
+func (a *App) footer(s scene) draw.Line {
 	if a.prompt != nil {
 		return a.promptLine()
 	}
 	if a.noticeLeft > 0 {
-		return concat(blank(1), a.notice)
+		return draw.Concat(draw.Blank(1), a.notice)
 	}
 	hints, always := a.top().hints(s), []hint{hintFor(keys.help, "help"), hintFor(keys.quit, "quit")}
 	if t, ok := a.top().(interface{ typing() bool }); ok && t.typing() {
@@ -17,18 +21,18 @@ func (a *App) footer(s scene) line {
 		hints = slices.Insert(hints, 1, a.urgentHints()...)
 	}
 	hints = slices.DeleteFunc(hints, func(h hint) bool { return slices.Contains(missingKeys(a.opts), h.key) })
-	var left, right line
+	var left, right draw.Line
 	for _, h := range always {
-		right = concat(right, blank(1), a.spell(h).line(), blank(1))
+		right = draw.Concat(right, draw.Blank(1), a.spell(h).line(), draw.Blank(1))
 	}
 	for _, h := range hints {
-		next := concat(left, blank(1), a.spell(h).line(), blank(1))
-		if next.width()+right.width() > a.size.width {
+		next := draw.Concat(left, draw.Blank(1), a.spell(h).line(), draw.Blank(1))
+		if next.Width()+right.Width() > a.size.Width {
 			break
 		}
 		left = next
 	}
-	return concat(left, blank(a.size.width-left.width()-right.width()), right.trimEnd())
+	return draw.Concat(left, draw.Blank(a.size.Width-left.Width()-right.Width()), right.TrimEnd())
 }
 
 // urgentHints are the way out of the past, and the keys that only this run has.

@@ -10,6 +10,7 @@ import (
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // number is at most five cells wide: 0.25, 2.5, 250, 25000, 250k, 2.5M.
@@ -37,17 +38,17 @@ func number(v float64) string {
 func count(n int) string { return number(float64(n)) }
 
 // figure marks a number with how it is known: 34 observed, ~34 estimated, 34* projected, ? unknown.
-func figure(f model.Figure, unit string) line {
+func figure(f model.Figure, unit string) draw.Line {
 	digits := number(f.Value) + unit
 	switch f.Basis {
 	case model.Observed:
-		return text(plain, digits)
+		return draw.Text(draw.Plain, digits)
 	case model.Estimated:
-		return text(estimated, "~"+digits)
+		return draw.Text(draw.Estimated, "~"+digits)
 	case model.Projected:
-		return text(projected|italic, digits+"*")
+		return draw.Text(draw.Projected|draw.Italic, digits+"*")
 	default:
-		return text(muted, "?")
+		return draw.Text(draw.Muted, "?")
 	}
 }
 
@@ -98,26 +99,26 @@ func limit(l quotas.Limit) string {
 }
 
 // labelledIf is a count and what it counts, or nothing if there are none.
-func labelledIf(i ink, n int, label string) line {
+func labelledIf(i draw.Ink, n int, label string) draw.Line {
 	if n <= 0 {
 		return nil
 	}
-	return text(i, count(n)+" "+label)
+	return draw.Text(i, count(n)+" "+label)
 }
 
-func andMore(n int) line {
+func andMore(n int) draw.Line {
 	if n <= 0 {
 		return nil
 	}
-	return text(muted, "and "+count(n)+" more")
+	return draw.Text(draw.Muted, "and "+count(n)+" more")
 }
 
 // plus counts what a cell has no room to name.
-func plus(n int) line {
+func plus(n int) draw.Line {
 	if n <= 0 {
 		return nil
 	}
-	return text(muted, "+"+count(n))
+	return draw.Text(draw.Muted, "+"+count(n))
 }
 
 // chance never rounds up to certainty.
@@ -129,13 +130,13 @@ func chance(f model.Forecast) string {
 }
 
 // lost shows a count of refused calls, loud only when there are any.
-func lost(f model.Figure) line {
+func lost(f model.Figure) draw.Line {
 	l := figure(f, "")
 	switch {
 	case f.Value > 0:
-		l[0].ink = bad | bold
+		l[0].Ink = draw.Bad | draw.Bold
 	case f.Basis == model.Observed:
-		l[0].ink = muted
+		l[0].Ink = draw.Muted
 	}
 	return l
 }

@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden frames")
@@ -67,9 +68,9 @@ func TestGoldenFrames(t *testing.T) {
 	for _, f := range frames {
 		t.Run(f.name, func(t *testing.T) {
 			var got string
-			for _, size := range []area{{60, 16}, {80, 24}, {120, 36}, {200, 60}} {
-				screen := open(t, f.world, f.opts, size.width, size.height).press(f.keys).screen()
-				got += fmt.Sprintf("-- %dx%d --\n%s\n", size.width, size.height, trailingSpace.ReplaceAllString(screen, ""))
+			for _, size := range []draw.Area{{Width: 60, Height: 16}, {Width: 80, Height: 24}, {Width: 120, Height: 36}, {Width: 200, Height: 60}} {
+				screen := open(t, f.world, f.opts, size.Width, size.Height).press(f.keys).screen()
+				got += fmt.Sprintf("-- %dx%d --\n%s\n", size.Width, size.Height, trailingSpace.ReplaceAllString(screen, ""))
 			}
 			path := filepath.Join("testdata", f.name+".golden")
 			if *update {
@@ -91,8 +92,8 @@ func TestGoldenFrames(t *testing.T) {
 func TestASCIIFramesHoldOnlyASCII(t *testing.T) {
 	for _, f := range frames {
 		f.opts.ASCII = true
-		for _, size := range []area{{60, 16}, {80, 24}, {120, 36}, {200, 60}} {
-			for _, r := range open(t, f.world, f.opts, size.width, size.height).press(f.keys).View().Content {
+		for _, size := range []draw.Area{{Width: 60, Height: 16}, {Width: 80, Height: 24}, {Width: 120, Height: 36}, {Width: 200, Height: 60}} {
+			for _, r := range open(t, f.world, f.opts, size.Width, size.Height).press(f.keys).View().Content {
 				if isName := unicode.In(r, unicode.Han, unicode.Katakana) || r == 'ー'; r > unicode.MaxASCII && !isName {
 					t.Fatalf("%s at %v draws %q", f.name, size, r)
 				}
@@ -110,14 +111,14 @@ func TestAnyKeysAtAnySizeFillTheWindowExactly(t *testing.T) {
 		f := frames[rapid.IntRange(0, len(frames)-1).Draw(rt, "frame")]
 		d := open(t, f.world, f.opts, 80, 24).press(f.keys)
 		for range 25 {
-			size := area{1 + rapid.IntRange(0, 2200).Draw(rt, "width")%220, 1 + rapid.IntRange(0, 700).Draw(rt, "height")%70}
-			d.send(tea.WindowSizeMsg{Width: size.width, Height: size.height})
+			size := draw.Area{Width: 1 + rapid.IntRange(0, 2200).Draw(rt, "width")%220, Height: 1 + rapid.IntRange(0, 700).Draw(rt, "height")%70}
+			d.send(tea.WindowSizeMsg{Width: size.Width, Height: size.Height})
 			rows := strings.Split(d.press(rapid.SampledFrom(words).Draw(rt, "key")).screen(), "\n")
-			if len(rows) != size.height {
+			if len(rows) != size.Height {
 				rt.Fatalf("%d rows at %v", len(rows), size)
 			}
 			for _, row := range rows {
-				if ansi.StringWidth(row) != size.width {
+				if ansi.StringWidth(row) != size.Width {
 					rt.Fatalf("at %v a row is %d wide: %q", size, ansi.StringWidth(row), row)
 				}
 			}
@@ -130,8 +131,8 @@ func TestMissingDataIsNeverGreen(t *testing.T) {
 		d := open(t, w, Options{}, 200, 60).lacks("LIVE")
 		for _, row := range d.draw() {
 			for _, s := range row {
-				if colour := s.ink & colourBits; colour == good || colour == calmGood {
-					t.Errorf("%s shows %q in green", name, s.text)
+				if colour := s.Ink & draw.ColourBits; colour == draw.Good || colour == draw.CalmGood {
+					t.Errorf("%s shows %q in green", name, s.Text)
 				}
 			}
 		}
@@ -154,9 +155,9 @@ func TestRedactMasksTheLabel(t *testing.T) {
 
 // BenchmarkFrame draws the main screen from a snapshot, up to the text that Bubble Tea is given.
 func BenchmarkFrame(b *testing.B) {
-	for _, size := range []area{{80, 24}, {200, 60}} {
-		b.Run(fmt.Sprintf("%dx%d", size.width, size.height), func(b *testing.B) {
-			d := open(b, troubled, Options{}, size.width, size.height)
+	for _, size := range []draw.Area{{Width: 80, Height: 24}, {Width: 200, Height: 60}} {
+		b.Run(fmt.Sprintf("%dx%d", size.Width, size.Height), func(b *testing.B) {
+			d := open(b, troubled, Options{}, size.Width, size.Height)
 			b.ReportAllocs()
 			for b.Loop() {
 				d.drawn = false
@@ -168,13 +169,13 @@ func BenchmarkFrame(b *testing.B) {
 
 func TestTheSmallestWindowCutsNamesAndNotFigures(t *testing.T) {
 	named := failingStarts.changed(func(s *model.Snapshot) { s.Boards[0].Alias = "production-workloads" })
-	open(t, named, Options{}, 48, smallest.height).press("o").shows("415 launches")
+	open(t, named, Options{}, 48, smallest.Height).press("o").shows("415 launches")
 	long := organisation.changed(func(s *model.Snapshot) {
 		s.Boards[0].Alias = "production-workloads"
 		s.Boards[0].Buckets[0].Callers[1].Name = "deploy-ci-of-the-payments-team (Terraform)"
 	})
 	for script, want := range map[string]string{"c": " 6120 381", "enter": " 87% 6120 381", "o": " 74", "p": "tasks 1000", "p right 7": "Services 7"} {
-		if got := open(t, long, Options{}, smallest.width, smallest.height).press(script).cells("›"); !strings.HasSuffix(got, want) {
+		if got := open(t, long, Options{}, smallest.Width, smallest.Height).press(script).cells("›"); !strings.HasSuffix(got, want) {
 			t.Errorf("after %q the selected row is %q, want it to end in %q", script, got, want)
 		}
 	}

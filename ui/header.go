@@ -9,6 +9,7 @@ import (
 
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // header says, on every screen, whose data this is, from when, and how fresh.
@@ -16,13 +17,13 @@ type header struct {
 	scene
 	cursor  cursor
 	label   string
-	tabs    func(width int) line // nil if there is no room
-	overdue bool                 // the moment asked for has not yet been read
+	tabs    func(width int) draw.Line // nil if there is no room
+	overdue bool                      // the moment asked for has not yet been read
 }
 
-func (h header) draw(width int) []line {
+func (h header) draw(width int) []draw.Line {
 	inner := width - 2
-	rows := []line{h.identity(inner)}
+	rows := []draw.Line{h.identity(inner)}
 	if !h.cursor.replay {
 		rows = append(rows, h.freshness(inner))
 	}
@@ -33,55 +34,55 @@ func (h header) draw(width int) []line {
 		const namesFrom = 75 // the narrowest bar that names every screen
 		// What a feed is reading changes length each second, and the screen below must not jump with it.
 		steady := !slices.ContainsFunc(h.feedsOf(h.board), func(f model.Feed) bool { return backlog(f) != nil })
-		if room := inner - rows[1].width() - 2; len(rows) == 2 && !h.cursor.replay && steady && room >= namesFrom {
-			rows[1] = spread(rows[1], h.tabs(room), inner)
+		if room := inner - rows[1].Width() - 2; len(rows) == 2 && !h.cursor.replay && steady && room >= namesFrom {
+			rows[1] = draw.Spread(rows[1], h.tabs(room), inner)
 		} else {
 			rows = append(rows, h.tabs(inner))
 		}
 	}
-	return indented(rows)
+	return draw.Indented(rows)
 }
 
 // identity sheds the name, the account's ID and a date that all the data shares before the account, the label or the time.
-func (h header) identity(width int) line {
-	name := text(accent|bold, "headroom")
-	var where, briefly, others line
+func (h header) identity(width int) draw.Line {
+	name := draw.Text(draw.Accent|draw.Bold, "headroom")
+	var where, briefly, others draw.Line
 	if len(h.Boards) > 0 {
-		where, briefly = h.place(h.board.Target), joined(" · ", text(bold, h.accountName(h.board.Target)), text(bold, h.board.Target.Region))
+		where, briefly = h.place(h.board.Target), draw.Joined(" · ", draw.Text(draw.Bold, h.accountName(h.board.Target)), draw.Text(draw.Bold, h.board.Target.Region))
 	}
 	if len(h.Boards) > 1 {
-		others = text(muted, fmt.Sprintf("(%d of %d)", h.Focus+1, len(h.Boards)))
+		others = draw.Text(draw.Muted, fmt.Sprintf("(%d of %d)", h.Focus+1, len(h.Boards)))
 	}
-	label := func(s string, most int) line {
+	label := func(s string, most int) draw.Line {
 		if s == "" {
 			return nil
 		}
-		return blank(1).add(plain, s).clip(most).add(plain, " ").with(projected | inverse | bold)
+		return draw.Blank(1).Add(draw.Plain, s).Clip(most).Add(draw.Plain, " ").With(draw.Projected | draw.Inverse | draw.Bold)
 	}
 	short := shortLabel(h.label)
-	full := joined("  ", name, label(h.label, width), where, others)
+	full := draw.Joined("  ", name, label(h.label, width), where, others)
 
-	var when line
+	var when draw.Line
 	at := h.Window.To
 	if !h.Now.IsZero() && h.Now.Before(at) {
 		at = h.Now // the window takes in the second under way
 	}
 	if !at.IsZero() {
-		when = text(bold, h.In(at).Format(time.TimeOnly)).add(muted, " "+h.ZoneAt(at))
-		dated := concat(text(muted, h.In(at).Format(time.DateOnly)+" "), when)
-		roomy := full.width()+h.mode().width()+dated.width()+4 <= width
+		when = draw.Text(draw.Bold, h.In(at).Format(time.TimeOnly)).Add(draw.Muted, " "+h.ZoneAt(at))
+		dated := draw.Concat(draw.Text(draw.Muted, h.In(at).Format(time.DateOnly)+" "), when)
+		roomy := full.Width()+h.mode().Width()+dated.Width()+4 <= width
 		if !h.IsToday(h.cursor.reach.To) || (h.cursor.replay && (roomy || !h.IsToday(h.cursor.reach.From))) {
 			when = dated
 		}
 	}
-	right := joined("  ", h.mode(), when)
-	room := width - right.width() - 1
-	return spread(firstFitting(room,
+	right := draw.Joined("  ", h.mode(), when)
+	room := width - right.Width() - 1
+	return draw.Spread(draw.FirstFitting(room,
 		full,
-		joined("  ", name, label(short, width/3), where, others),
-		joined("  ", label(short, width/3), where, others),
-		joined("  ", label(short, width/3), briefly, others),
-		joined(" ", label(short, max(room-briefly.width()-2, 6)), briefly),
+		draw.Joined("  ", name, label(short, width/3), where, others),
+		draw.Joined("  ", label(short, width/3), where, others),
+		draw.Joined("  ", label(short, width/3), briefly, others),
+		draw.Joined(" ", label(short, max(room-briefly.Width()-2, 6)), briefly),
 	), right, width)
 }
 
@@ -98,7 +99,7 @@ func shortLabel(label string) string {
 }
 
 // mode never says live while no feed is delivering.
-func (h header) mode() line {
+func (h header) mode() draw.Line {
 	c := h.cursor
 	speed := ""
 	if c.speed > 1 {
@@ -106,41 +107,41 @@ func (h header) mode() line {
 	}
 	switch {
 	case h.overdue:
-		return text(accent|inverse|bold, " READING… ")
+		return draw.Text(draw.Accent|draw.Inverse|draw.Bold, " READING… ")
 	case c.paused:
-		return text(warning|inverse|bold, " PAUSED"+speed+" ")
+		return draw.Text(draw.Warning|draw.Inverse|draw.Bold, " PAUSED"+speed+" ")
 	case c.playing():
-		return text(accent|bold, fmt.Sprintf("▶ PLAYING %d×", c.speed))
+		return draw.Text(draw.Accent|draw.Bold, fmt.Sprintf("▶ PLAYING %d×", c.speed))
 	case c.replay || !c.asked.To.IsZero():
-		return text(muted, "HISTORY")
+		return draw.Text(draw.Muted, "HISTORY")
 	}
 	health := func(among ...model.Health) bool {
 		return slices.ContainsFunc(h.feedsOf(h.board), func(f model.Feed) bool { return f.Shows != 0 && slices.Contains(among, f.Health) })
 	}
 	switch {
 	case health(model.Live, model.Behind):
-		return text(accent|bold, "LIVE")
+		return draw.Text(draw.Accent|draw.Bold, "LIVE")
 	case health(model.Stale):
-		return text(bad|inverse|bold, " STALE ")
+		return draw.Text(draw.Bad|draw.Inverse|draw.Bold, " STALE ")
 	case health(model.Done):
-		return text(muted, "HISTORY")
+		return draw.Text(draw.Muted, "HISTORY")
 	case health(model.Denied) && !health(model.Loading):
-		return text(bad|inverse|bold, " NO DATA ")
+		return draw.Text(draw.Bad|draw.Inverse|draw.Bold, " NO DATA ")
 	}
-	return text(muted, "LOADING")
+	return draw.Text(draw.Muted, "LOADING")
 }
 
 // freshness lists the feeds of the board in focus with their lag, those in trouble first.
-func (h header) freshness(width int) line {
+func (h header) freshness(width int) draw.Line {
 	feeds := slices.DeleteFunc(h.feedsOf(h.board), func(f model.Feed) bool { return f.Shows == 0 && !inTrouble(f) })
 	if len(feeds) == 0 {
-		return text(muted, "no feed has reported yet")
+		return draw.Text(draw.Muted, "no feed has reported yet")
 	}
-	choices := []line{h.chips(feeds, inFull), h.chips(feeds, withReading)}
+	choices := []draw.Line{h.chips(feeds, inFull), h.chips(feeds, withReading)}
 	if i := slices.IndexFunc(feeds, func(f model.Feed) bool { return f.Reading != "" }); i >= 0 && !slices.ContainsFunc(feeds[i+1:], inTrouble) {
 		choices = append(choices, h.chips(feeds[:i+1], withReading)) // that matters more than the feeds which are well
 	}
-	return firstFitting(width, append(choices, h.chips(feeds, withTimeLeft), h.chips(feeds, bare))...).clip(width)
+	return draw.FirstFitting(width, append(choices, h.chips(feeds, withTimeLeft), h.chips(feeds, bare))...).Clip(width)
 }
 
 // verbosity is how much the header says of each feed.
@@ -153,48 +154,48 @@ const (
 	inFull
 )
 
-func (h header) chips(feeds []model.Feed, detail verbosity) line {
-	var parts []line
+func (h header) chips(feeds []model.Feed, detail verbosity) draw.Line {
+	var parts []draw.Line
 	for _, f := range feeds {
 		st := feedStatus(f, h.Now)
 		if detail < inFull {
 			f.Name, _, _ = strings.Cut(f.Name, ":")
 		}
-		chip := st.mark().add(plain, f.Name+" ").add(st.ink, st.word)
+		chip := st.mark().Add(draw.Plain, f.Name+" ").Add(st.ink, st.word)
 		if f.Health == model.Live {
-			chip[2].ink = muted
+			chip[2].Ink = draw.Muted
 		}
 		if f.Health == model.Loading && detail == inFull {
-			chip = concat(chip, blank(1), meter(f.Progress, accent, muted, 10))
+			chip = draw.Concat(chip, draw.Blank(1), meter(f.Progress, draw.Accent, draw.Muted, 10))
 		}
 		if detail < withReading {
 			f.Reading = ""
 		}
 		if detail > bare {
-			chip = joined(" · ", chip, backlog(f))
+			chip = draw.Joined(" · ", chip, backlog(f))
 		}
 		parts = append(parts, chip)
 	}
-	return joined("  ", parts...).onClick(hintFor(keys.data, "").press())
+	return draw.Joined("  ", parts...).OnClick(hintFor(keys.data, "").press())
 }
 
 // timeline shows where the cursor is among all the time held, and where the incidents are.
-func (h header) timeline(width int) line {
+func (h header) timeline(width int) draw.Line {
 	reach := h.cursor.reach
 	if reach.To.IsZero() {
-		return text(muted, "no data")
+		return draw.Text(draw.Muted, "no data")
 	}
 	from := h.on(h.Now).stamp(reach.From)
 	if h.ZoneAt(reach.From) != h.ZoneAt(reach.To) {
 		from = h.on(h.Now).Zoned(reach.From)
 	}
-	left, right := text(muted, from+" "), text(muted, " "+h.on(reach.From).stamp(reach.To))
+	left, right := draw.Text(draw.Muted, from+" "), draw.Text(draw.Muted, " "+h.on(reach.From).stamp(reach.To))
 	if !h.cursor.replay {
-		right = text(warning, " "+words.Duration(max(h.cursor.now.Sub(h.Window.To), 0))+" before now")
+		right = draw.Text(draw.Warning, " "+words.Duration(max(h.cursor.now.Sub(h.Window.To), 0))+" before now")
 	}
-	n, length := width-left.width()-right.width(), max(reach.To.Sub(reach.From), time.Second)
+	n, length := width-left.Width()-right.Width(), max(reach.To.Sub(reach.From), time.Second)
 	if n < 2 {
-		return concat(left, right)
+		return draw.Concat(left, right)
 	}
 	cell := func(t time.Time) int { return int(float64(n-1) * float64(t.Sub(reach.From)) / float64(length)) }
 	throttled := make([]bool, n)
@@ -205,16 +206,16 @@ func (h header) timeline(width int) line {
 	}
 	here, bar := cell(h.Window.To), left
 	for x := range n {
-		mark := span{text: "─", width: 1, ink: faint, click: seekMsg(reach.From.Add(length / time.Duration(n-1) * time.Duration(x)))}
+		glyph, colour := "─", draw.Faint
 		switch {
 		case x == here:
-			mark.text, mark.ink = "◆", accent|bold
+			glyph, colour = "◆", draw.Accent|draw.Bold
 		case throttled[x]:
-			mark.text, mark.ink = "×", bad
+			glyph, colour = "×", draw.Bad
 		case x < here:
-			mark.text, mark.ink = "━", muted
+			glyph, colour = "━", draw.Muted
 		}
-		bar = append(bar, mark)
+		bar = append(bar, draw.Repeat(colour, glyph, 1).OnClick(seekMsg(reach.From.Add(length/time.Duration(n-1)*time.Duration(x))))...)
 	}
-	return concat(bar, right)
+	return draw.Concat(bar, right)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/headroom/headroom/internal/query"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // incidentsScreen lists incidents and look-alike errors, and tells the selected one's story.
@@ -165,7 +166,7 @@ func (m *incidentsScreen) hints(s scene) []hint {
 	return append(hints, hint{"pgdn", "more text"}, hintFor(keys.save, "save report"))
 }
 
-func (m *incidentsScreen) copy(shown, masked scene) (string, []fact) {
+func (m *incidentsScreen) copy(shown, masked scene) (string, []draw.Fact) {
 	e, ok := m.current(m.listed(shown))
 	if !ok {
 		return "", nil
@@ -176,21 +177,21 @@ func (m *incidentsScreen) copy(shown, masked scene) (string, []fact) {
 		return "", nil
 	}
 	e = all[i]
-	title := joined(" · ", text(plain, e.name), masked.place(e.Target)).String()
+	title := draw.Joined(" · ", draw.Text(draw.Plain, e.name), masked.place(e.Target)).String()
 	switch {
 	case e.other != nil:
 		return masked.heading(e.name), otherLimitFacts(masked.board, e.other)
 	case e.away != "":
-		return title, []fact{{"Throttled", text(plain, count(e.Throttled)+", "+masked.on(noDay).zonedInterval(throttledSeconds(*e.Incident)))}}
+		return title, []draw.Fact{{Label: "Throttled", Value: draw.Text(draw.Plain, count(e.Throttled)+", "+masked.on(noDay).zonedInterval(throttledSeconds(*e.Incident)))}}
 	}
 	return title, slices.Concat(incidentStory(masked, *e.Incident, m.remedy), supportFacts(masked, *e.Incident))
 }
 
-func (m *incidentsScreen) draw(s scene, a area) []line {
+func (m *incidentsScreen) draw(s scene, a draw.Area) []draw.Line {
 	p, all := s.panel(a, "Incidents"), m.listed(s)
 	elsewhere := countOf(pointers(s.Timeline), func(in *model.Incident) bool { return in.Target != s.board.Target })
 	if elsewhere > 0 && !m.everywhere {
-		p.note = hintFor(keys.showAll, "+"+count(elsewhere)+" in other accounts").line()
+		p.Note = hintFor(keys.showAll, "+"+count(elsewhere)+" in other accounts").line()
 	}
 	if len(all) == 0 {
 		says := "No call was throttled in this window, and none failed with an error that looks like throttling."
@@ -200,97 +201,97 @@ func (m *incidentsScreen) draw(s scene, a area) []line {
 		case s.board.State == model.StateThrottled || otherServiceThrottles(s.board) > 0:
 			says = "No ECS bucket refused a call in this window, but something else did: b and u say what."
 		}
-		return p.drawNote(says)
+		return p.DrawNote(says)
 	}
-	p.height = max(a.height/4, p.rowsFor(4))
+	p.Height = max(a.Height/4, p.RowsFor(4))
 	rows := m.table(p, m.columns(s), all)
 	if e, ok := m.current(all); ok {
-		rows = append(rows, m.drawStory(s, e, area{a.width, a.height - len(rows)})...)
+		rows = append(rows, m.drawStory(s, e, a.WithHeight(a.Height-len(rows)))...)
 	}
 	return rows
 }
 
-func (m *incidentsScreen) columns(s scene) []column[entry] {
-	ofIncident := func(cell func(entry) line) func(entry) line {
-		return func(e entry) line {
+func (m *incidentsScreen) columns(s scene) []draw.Column[entry] {
+	ofIncident := func(cell func(entry) draw.Line) func(entry) draw.Line {
+		return func(e entry) draw.Line {
 			if e.other != nil {
 				return nil
 			}
 			return cell(e)
 		}
 	}
-	return []column[entry]{
-		{title: "  LIMIT", squeeze: 20, text: func(e entry) line {
+	return []draw.Column[entry]{
+		{Title: "  LIMIT", Squeeze: 20, Text: func(e entry) draw.Line {
 			switch {
 			case e.other != nil:
-				return statusOf(model.StateAtRisk).mark().add(plain, e.name)
+				return statusOf(model.StateAtRisk).mark().Add(draw.Plain, e.name)
 			case e.away != "":
-				return text(muted, "✖ "+e.name)
+				return draw.Text(draw.Muted, "✖ "+e.name)
 			}
-			return statusOf(model.StateThrottled).mark().add(plain, e.name)
+			return statusOf(model.StateThrottled).mark().Add(draw.Plain, e.name)
 		}},
-		{title: "ACCOUNT", from: onlyIf(m.everywhere, 0), squeeze: 12, text: func(e entry) line { return text(plain, e.account).add(muted, " "+e.Target.Region) }},
-		{title: "LOST", right: true, text: func(e entry) line {
+		{Title: "ACCOUNT", From: draw.OnlyIf(m.everywhere, 0), Squeeze: 12, Text: func(e entry) draw.Line { return draw.Text(draw.Plain, e.account).Add(draw.Muted, " "+e.Target.Region) }},
+		{Title: "LOST", Right: true, Text: func(e entry) draw.Line {
 			if e.other != nil {
-				return text(warning, count(e.other.Count))
+				return draw.Text(draw.Warning, count(e.other.Count))
 			}
 			return incidentLosses(s, *e.Incident)
 		}},
-		{title: "GAVE UP", right: true, from: 110, text: ofIncident(func(e entry) line { return gaveUp(e.Failed) })},
-		{title: "FROM", text: func(e entry) line { return text(plain, s.stamp(e.Span.From)) }},
-		{title: "FOR", from: 50, text: entry.lasted},
-		{title: "PATTERN", from: 96, text: ofIncident(func(e entry) line { return text(plain, patternName(e.Pattern)) })},
-		{title: "CULPRIT", from: 56, squeeze: 10, text: func(e entry) line {
+		{Title: "GAVE UP", Right: true, From: 110, Text: ofIncident(func(e entry) draw.Line { return gaveUp(e.Failed) })},
+		{Title: "FROM", Text: func(e entry) draw.Line { return draw.Text(draw.Plain, s.stamp(e.Span.From)) }},
+		{Title: "FOR", From: 50, Text: entry.lasted},
+		{Title: "PATTERN", From: 96, Text: ofIncident(func(e entry) draw.Line { return draw.Text(draw.Plain, patternName(e.Pattern)) })},
+		{Title: "CULPRIT", From: 56, Squeeze: 10, Text: func(e entry) draw.Line {
 			if e.other != nil {
 				return whoWasHit(e.Victims)
 			}
-			return text(plain, e.Culprit).add(muted, e.away)
+			return draw.Text(draw.Plain, e.Culprit).Add(draw.Muted, e.away)
 		}},
-		{title: "VICTIMS", from: 150, squeeze: 10, text: ofIncident(func(e entry) line {
+		{Title: "VICTIMS", From: 150, Squeeze: 10, Text: ofIncident(func(e entry) draw.Line {
 			if len(e.Victims) == 0 {
 				return nil
 			}
-			return joined(" ", victim(*e.Incident, e.Victims[0]), plus(len(e.Victims)-1))
+			return draw.Joined(" ", victim(*e.Incident, e.Victims[0]), plus(len(e.Victims)-1))
 		})},
 	}
 }
 
-func (e entry) lasted() line {
+func (e entry) lasted() draw.Line {
 	if e.Ongoing {
-		return text(bad|bold, words.Duration(e.length())+" so far")
+		return draw.Text(draw.Bad|draw.Bold, words.Duration(e.length())+" so far")
 	}
-	return text(plain, words.Duration(e.length()))
+	return draw.Text(draw.Plain, words.Duration(e.length()))
 }
 
 // drawStory gives the text the rows that it needs, but leaves the charts enough to be read.
-func (m *incidentsScreen) drawStory(s scene, e entry, a area) []line {
+func (m *incidentsScreen) drawStory(s scene, e entry, a draw.Area) []draw.Line {
 	if e.other != nil {
 		return drawOtherLimit(s, e.other, a, m.story.show)
 	}
 	p := s.panel(a, e.name)
-	p.title = joined(" · ", p.title, text(plain, s.zonedInterval(throttledSeconds(*e.Incident))))
+	p.Title = draw.Joined(" · ", p.Title, draw.Text(draw.Plain, s.zonedInterval(throttledSeconds(*e.Incident))))
 	if e.away != "" {
-		return p.drawNote("This incident is " + e.away + ". Enter goes there and analyses it.")
+		return p.DrawNote("This incident is " + e.away + ". Enter goes there and analyses it.")
 	}
-	remedy := clamp(m.remedy, 0, len(e.Remedies)-1)
-	support := s.panel(area{sideWidth(a.width), a.height}, "For AWS Support")
-	twoColumns := s.boxed && a.width >= sideBySide
+	remedy := draw.Clamp(m.remedy, 0, len(e.Remedies)-1)
+	support := s.panel(a.WithWidth(sideWidth(a.Width)), "For AWS Support")
+	twoColumns := s.boxed && a.Width >= sideBySide
 	if twoColumns {
-		p.width -= support.width
+		p.Width -= support.Width
 	}
-	story := factRows(incidentStory(s, *e.Incident, remedy), p.inner().width)
-	asks := factRows(supportFacts(s, *e.Incident), support.inner().width)
+	story := draw.FactRows(incidentStory(s, *e.Incident, remedy), p.Inner().Width)
+	asks := draw.FactRows(supportFacts(s, *e.Incident), support.Inner().Width)
 	if !twoColumns {
-		story, asks = slices.Concat(story, []line{nil, text(bold, "For AWS Support")}, factRows(supportFacts(s, *e.Incident), p.inner().width)), nil
+		story, asks = slices.Concat(story, []draw.Line{nil, draw.Text(draw.Bold, "For AWS Support")}, draw.FactRows(supportFacts(s, *e.Incident), p.Inner().Width)), nil
 	}
-	var charts []line
-	if least := max(a.height/2, p.rowsFor(minChartHeight+1)); a.height-least >= p.rowsFor(3) {
-		charts = remedyCharts(s, *e.Incident, remedy, area{a.width, max(least, a.height-p.rowsFor(max(len(story), len(asks))))})
+	var charts []draw.Line
+	if least := max(a.Height/2, p.RowsFor(minChartHeight+1)); a.Height-least >= p.RowsFor(3) {
+		charts = remedyCharts(s, *e.Incident, remedy, a.WithHeight(max(least, a.Height-p.RowsFor(max(len(story), len(asks))))))
 	}
-	p.height, support.height = a.height-len(charts), a.height-len(charts)
+	p.Height, support.Height = a.Height-len(charts), a.Height-len(charts)
 	rows := m.story.show(p, story)
 	if twoColumns {
-		rows = beside(rows, support.drawCut(asks))
+		rows = draw.Beside(rows, support.DrawCut(asks))
 	}
 	return append(rows, charts...)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 func TestVictimsNeverPushTheFixOut(t *testing.T) {
@@ -19,7 +20,7 @@ func TestVictimsNeverPushTheFixOut(t *testing.T) {
 	})
 	open(t, crowded, Options{}, 160, 44).shows("Mend it.")
 	for _, size := range sizes {
-		open(t, crowded, Options{}, size.width, size.height).press("i").shows("Mend it.", "As it happened", "With fix 1")
+		open(t, crowded, Options{}, size.Width, size.Height).press("i").shows("Mend it.", "As it happened", "With fix 1")
 	}
 }
 
@@ -37,9 +38,9 @@ func TestADigitChartsAnotherRemedy(t *testing.T) {
 
 func TestARemedyThatOnlyEasesIsNotGreen(t *testing.T) {
 	in := model.Incident{Remedies: []model.Remedy{{Text: "Stops it."}, {Text: "Eases it.", Partial: true}}}
-	for remedy, want := range []ink{good, warning} {
-		if got := fixFacts(in, remedy)[0].value[0]; got.ink&colourBits != want {
-			t.Errorf("%q has ink %d, want %d", got.text, got.ink&colourBits, want)
+	for remedy, want := range []draw.Ink{draw.Good, draw.Warning} {
+		if got := fixFacts(in, remedy)[0].Value[0]; got.Ink&draw.ColourBits != want {
+			t.Errorf("%q has ink %d, want %d", got.Text, got.Ink&draw.ColourBits, want)
 		}
 	}
 }
@@ -53,7 +54,7 @@ func TestAHigherLimitIsChartedToItsOwnScale(t *testing.T) {
 
 func TestASettingThatTakesAListIsNotShownAsAFlagToType(t *testing.T) {
 	facts := fixFacts(model.Incident{Remedies: []model.Remedy{{Settings: []model.Setting{{Tool: "AWS CLI", Name: "--services", Value: "10", Lists: true}}}}}, 0)
-	if got := facts[1].value.String(); got != "AWS CLI --services with 10 names" {
+	if got := facts[1].Value.String(); got != "AWS CLI --services with 10 names" {
 		t.Error(got)
 	}
 }

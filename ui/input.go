@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // input offers a message to the screen on top, and then to the console's own keys.
@@ -16,7 +17,7 @@ func (a *App) input(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case tea.MouseClickMsg:
 		if msg.Button == tea.MouseLeft && msg.Y >= 0 && msg.Y < len(a.frame) {
-			return a.handle(a.frame[msg.Y].at(msg.X).click)
+			return a.handle(a.frame[msg.Y].At(msg.X).Click)
 		}
 		return nil
 	case tea.MouseWheelMsg:
@@ -170,7 +171,7 @@ func (a *App) command(msg tea.KeyPressMsg) tea.Cmd {
 	action := a.opts.Actions[i]
 	return func() tea.Msg {
 		action.Do()
-		return noticeMsg(text(accent|bold, "Started: ").add(plain, action.Help))
+		return noticeMsg(draw.Text(draw.Accent|draw.Bold, "Started: ").Add(draw.Plain, action.Help))
 	}
 }
 
@@ -197,10 +198,10 @@ func (a *App) save() tea.Cmd {
 	return func() tea.Msg {
 		path, err := save(view)
 		if err != nil {
-			return noticeMsg(text(bad|bold, "Not saved: ").add(plain, privacy.Text(err.Error())))
+			return noticeMsg(draw.Text(draw.Bad|draw.Bold, "Not saved: ").Add(draw.Plain, privacy.Text(err.Error())))
 		}
-		return noticeMsg(text(good|bold, "Saved ").add(plain, privacy.Text(path)))
+		return noticeMsg(draw.Text(draw.Good|draw.Bold, "Saved ").Add(draw.Plain, privacy.Text(path)))
 	}
 }
 
-func (a *App) say(s string) { a.handle(noticeMsg(text(plain, s))) }
+func (a *App) say(s string) { a.handle(noticeMsg(draw.Text(draw.Plain, s))) }

@@ -5,6 +5,8 @@ import (
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
+
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // keyMap is every key of the console. The help screen and the footer are made from it;
@@ -139,10 +141,10 @@ var (
 )
 
 // line draws the hint. A click on it presses its key, if that is one character.
-func (h hint) line() line {
-	l := text(accent|bold, h.key).add(muted, " "+h.does)
+func (h hint) line() draw.Line {
+	l := draw.Text(draw.Accent|draw.Bold, h.key).Add(draw.Muted, " "+h.does)
 	if len(h.key) == 1 {
-		return l.onClick(h.press())
+		return l.OnClick(h.press())
 	}
 	return l
 }

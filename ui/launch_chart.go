@@ -5,57 +5,58 @@ import (
 
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
-func drawLaunchRow(s scene, r launchRow, a area, show func(panel, []line) []line) []line {
+func drawLaunchRow(s scene, r launchRow, a draw.Area, show func(draw.Panel, []draw.Line) []draw.Line) []draw.Line {
 	return drawWithActivity(s, r.name(), r.facts(s), r, a, show)
 }
 
 // drawWithActivity tells a story through show, with a row's chart beside it or under it if there is room.
-func drawWithActivity(s scene, name string, facts []fact, r launchRow, a area, show func(panel, []line) []line) []line {
+func drawWithActivity(s scene, name string, facts []draw.Fact, r launchRow, a draw.Area, show func(draw.Panel, []draw.Line) []draw.Line) []draw.Line {
 	const besideFrom, mostHeight = 110, 22
-	a.height = min(a.height, mostHeight)
+	a.Height = min(a.Height, mostHeight)
 	story, plot := s.panel(a, name), s.panel(a, "")
-	sideways := a.width >= besideFrom
+	sideways := a.Width >= besideFrom
 	if sideways {
-		plot.width /= 2
-		story.width -= plot.width
+		plot.Width /= 2
+		story.Width -= plot.Width
 	}
-	rows := factRows(facts, min(story.inner().width, readingWidth))
+	rows := draw.FactRows(facts, min(story.Inner().Width, readingWidth))
 	if !sideways {
-		story.height = story.rowsFor(len(rows))
-		plot.height -= story.height
+		story.Height = story.RowsFor(len(rows))
+		plot.Height -= story.Height
 	}
 	s = s.framing(r.lastTrouble())
 	c, title, ok := activityChart(s, r)
-	if !ok || plot.inner().height < minChartHeight {
-		story.area = a
-		return show(story, factRows(facts, min(story.inner().width, readingWidth)))
+	if !ok || plot.Inner().Height < minChartHeight {
+		story.Area = a
+		return show(story, draw.FactRows(facts, min(story.Inner().Width, readingWidth)))
 	}
 	if name != r.name() {
-		title = joined(" · ", text(plain, r.name()), title)
+		title = draw.Joined(" · ", draw.Text(draw.Plain, r.name()), title)
 	}
-	plot.title, plot.note = title, text(muted, "last "+words.Duration(s.zoom))
+	plot.Title, plot.Note = title, draw.Text(draw.Muted, "last "+words.Duration(s.zoom))
 	if sideways {
-		return beside(show(story, rows), plot.draw(c.draw(plot.inner())))
+		return draw.Beside(show(story, rows), plot.Draw(c.draw(plot.Inner())))
 	}
-	return append(show(story, rows), plot.draw(c.draw(plot.inner()))...)
+	return append(show(story, rows), plot.Draw(c.draw(plot.Inner()))...)
 }
 
 // activityChart is a group's launches, or an action's calls against its published rate, unless the zoom holds none.
-func activityChart(s scene, r launchRow) (c chart, title line, ok bool) {
+func activityChart(s scene, r launchRow) (c chart, title draw.Line, ok bool) {
 	c = chart{clock: s.clock, end: s.at(), span: s.zoom, cursor: s.cursorTick()}
 	var seconds []model.Activity
 	var red string
 	if r.group != nil {
-		seconds, c.unit, title, red = r.group.Activity, "tasks", text(bold, "Tasks launched"), "lost"
+		seconds, c.unit, title, red = r.group.Activity, "tasks", draw.Text(draw.Bold, "Tasks launched"), "lost"
 	} else {
-		seconds, c.unit, title, red = r.service.Activity, "calls", text(bold, "Calls"), "refused"
+		seconds, c.unit, title, red = r.service.Activity, "calls", draw.Text(draw.Bold, "Calls"), "refused"
 		c.limit.Refill = r.service.Limit.Value
 	}
 	inZoom := func(second model.Activity) bool { return second.Time.After(s.at().Add(-s.zoom)) }
 	if slices.ContainsFunc(seconds, func(second model.Activity) bool { return second.Lost > 0 && inZoom(second) }) {
-		title = joined(" · ", title, text(bad, red))
+		title = draw.Joined(" · ", title, draw.Text(draw.Bad, red))
 	}
 	c.sample = func(scale timeScale) []sample { return sampleActivity(seconds, scale) }
 	return c, title, slices.ContainsFunc(seconds, inZoom)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // launchRow has one of its fields set.
@@ -38,8 +39,8 @@ func (r launchRow) lastTrouble() (last time.Time) {
 	return last
 }
 
-func lastColumn(s scene, from int) column[launchRow] {
-	return column[launchRow]{title: "WHEN", from: from, text: func(r launchRow) line { return s.since(r.lastTrouble()) }}
+func lastColumn(s scene, from int) draw.Column[launchRow] {
+	return draw.Column[launchRow]{Title: "WHEN", From: from, Text: func(r launchRow) draw.Line { return s.since(r.lastTrouble()) }}
 }
 
 func (r launchRow) name() string {
@@ -87,26 +88,26 @@ func (r launchRow) status() status {
 	case r.troubled():
 		return statusOf(model.StateThrottled)
 	case r.group != nil && r.group.Started == 0, r.service != nil && !shareOfRate(r.service).Known():
-		return status{glyph: "○", ink: muted} // nothing shows how they went, or how close they came
+		return status{glyph: "○", ink: draw.Muted} // nothing shows how they went, or how close they came
 	}
 	return statusOf(model.StateOK)
 }
 
-func (r launchRow) label() line { return r.status().mark().add(plain, r.name()) }
+func (r launchRow) label() draw.Line { return r.status().mark().Add(draw.Plain, r.name()) }
 
 // seconds writes a time to start or to pull.
-func seconds(f model.Figure) line {
+func seconds(f model.Figure) draw.Line {
 	if !f.Known() {
-		return text(faint, "-")
+		return draw.Text(draw.Faint, "-")
 	}
-	return text(plain, words.Duration(time.Duration(math.Round(f.Value))*time.Second))
+	return draw.Text(draw.Plain, words.Duration(time.Duration(math.Round(f.Value))*time.Second))
 }
 
-func typical(d model.Durations) line {
+func typical(d model.Durations) draw.Line {
 	if !d.P50.Known() {
 		return nil
 	}
-	return concat(seconds(d.P50), text(muted, " at the median, "), seconds(d.P95), text(muted, " at the 95th percentile"))
+	return draw.Concat(seconds(d.P50), draw.Text(draw.Muted, " at the median, "), seconds(d.P95), draw.Text(draw.Muted, " at the 95th percentile"))
 }
 
 // outcomes is a count of a group's tasks, unknown if the data shows the fate of none.
@@ -117,91 +118,91 @@ func outcomes(g *model.LaunchGroup, n int) model.Figure {
 	return observed(n)
 }
 
-func launchColumns(s scene) []column[launchRow] {
-	return []column[launchRow]{
-		{title: "  SERVICE OR FAMILY", short: "  GROUP", squeeze: 18, text: launchRow.label},
-		{title: "LAUNCHED", from: 50, right: true, text: func(r launchRow) line { return text(plain, count(r.group.Launched)) }},
-		{title: "STARTED", from: 70, right: true, text: func(r launchRow) line { return figure(outcomes(r.group, r.group.Started), "") }},
-		{title: "FAILED", right: true, text: func(r launchRow) line { return lost(outcomes(r.group, r.group.Failed)) }},
-		{title: "REFUSED", right: true, text: func(r launchRow) line { return lost(observed(r.group.Refused)) }},
+func launchColumns(s scene) []draw.Column[launchRow] {
+	return []draw.Column[launchRow]{
+		{Title: "  SERVICE OR FAMILY", Short: "  GROUP", Squeeze: 18, Text: launchRow.label},
+		{Title: "LAUNCHED", From: 50, Right: true, Text: func(r launchRow) draw.Line { return draw.Text(draw.Plain, count(r.group.Launched)) }},
+		{Title: "STARTED", From: 70, Right: true, Text: func(r launchRow) draw.Line { return figure(outcomes(r.group, r.group.Started), "") }},
+		{Title: "FAILED", Right: true, Text: func(r launchRow) draw.Line { return lost(outcomes(r.group, r.group.Failed)) }},
+		{Title: "REFUSED", Right: true, Text: func(r launchRow) draw.Line { return lost(observed(r.group.Refused)) }},
 		lastColumn(s, 66),
-		{title: "START", from: 88, right: true, text: func(r launchRow) line { return seconds(r.group.Start.P50) }},
-		{title: "P95", from: 100, right: true, text: func(r launchRow) line { return seconds(r.group.Start.P95) }},
-		{title: "PULL", from: 110, right: true, text: func(r launchRow) line { return seconds(r.group.Pull.P50) }},
-		{title: "P95", from: 110, right: true, text: func(r launchRow) line { return seconds(r.group.Pull.P95) }},
-		{title: "MAIN REASON", short: "REASON", from: 56, squeeze: 10, text: func(r launchRow) line {
+		{Title: "START", From: 88, Right: true, Text: func(r launchRow) draw.Line { return seconds(r.group.Start.P50) }},
+		{Title: "P95", From: 100, Right: true, Text: func(r launchRow) draw.Line { return seconds(r.group.Start.P95) }},
+		{Title: "PULL", From: 110, Right: true, Text: func(r launchRow) draw.Line { return seconds(r.group.Pull.P50) }},
+		{Title: "P95", From: 110, Right: true, Text: func(r launchRow) draw.Line { return seconds(r.group.Pull.P95) }},
+		{Title: "MAIN REASON", Short: "REASON", From: 56, Squeeze: 10, Text: func(r launchRow) draw.Line {
 			if len(r.group.Reasons) == 0 {
 				return nil
 			}
 			main := r.group.Reasons[0]
-			return joined(" ", text(warning, cmp.Or(string(main.Kind), main.Example)), plus(len(r.group.Reasons)-1))
+			return draw.Joined(" ", draw.Text(draw.Warning, cmp.Or(string(main.Kind), main.Example)), plus(len(r.group.Reasons)-1))
 		}},
 	}
 }
 
-func orDash(f model.Figure, unit string) line {
+func orDash(f model.Figure, unit string) draw.Line {
 	if !f.Known() {
-		return text(faint, "-")
+		return draw.Text(draw.Faint, "-")
 	}
 	return figure(f, unit)
 }
 
-func serviceColumns(s scene) []column[launchRow] {
-	return []column[launchRow]{
-		{title: "  ACTION", squeeze: 26, text: launchRow.label},
-		{title: "CALLS", from: 56, right: true, text: func(r launchRow) line { return orDash(r.service.Calls, "") }},
-		{title: "PEAK", right: true, text: func(r launchRow) line { return orDash(r.service.Peak, "/s") }},
-		{title: "LIMIT", right: true, text: func(r launchRow) line { return orDash(r.service.Limit, "/s") }},
-		{title: "USED", from: 70, right: true, text: func(r launchRow) line {
+func serviceColumns(s scene) []draw.Column[launchRow] {
+	return []draw.Column[launchRow]{
+		{Title: "  ACTION", Squeeze: 26, Text: launchRow.label},
+		{Title: "CALLS", From: 56, Right: true, Text: func(r launchRow) draw.Line { return orDash(r.service.Calls, "") }},
+		{Title: "PEAK", Right: true, Text: func(r launchRow) draw.Line { return orDash(r.service.Peak, "/s") }},
+		{Title: "LIMIT", Right: true, Text: func(r launchRow) draw.Line { return orDash(r.service.Limit, "/s") }},
+		{Title: "USED", From: 70, Right: true, Text: func(r launchRow) draw.Line {
 			if share := shareOfRate(r.service); share.Known() {
-				return text(r.status().ink, words.Percent(share.Value))
+				return draw.Text(r.status().ink, words.Percent(share.Value))
 			}
 			return nil
 		}},
-		{title: "THROTTLED", short: "LOST", right: true, text: func(r launchRow) line { return lost(observed(r.service.Throttled)) }},
+		{Title: "THROTTLED", Short: "LOST", Right: true, Text: func(r launchRow) draw.Line { return lost(observed(r.service.Throttled)) }},
 		lastColumn(s, 76),
-		{title: "MAIN CALLER", from: 96, squeeze: 12, text: func(r launchRow) line {
+		{Title: "MAIN CALLER", From: 96, Squeeze: 12, Text: func(r launchRow) draw.Line {
 			if len(r.service.Callers) == 0 {
 				return nil
 			}
-			return joined(" ", text(plain, r.service.Callers[0].Name), plus(len(r.service.Callers)-1))
+			return draw.Joined(" ", draw.Text(draw.Plain, r.service.Callers[0].Name), plus(len(r.service.Callers)-1))
 		}},
 	}
 }
 
-func (r launchRow) facts(s scene) []fact {
+func (r launchRow) facts(s scene) []draw.Fact {
 	if r.group == nil {
 		return serviceFacts(r.service)
 	}
 	g := r.group
-	var facts []fact
+	var facts []draw.Fact
 	for _, reason := range g.Reasons {
 		facts = append(facts,
-			fact{"Lost", text(bad|bold, count(reason.Count)).add(bold, " "+cmp.Or(string(reason.Kind), "for a reason that is no known limit")).add(muted, ", last at "+s.stamp(reason.Last))},
-			fact{"Advice", text(good, reason.Advice)},
-			fact{"AWS said", text(plain, reason.Example)})
+			draw.Fact{Label: "Lost", Value: draw.Text(draw.Bad|draw.Bold, count(reason.Count)).Add(draw.Bold, " "+cmp.Or(string(reason.Kind), "for a reason that is no known limit")).Add(draw.Muted, ", last at "+s.stamp(reason.Last))},
+			draw.Fact{Label: "Advice", Value: draw.Text(draw.Good, reason.Advice)},
+			draw.Fact{Label: "AWS said", Value: draw.Text(draw.Plain, reason.Example)})
 	}
-	tasks := joined(", ", labelledIf(plain, g.Launched, "launched"), labelledIf(plain, g.Started, "started"),
-		labelledIf(bad, g.Failed, "failed to start"), labelledIf(bad, g.Refused, "requests refused"))
-	return append(facts, fact{"Tasks", tasks}, fact{"To start", typical(g.Start)}, fact{"To pull", typical(g.Pull)})
+	tasks := draw.Joined(", ", labelledIf(draw.Plain, g.Launched, "launched"), labelledIf(draw.Plain, g.Started, "started"),
+		labelledIf(draw.Bad, g.Failed, "failed to start"), labelledIf(draw.Bad, g.Refused, "requests refused"))
+	return append(facts, draw.Fact{Label: "Tasks", Value: tasks}, draw.Fact{Label: "To start", Value: typical(g.Start)}, draw.Fact{Label: "To pull", Value: typical(g.Pull)})
 }
 
-func serviceFacts(u *model.ServiceUse) []fact {
-	rate := text(muted, "no published rate applies")
+func serviceFacts(u *model.ServiceUse) []draw.Fact {
+	rate := draw.Text(draw.Muted, "no published rate applies")
 	if u.Limit.Known() {
-		rate = figure(u.Limit, "/s").add(muted, " as AWS publishes it, with no burst size; yours may be raised")
+		rate = figure(u.Limit, "/s").Add(draw.Muted, " as AWS publishes it, with no burst size; yours may be raised")
 	}
-	var near line
+	var near draw.Line
 	if u.Near && u.Throttled == 0 {
-		near = text(warning, "The peak is near the published rate, or over it. Launch more slowly, or have the limit raised.")
+		near = draw.Text(draw.Warning, "The peak is near the published rate, or over it. Launch more slowly, or have the limit raised.")
 	}
-	facts := []fact{
-		{"Warning", near},
-		{"Calls", joined(", ", labelled(u.Calls, "", "in all"), labelled(u.Peak, "/s", "peak"), lost(observed(u.Throttled)).add(muted, " throttled"))},
-		{"Limit", rate},
+	facts := []draw.Fact{
+		{Label: "Warning", Value: near},
+		{Label: "Calls", Value: draw.Joined(", ", labelled(u.Calls, "", "in all"), labelled(u.Peak, "/s", "peak"), lost(observed(u.Throttled)).Add(draw.Muted, " throttled"))},
+		{Label: "Limit", Value: rate},
 	}
 	for _, c := range u.Callers {
-		facts = append(facts, fact{"Caller", joined(", ", text(plain, c.Name), labelledIf(muted, c.Admitted, "admitted"), labelledIf(bad, c.Throttled, "throttled"))})
+		facts = append(facts, draw.Fact{Label: "Caller", Value: draw.Joined(", ", draw.Text(draw.Plain, c.Name), labelledIf(draw.Muted, c.Admitted, "admitted"), labelledIf(draw.Bad, c.Throttled, "throttled"))})
 	}
 	return facts
 }

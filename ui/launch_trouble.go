@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // launchTrouble returns the groups that lost launches and the services that refuse calls, unless a bucket matters more.
@@ -18,33 +19,33 @@ func launchTrouble(board *model.Board) []launchRow {
 }
 
 // drawLaunchTrouble gives each kind of row its table, and the worst row's story any room that is left.
-func drawLaunchTrouble(s scene, rows []launchRow, a area) (out []line) {
+func drawLaunchTrouble(s scene, rows []launchRow, a draw.Area) (out []draw.Line) {
 	n := countOf(rows, func(r launchRow) bool { return r.group != nil })
 	more := hintFor(keys.launches, "more")
 	for _, part := range []struct {
 		title   string
 		rows    []launchRow
-		columns []column[launchRow]
+		columns []draw.Column[launchRow]
 		after   int // rows that follow
 	}{{"Lost launches", rows[:n], launchColumns(s), len(rows) - n}, {"Other services", rows[n:], serviceColumns(s), 0}} {
-		p := s.panel(area{a.width, a.height - len(out)}, part.title)
-		room := p.inner().height - 1
+		p := s.panel(a.WithHeight(a.Height-len(out)), part.title)
+		room := p.Inner().Height - 1
 		if part.after > 0 {
-			room = max(room-p.rowsFor(min(part.after, 2)+1), room/2, min(room, 1))
+			room = max(room-p.RowsFor(min(part.after, 2)+1), room/2, min(room, 1))
 		}
-		shown := part.rows[:clamp(room, 0, len(part.rows))]
+		shown := part.rows[:draw.Clamp(room, 0, len(part.rows))]
 		if len(shown) == 0 {
 			continue
 		}
-		heading, body := table(part.columns, shown, p.inner().width)
+		heading, body := draw.Table(part.columns, shown, p.Inner().Width)
 		for y := range body {
-			body[y] = body[y].onClick(more.press())
+			body[y] = body[y].OnClick(more.press())
 		}
-		p.height, p.note = p.rowsFor(len(shown)+1), joined(" · ", plus(len(part.rows)-len(shown)), more.line())
-		out = append(out, p.draw(slices.Insert(body, 0, heading))...)
+		p.Height, p.Note = p.RowsFor(len(shown)+1), draw.Joined(" · ", plus(len(part.rows)-len(shown)), more.line())
+		out = append(out, p.Draw(slices.Insert(body, 0, heading))...)
 	}
-	if rest := (area{a.width, a.height - len(out)}); s.panel(rest, "").inner().height >= 2 {
-		out = append(out, drawLaunchRow(s, rows[0], rest, panel.drawCut)...)
+	if rest := a.WithHeight(a.Height - len(out)); s.panel(rest, "").Inner().Height >= 2 {
+		out = append(out, drawLaunchRow(s, rows[0], rest, draw.Panel.DrawCut)...)
 	}
 	return out
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // launchesScreen says how each service's launches went, and how near the services on their path are to their limits.
@@ -75,7 +76,7 @@ func (m *launchesScreen) hints(scene) []hint {
 	return append(m.offer(backHint, selectHint), timeHint, hint{"+ -", "zoom"})
 }
 
-func (m *launchesScreen) copy(shown, masked scene) (string, []fact) {
+func (m *launchesScreen) copy(shown, masked scene) (string, []draw.Fact) {
 	if r, ok := m.current(launchRows(shown.board)); ok {
 		all := launchRows(masked.board)
 		if i := m.index(all, r.id()); i >= 0 {
@@ -85,7 +86,7 @@ func (m *launchesScreen) copy(shown, masked scene) (string, []fact) {
 	return "", nil
 }
 
-func (m *launchesScreen) draw(s scene, a area) []line {
+func (m *launchesScreen) draw(s scene, a draw.Area) []draw.Line {
 	all := launchRows(s.board)
 	if len(all) == 0 {
 		says := []string{"No launch, and no throttle by another service, was seen in this window."}
@@ -95,12 +96,12 @@ func (m *launchesScreen) draw(s scene, a area) []line {
 		for _, c := range launchCaveats(s) {
 			says = append(says, c.text.String())
 		}
-		return s.panel(a, "Launches").drawNote(says...)
+		return s.panel(a, "Launches").DrawNote(says...)
 	}
-	notes := indented(caveatRows(launchCaveats(s), area{a.width - 2, clamp(a.height/8, 1, 4)}))
-	out := slices.Concat(notes, m.drawTables(s, all, area{a.width, (a.height - len(notes)) * 2 / 3}))
+	notes := draw.Indented(caveatRows(launchCaveats(s), draw.Area{Width: a.Width - 2, Height: draw.Clamp(a.Height/8, 1, 4)}))
+	out := slices.Concat(notes, m.drawTables(s, all, a.WithHeight((a.Height-len(notes))*2/3)))
 	if r, ok := m.current(all); ok {
-		out = append(out, drawLaunchRow(s, r, area{a.width, a.height - len(out)}, m.story.show)...)
+		out = append(out, drawLaunchRow(s, r, a.WithHeight(a.Height-len(out)), m.story.show)...)
 	}
 	return out
 }
@@ -108,7 +109,7 @@ func (m *launchesScreen) draw(s scene, a area) []line {
 func launchesUnknown(b *model.Bucket) bool { return b.ID.Fargate() && b.State == model.StateUnknown }
 
 // drawTables shares an area between the launches and the other services. The selection runs on from one to the other.
-func (m *launchesScreen) drawTables(s scene, all []launchRow, a area) (out []line) {
+func (m *launchesScreen) drawTables(s scene, all []launchRow, a draw.Area) (out []draw.Line) {
 	rows, selected := m.arrange(all)
 	n := countOf(rows, func(r launchRow) bool { return r.group != nil })
 	upper, lower := s.panel(a, "Launches"), s.panel(a, "Other services")
@@ -122,16 +123,16 @@ func (m *launchesScreen) drawTables(s scene, all []launchRow, a area) (out []lin
 		}
 		return out
 	}
-	needs := func(n int) int { return min(n, 1) * upper.rowsFor(n+1) }
-	upper.height = min(needs(n), max(a.height/2, a.height-needs(len(rows)-n)))
-	lower.height = min(needs(len(rows)-n), a.height-upper.height)
+	needs := func(n int) int { return min(n, 1) * upper.RowsFor(n+1) }
+	upper.Height = min(needs(n), max(a.Height/2, a.Height-needs(len(rows)-n)))
+	lower.Height = min(needs(len(rows)-n), a.Height-upper.Height)
 	if n > 0 {
-		body, more := list(launchColumns(s), rows[:n], 0, selected, upper.inner())
-		out = m.label(upper, n, len(s.board.Launches), more).draw(body)
+		body, more := list(launchColumns(s), rows[:n], 0, selected, upper.Inner())
+		out = m.label(upper, n, len(s.board.Launches), more).Draw(body)
 	}
 	if n < len(rows) {
-		body, more := list(serviceColumns(s), rows[n:], n, selected, lower.inner())
-		out = append(out, m.label(lower, len(rows)-n, len(s.board.OtherServices), more).draw(body)...)
+		body, more := list(serviceColumns(s), rows[n:], n, selected, lower.Inner())
+		out = append(out, m.label(lower, len(rows)-n, len(s.board.OtherServices), more).Draw(body)...)
 	}
 	return out
 }
@@ -139,7 +140,7 @@ func (m *launchesScreen) drawTables(s scene, all []launchRow, a area) (out []lin
 // launchCaveats say what the figures leave out.
 func launchCaveats(s scene) (list []caveat) {
 	add := func(says string) {
-		list = append(list, caveat{status: status{glyph: "?", ink: warning}, text: text(plain, says), more: hintFor(keys.data, "data")})
+		list = append(list, caveat{status: status{glyph: "?", ink: draw.Warning}, text: draw.Text(draw.Plain, says), more: hintFor(keys.data, "data")})
 	}
 	for _, b := range s.board.Buckets {
 		if b.EstimatedLaunches > 0 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // failingStarts loses launches while every bucket is fine.
@@ -23,7 +24,7 @@ var failingStarts = scalingOut.changed(func(s *model.Snapshot) {
 
 func TestLostLaunchesTakeTheMainScreenFromHealthyBuckets(t *testing.T) {
 	for _, size := range sizes {
-		d := open(t, failingStarts, Options{}, size.width, size.height)
+		d := open(t, failingStarts, Options{}, size.Width, size.Height)
 		d.shows("Lost launches", "✖ service:checkout", "✖ SSM GetParameters", "▲ CloudWatch Logs").lacks("service:web").lacks("refused 2457 calls")
 		d.press("j").lacks("Lost launches").shows("412 secrets-throttle").press("esc").shows("Lost launches")
 	}
@@ -79,11 +80,11 @@ func TestAChartSaysLostOnlyIfItShowsALoss(t *testing.T) {
 func TestOnlyTheRefusedPartOfABarIsRed(t *testing.T) {
 	seconds := []model.Activity{{Time: ago(time.Second), Count: 80, Lost: 20}}
 	c := chart{end: noon, span: 10 * time.Second, sample: func(scale timeScale) []sample { return sampleActivity(seconds, scale) }}
-	var inks []ink
-	for _, row := range c.draw(area{chartGutter + 10, 5})[:4] {
-		inks = append(inks, row.at(chartGutter+9).ink)
+	var inks []draw.Ink
+	for _, row := range c.draw(draw.Area{Width: chartGutter + 10, Height: 5})[:4] {
+		inks = append(inks, row.At(chartGutter+9).Ink)
 	}
-	if want := []ink{bad, calmAccent, calmAccent, calmAccent}; !slices.Equal(inks, want) {
+	if want := []draw.Ink{draw.Bad, draw.CalmAccent, draw.CalmAccent, draw.CalmAccent}; !slices.Equal(inks, want) {
 		t.Errorf("from the top the inks are %v, want %v", inks, want)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // order is a way to sort a list.
@@ -105,41 +106,41 @@ func (l *listing[T]) offer(first ...hint) []hint {
 }
 
 // ordering names the order, loudly if the user chose it.
-func (l *listing[T]) ordering() line {
+func (l *listing[T]) ordering() draw.Line {
 	switch name := l.orders[l.order].name; {
 	case l.reversed:
-		return text(accent, name+", reversed")
+		return draw.Text(draw.Accent, name+", reversed")
 	case l.order > 0:
-		return text(accent, name)
+		return draw.Text(draw.Accent, name)
 	default:
-		return text(muted, name)
+		return draw.Text(draw.Muted, name)
 	}
 }
 
 // label adds the count, the filter and the order to a panel's edge.
-func (l *listing[T]) label(p panel, shown, all int, more line) panel {
+func (l *listing[T]) label(p draw.Panel, shown, all int, more draw.Line) draw.Panel {
 	size := count(all)
 	if l.filtered() {
 		size = count(shown) + " of " + size
 	}
-	p.title = joined(" ", p.title, text(muted, size), l.query(p.width/3))
-	p.note = firstFitting(p.width-p.title.width()-9, joined(" · ", p.note, more, l.ordering()), joined(" · ", more, l.ordering()), l.ordering())
+	p.Title = draw.Joined(" ", p.Title, draw.Text(draw.Muted, size), l.query(p.Width/3))
+	p.Note = draw.FirstFitting(p.Width-p.Title.Width()-9, draw.Joined(" · ", p.Note, more, l.ordering()), draw.Joined(" · ", more, l.ordering()), l.ordering())
 	return p
 }
 
-func (l *listing[T]) nothingMatches() line {
-	return text(warning, " No "+l.noun+" matches the filter.")
+func (l *listing[T]) nothingMatches() draw.Line {
+	return draw.Text(draw.Warning, " No "+l.noun+" matches the filter.")
 }
 
 // table draws the list in no more of a panel's height than it needs.
-func (l *listing[T]) table(p panel, columns []column[T], items []T) []line {
+func (l *listing[T]) table(p draw.Panel, columns []draw.Column[T], items []T) []draw.Line {
 	rows, selected := l.arrange(items)
-	p.height = min(p.height, p.rowsFor(max(len(rows), 1)+1))
-	body, more := list(columns, rows, 0, selected, p.inner())
+	p.Height = min(p.Height, p.RowsFor(max(len(rows), 1)+1))
+	body, more := list(columns, rows, 0, selected, p.Inner())
 	if len(rows) == 0 {
-		body = []line{l.nothingMatches()}
+		body = []draw.Line{l.nothingMatches()}
 	}
-	return l.label(p, len(rows), len(items), more).draw(body)
+	return l.label(p, len(rows), len(items), more).Draw(body)
 }
 
 // pickMsg is a click on a row of the present screen's list.
@@ -155,28 +156,46 @@ func choose(msg tea.Msg, selected, length int) (next int, open, used bool) {
 		selected, open = selected+motion(msg), key.Matches(msg, keys.open)
 		used = open || motion(msg) != 0
 	}
-	return clamp(selected, 0, length-1), open, used
+	return draw.Clamp(selected, 0, length-1), open, used
 }
 
 // listRow gives a row of a list its margin, which holds the mark of the selected one.
-func listRow(row line, index, selected, width int) line {
+func listRow(row draw.Line, index, selected, width int) draw.Line {
 	if index == selected {
-		return concat(text(accent|bold, "›"), row).fit(width).with(highlighted).onClick(pickMsg(index))
+		return draw.Concat(draw.Text(draw.Accent|draw.Bold, "›"), row).Fit(width).With(draw.Highlighted).OnClick(pickMsg(index))
 	}
-	return concat(blank(1), row).fit(width).onClick(pickMsg(index))
+	return draw.Concat(draw.Blank(1), row).Fit(width).OnClick(pickMsg(index))
 }
 
 // mostMeasured is the most rows whose widths set a table's columns. Past it the columns may shift as the list scrolls.
 const mostMeasured = 200
 
 // list draws a table, scrolled to keep the selected row in view. Its rows are numbered from first.
-func list[T any](columns []column[T], items []T, first, selected int, a area) (rows []line, note line) {
-	from, to := around(selected-first, len(items), a.height-1)
+func list[T any](columns []draw.Column[T], items []T, first, selected int, a draw.Area) (rows []draw.Line, note draw.Line) {
+	from, to := around(selected-first, len(items), a.Height-1)
 	start, end := around(from+(to-from)/2, len(items), max(mostMeasured, to-from))
-	heading, body := table(columns, items[start:end], a.width-1)
-	rows = []line{concat(blank(1), heading)}
+	heading, body := draw.Table(columns, items[start:end], a.Width-1)
+	rows = []draw.Line{draw.Concat(draw.Blank(1), heading)}
 	for y := from; y < to; y++ {
-		rows = append(rows, listRow(body[y-start], first+y, selected, a.width))
+		rows = append(rows, listRow(body[y-start], first+y, selected, a.Width))
 	}
 	return rows, outOfView(from, len(items)-to)
+}
+
+// around returns the bounds of a window of a list that keeps one item in view.
+func around(selected, length, room int) (from, to int) {
+	room = max(room, 0)
+	from = draw.Clamp(selected-room/2, 0, length-room)
+	return from, min(from+room, length)
+}
+
+func outOfView(above, below int) draw.Line {
+	var up, down draw.Line
+	if above > 0 {
+		up = draw.Text(draw.Muted, "↑ "+count(above)+" more")
+	}
+	if below > 0 {
+		down = draw.Text(draw.Muted, "↓ "+count(below)+" more")
+	}
+	return draw.Joined("  ", up, down)
 }

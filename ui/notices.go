@@ -1,17 +1,21 @@
 package ui
 
-import "slices"
+import (
+	"slices"
 
-var noticeStatus = status{glyph: "!", ink: accent}
+	"github.com/headroom/headroom/ui/draw"
+)
+
+var noticeStatus = status{glyph: "!", ink: draw.Accent}
 
 // noticeRows draws what the run costs or consumes, newest first, in a sixth of the screen. Rows to spare go to
 // the newest, to be read whole; the data screen has all of them.
-func noticeRows(notices []string, a area) []line {
+func noticeRows(notices []string, a draw.Area) []draw.Line {
 	var list []caveat
 	for _, notice := range slices.Backward(notices) {
-		list = append(list, caveat{status: noticeStatus, text: text(plain, notice), more: hintFor(keys.data, "data")})
+		list = append(list, caveat{status: noticeStatus, text: draw.Text(draw.Plain, notice), more: hintFor(keys.data, "data")})
 	}
-	return indented(caveatRows(list, area{a.width - 2, a.height / 6}))
+	return draw.Indented(caveatRows(list, draw.Area{Width: a.Width - 2, Height: a.Height / 6}))
 }
 
 func (a *App) readNotices() {

@@ -1,6 +1,9 @@
 package ui
 
-import "github.com/headroom/headroom/model"
+import (
+	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
+)
 
 // asIncident lists another limit among the incidents. Its victims are the groups that it hit, and no record names a culprit.
 func asIncident(board *model.Board, other *model.OtherLimitCount) *model.Incident {
@@ -12,15 +15,15 @@ func asIncident(board *model.Board, other *model.OtherLimitCount) *model.Inciden
 }
 
 // whoWasHit stands in for the culprit of another limit.
-func whoWasHit(victims []model.Victim) line {
+func whoWasHit(victims []model.Victim) draw.Line {
 	if len(victims) == 0 {
-		return text(muted, "?")
+		return draw.Text(draw.Muted, "?")
 	}
-	return joined(" ", text(muted, "hit"), text(plain, victims[0].Name), plus(len(victims)-1))
+	return draw.Joined(" ", draw.Text(draw.Muted, "hit"), draw.Text(draw.Plain, victims[0].Name), plus(len(victims)-1))
 }
 
 // drawOtherLimit tells the limit's story through show, and charts the launches of the group that it hit most.
-func drawOtherLimit(s scene, other *model.OtherLimitCount, a area, show func(panel, []line) []line) []line {
+func drawOtherLimit(s scene, other *model.OtherLimitCount, a draw.Area, show func(draw.Panel, []draw.Line) []draw.Line) []draw.Line {
 	charted := launchRow{group: &model.LaunchGroup{}} // has no chart
 	if hits := groupsHit(s.board, other.Kind); len(hits) > 0 {
 		charted = hits[0].group

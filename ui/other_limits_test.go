@@ -22,9 +22,9 @@ func TestAnotherLimitIsListedWithItsTimesAndCharted(t *testing.T) {
 		s.Boards[0].Launches[0].Activity = []model.Activity{{Time: first, Count: 400, Lost: 400}, {Time: last, Count: 12, Lost: 12}}
 	})
 	for _, size := range sizes {
-		d := open(t, w, Options{}, size.width, size.height).press("i").shows("service:checkout · Tasks launched")
+		d := open(t, w, Options{}, size.Width, size.Height).press("i").shows("service:checkout · Tasks launched")
 		if got := strings.Trim(d.cells("›▲"), "│ "); got != "›▲ secrets-throttle 412 14:28:05 1m1s hit service:checkout" {
-			t.Errorf("at %d columns the row is %q", size.width, got)
+			t.Errorf("at %d columns the row is %q", size.Width, got)
 		}
 	}
 	inNoGroup := w.changed(func(s *model.Snapshot) { s.Boards[0].Launches = nil })

@@ -5,6 +5,8 @@ import (
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
+
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // page is the position in a text that may be longer than its panel.
@@ -33,19 +35,19 @@ func (pg *page) scroll(msg tea.Msg) (used bool) {
 }
 
 // show draws the rows in view, and notes in the panel's edge how many are not.
-func (pg *page) show(p panel, rows []line) []line {
-	pg.height = max(p.inner().height, 0)
-	pg.top = clamp(pg.top, 0, len(rows)-pg.height)
+func (pg *page) show(p draw.Panel, rows []draw.Line) []draw.Line {
+	pg.height = max(p.Inner().Height, 0)
+	pg.top = draw.Clamp(pg.top, 0, len(rows)-pg.height)
 	end := min(pg.top+pg.height, len(rows))
 	if more := outOfView(pg.top, len(rows)-end); more != nil {
 		next := keys.pageDown
 		if end == len(rows) {
 			next = keys.pageUp
 		}
-		p.note = more.add(accent|bold, " "+next.Help().Key)
-		p.title = p.title.clip(p.width - p.note.width() - 10)
+		p.Note = more.Add(draw.Accent|draw.Bold, " "+next.Help().Key)
+		p.Title = p.Title.Clip(p.Width - p.Note.Width() - 10)
 	}
-	return p.draw(rows[pg.top:end])
+	return p.Draw(rows[pg.top:end])
 }
 
 // document is embedded by a screen that is one text, to scroll and filter it.
@@ -61,12 +63,12 @@ func (d *document) handle(msg tea.Msg, _ scene) (tea.Msg, bool) { //nolint:unpar
 func (d *document) hints(scene) []hint { return d.filterHints([]hint{backHint, scrollHint}) }
 
 // present shows the entries that pass the filter. An entry is a row and the indented ones under it.
-func (d *document) present(p panel, rows []line) []line {
-	p.title = joined(" ", p.title, d.query(p.width/3))
+func (d *document) present(p draw.Panel, rows []draw.Line) []draw.Line {
+	p.Title = draw.Joined(" ", p.Title, d.query(p.Width/3))
 	if !d.filtered() {
 		return d.show(p, rows)
 	}
-	var kept []line
+	var kept []draw.Line
 	for len(rows) > 0 {
 		entry := []string{rows[0].String()}
 		for len(entry) < len(rows) && strings.HasPrefix(rows[len(entry)].String(), " ") {
@@ -78,7 +80,7 @@ func (d *document) present(p panel, rows []line) []line {
 		rows = rows[len(entry):]
 	}
 	if len(kept) == 0 {
-		kept = []line{text(warning, "Nothing here matches the filter.")}
+		kept = []draw.Line{draw.Text(draw.Warning, "Nothing here matches the filter.")}
 	}
 	return d.show(p, kept)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // planScreen works out, as it is typed, how long a job takes on top of the present traffic.
@@ -46,17 +47,17 @@ func (m *planScreen) hints(scene) []hint {
 	return []hint{backHint, {selectHint.key + "←→", "field"}, edit}
 }
 
-func (m *planScreen) draw(s scene, a area) []line {
+func (m *planScreen) draw(s scene, a draw.Area) []draw.Line {
 	form := s.panel(a, "Plan: will this job fit?")
-	form.note, form.height = text(muted, planInputs[m.form.selected].help), form.rowsFor(formRows)
-	p := s.panel(area{a.width, a.height - form.height}, "Fastest pace on top of present traffic")
-	rows, slowest := m.outcome(s, min(p.inner().width, readingWidth))
-	var traffic []line
-	if b, rest := s.bucket(slowest), p.height-p.rowsFor(len(rows)); b != nil && s.boxed && rest >= minPanelChart {
-		p.height -= rest
-		traffic = chartPanel(s, b, area{a.width, rest})
+	form.Note, form.Height = draw.Text(draw.Muted, planInputs[m.form.selected].help), form.RowsFor(formRows)
+	p := s.panel(a.WithHeight(a.Height-form.Height), "Fastest pace on top of present traffic")
+	rows, slowest := m.outcome(s, min(p.Inner().Width, readingWidth))
+	var traffic []draw.Line
+	if b, rest := s.bucket(slowest), p.Height-p.RowsFor(len(rows)); b != nil && s.boxed && rest >= minPanelChart {
+		p.Height -= rest
+		traffic = chartPanel(s, b, a.WithHeight(rest))
 	}
-	return slices.Concat(form.draw(m.form.draw(form.inner().width)), m.result.show(p, rows), traffic)
+	return slices.Concat(form.Draw(m.form.draw(form.Inner().Width)), m.result.show(p, rows), traffic)
 }
 
 func (m *planScreen) planOn(board *model.Board) (model.Plan, error) {
@@ -75,26 +76,26 @@ func (m *planScreen) planOn(board *model.Board) (model.Plan, error) {
 }
 
 // outcome also names the bucket that takes longest.
-func (m *planScreen) outcome(s scene, width int) (rows []line, slowest quotas.ID) {
+func (m *planScreen) outcome(s scene, width int) (rows []draw.Line, slowest quotas.ID) {
 	if len(s.Boards) == 0 {
-		return text(muted, "There is no traffic to plan on yet.").wrap(width), ""
+		return draw.Text(draw.Muted, "There is no traffic to plan on yet.").Wrap(width), ""
 	}
 	plan, err := m.planOn(s.board)
 	if err != nil {
-		return hang(statusOf(model.StateUnknown).mark(), text(warning, model.ShowPeople.Text(err.Error())), width), ""
+		return draw.Hang(statusOf(model.StateUnknown).mark(), draw.Text(draw.Warning, model.ShowPeople.Text(err.Error())), width), ""
 	}
-	tone := accent
+	tone := draw.Accent
 	if !plan.Seconds.Known() {
-		tone = bad
+		tone = draw.Bad
 	}
-	heading, draws := table(drawColumns(plan), plan.Draws, width-2)
-	rows = append(hang(blank(2), text(tone|bold, plan.Summary).add(plain, " "+plan.Advice), width), nil)
+	heading, draws := draw.Table(drawColumns(plan), plan.Draws, width-2)
+	rows = append(draw.Hang(draw.Blank(2), draw.Text(tone|draw.Bold, plan.Summary).Add(draw.Plain, " "+plan.Advice), width), nil)
 	for _, row := range slices.Insert(draws, 0, heading) {
-		rows = append(rows, concat(blank(2), row))
+		rows = append(rows, draw.Concat(draw.Blank(2), row))
 	}
 	rows = append(rows, nil)
 	for _, note := range plan.Notes {
-		rows = append(rows, hang(text(muted, "· "), text(muted, note), width)...)
+		rows = append(rows, draw.Hang(draw.Text(draw.Muted, "· "), draw.Text(draw.Muted, note), width)...)
 	}
 	if i := slices.IndexFunc(plan.Draws, func(d model.Draw) bool { return !d.Other }); i >= 0 {
 		slowest = plan.Draws[i].Bucket.ID
@@ -102,19 +103,21 @@ func (m *planScreen) outcome(s scene, width int) (rows []line, slowest quotas.ID
 	return rows, slowest
 }
 
-func drawColumns(plan model.Plan) []column[model.Draw] {
-	return []column[model.Draw]{
-		{title: "LIMIT", squeeze: 16, text: func(d model.Draw) line { return text(plain, d.Bucket.Name) }},
-		{title: "NEEDS", right: true, text: func(d model.Draw) line { return text(plain, count(d.Tokens)) }},
-		{title: "SPARE", right: true, from: 48, text: func(d model.Draw) line { return text(plain, words.Allowance(d.Spare, d.Bucket.Limit)) }},
-		{title: "ALLOWS", right: true, from: 64, text: func(d model.Draw) line { return text(muted, words.Allowance(d.Bucket.Limit, d.Bucket.Limit)) }},
-		{title: "TAKES", right: true, text: func(d model.Draw) line {
+func drawColumns(plan model.Plan) []draw.Column[model.Draw] {
+	return []draw.Column[model.Draw]{
+		{Title: "LIMIT", Squeeze: 16, Text: func(d model.Draw) draw.Line { return draw.Text(draw.Plain, d.Bucket.Name) }},
+		{Title: "NEEDS", Right: true, Text: func(d model.Draw) draw.Line { return draw.Text(draw.Plain, count(d.Tokens)) }},
+		{Title: "SPARE", Right: true, From: 48, Text: func(d model.Draw) draw.Line { return draw.Text(draw.Plain, words.Allowance(d.Spare, d.Bucket.Limit)) }},
+		{Title: "ALLOWS", Right: true, From: 64, Text: func(d model.Draw) draw.Line {
+			return draw.Text(draw.Muted, words.Allowance(d.Bucket.Limit, d.Bucket.Limit))
+		}},
+		{Title: "TAKES", Right: true, Text: func(d model.Draw) draw.Line {
 			if !d.Seconds.Known() {
-				return text(bad|bold, "never")
+				return draw.Text(draw.Bad|draw.Bold, "never")
 			}
 			return figure(d.Seconds, "s")
 		}},
-		{from: 70, least: 8, most: 16, graphic: func(d model.Draw, width int) line {
+		{From: 70, Least: 8, Most: 16, Graphic: func(d model.Draw, width int) draw.Line {
 			if plan.Seconds.Value == 0 {
 				return nil
 			}

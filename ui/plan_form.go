@@ -12,6 +12,7 @@ import (
 
 	"github.com/headroom/headroom/internal/calllist"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // planInput is one input of the plan's form.
@@ -166,7 +167,7 @@ func labelOf(name string) string {
 }
 
 // draw shows the three columns, or on a narrow screen the one that is selected, beside the first if that fits.
-func (f *planForm) draw(width int) []line {
+func (f *planForm) draw(width int) []draw.Line {
 	const firstWidth, otherWidth, widest = 37, 21, 40
 	columns := []int{0, 1, 2}
 	switch selected := f.selected / formRows; {
@@ -176,34 +177,34 @@ func (f *planForm) draw(width int) []line {
 		columns = []int{0, max(1, selected)}
 	}
 	each := min(max(otherWidth-1, (width-firstWidth)/len(columns)), widest)
-	rows := make([]line, formRows)
+	rows := make([]draw.Line, formRows)
 	for y := range rows {
 		rows[y] = f.input(columns[0]*formRows+y, 16, min(width-each*(len(columns)-1), 2*widest))
 		for _, x := range columns[1:] {
-			rows[y] = concat(rows[y], f.input(x*formRows+y, 13, each))
+			rows[y] = draw.Concat(rows[y], f.input(x*formRows+y, 13, each))
 		}
 	}
 	return rows
 }
 
-func (f *planForm) input(i, labelWidth, width int) line {
-	var value line
+func (f *planForm) input(i, labelWidth, width int) draw.Line {
+	var value draw.Line
 	switch {
 	case planInputs[i].isSwitch():
-		value = joined("  ", choice("on-demand", !f.spot), choice("Spot", f.spot))
+		value = draw.Joined("  ", choice("on-demand", !f.spot), choice("Spot", f.spot))
 	case i == f.selected:
 		value = f.fields[i].line(width - labelWidth - 1)
 	case f.fields[i].value() == "":
-		value = text(faint, "-")
+		value = draw.Text(draw.Faint, "-")
 	default:
-		value = text(plain, model.ShowPeople.Text(f.fields[i].value()))
+		value = draw.Text(draw.Plain, model.ShowPeople.Text(f.fields[i].value()))
 	}
-	return listRow(concat(text(muted, " "+planInputs[i].label).fit(labelWidth), value), i, f.selected, width)
+	return listRow(draw.Concat(draw.Text(draw.Muted, " "+planInputs[i].label).Fit(labelWidth), value), i, f.selected, width)
 }
 
-func choice(name string, chosen bool) line {
+func choice(name string, chosen bool) draw.Line {
 	if chosen {
-		return text(accent, "● ").add(plain, name)
+		return draw.Text(draw.Accent, "● ").Add(draw.Plain, name)
 	}
-	return text(muted, "○ "+name)
+	return draw.Text(draw.Muted, "○ "+name)
 }

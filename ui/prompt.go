@@ -5,6 +5,8 @@ import (
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
+
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // maxTimeLength is room for a date, a time and a zone.
@@ -28,7 +30,7 @@ func (a *App) goTo(typed string) {
 	reach := a.cursor.reach
 	at, err := a.opts.ParseTime(typed, reach.To)
 	if err != nil {
-		a.handle(noticeMsg(text(warning, a.opts.View.Privacy.Text(err.Error()))))
+		a.handle(noticeMsg(draw.Text(draw.Warning, a.opts.View.Privacy.Text(err.Error()))))
 		return
 	}
 	if at.Before(reach.From) || at.After(reach.To.Add(time.Second)) {
@@ -37,9 +39,9 @@ func (a *App) goTo(typed string) {
 	a.cursor.seek(at)
 }
 
-func (a *App) promptLine() line {
-	lead := text(accent|bold, " Go to ")
-	examples := text(muted, "such as 14:05, 90m or 2026-03-01 14:05 ("+a.scene().ZoneAt(a.cursor.reach.To)+") ")
-	typed := concat(lead, a.prompt.line(a.size.width-lead.width()))
-	return firstFitting(a.size.width, concat(typed, blank(max(a.size.width-typed.width()-examples.width(), 1)), examples), typed)
+func (a *App) promptLine() draw.Line {
+	lead := draw.Text(draw.Accent|draw.Bold, " Go to ")
+	examples := draw.Text(draw.Muted, "such as 14:05, 90m or 2026-03-01 14:05 ("+a.scene().ZoneAt(a.cursor.reach.To)+") ")
+	typed := draw.Concat(lead, a.prompt.line(a.size.Width-lead.Width()))
+	return draw.FirstFitting(a.size.Width, draw.Concat(typed, draw.Blank(max(a.size.Width-typed.Width()-examples.Width(), 1)), examples), typed)
 }

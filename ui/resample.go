@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // timeScale cuts the span before an end into slots. Their edges are fixed in absolute time,
@@ -69,9 +70,9 @@ func (s scene) resample(b *model.Bucket, scale timeScale) []sample {
 	if wanted := s.Now.Add(-model.LiveWindow); !s.Now.IsZero() && wanted.Before(begins) {
 		begins = wanted
 	}
-	skip := clamp((begins.Unix()-first)/step, 0, int64(len(b.Points)))
+	skip := draw.Clamp((begins.Unix()-first)/step, 0, int64(len(b.Points)))
 	spreadPoints(samples, scale, b.Points[skip:], first+skip*step, step)
-	spreadPoints(samples, scale, b.Ahead[:clamp(scale.end.Unix()-at, 0, int64(len(b.Ahead)))], at, 1)
+	spreadPoints(samples, scale, b.Ahead[:draw.Clamp(scale.end.Unix()-at, 0, int64(len(b.Ahead)))], at, 1)
 	return samples
 }
 

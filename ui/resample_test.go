@@ -33,7 +33,7 @@ func TestNoSpikeIsLostAtAnyWidth(t *testing.T) {
 func TestMissingSecondsAreNotZero(t *testing.T) {
 	b := &model.Bucket{Step: time.Second, State: model.StateOK, Points: []model.Point{{}, {Level: model.Level{Basis: model.Observed}}}}
 	b.Limit.Refill = 20
-	if got := plainText(atNoon.sparkline(b, 2)); got != "?▁" {
+	if got := atNoon.sparkline(b, 2).String(); got != "?▁" {
 		t.Errorf("a missing second and a silent one are drawn as %q", got)
 	}
 }

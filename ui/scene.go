@@ -9,6 +9,7 @@ import (
 	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // scene is what every pane may read: one snapshot, and how it is being looked at.
@@ -57,8 +58,8 @@ func (s scene) withBoard(board *model.Board) scene {
 	return s
 }
 
-func (s scene) panel(a area, title string) panel {
-	return panel{area: a, boxed: s.boxed, title: text(bold, title)}
+func (s scene) panel(a draw.Area, title string) draw.Panel {
+	return draw.Panel{Area: a, Boxed: s.boxed, Title: draw.Text(draw.Bold, title)}
 }
 
 // bucket returns a bucket of the board in focus, or nil.

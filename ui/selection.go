@@ -7,55 +7,56 @@ import (
 
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // sideBySide is the width from which panels stand in two columns.
 const sideBySide = 140
 
 // drawSelection fills what the gauges leave with the selected bucket's chart and callers.
-func drawSelection(s scene, b *model.Bucket, a area) []line {
+func drawSelection(s scene, b *model.Bucket, a draw.Area) []draw.Line {
 	switch {
-	case s.panel(a, "").inner().height < 1:
+	case s.panel(a, "").Inner().Height < 1:
 		return nil
-	case !s.boxed || a.height < 16:
+	case !s.boxed || a.Height < 16:
 		return drawSmallSelection(s, b, a)
 	}
-	most := a.height * 2 / 5
-	lower := area{a.width, min(max(len(b.Callers), 1)+3, most)}
-	if a.width < sideBySide {
-		return slices.Concat(chartPanel(s, b, area{a.width, a.height - lower.height}), callersPanel(s, b, lower))
+	most := a.Height * 2 / 5
+	lower := a.WithHeight(min(max(len(b.Callers), 1)+3, most))
+	if a.Width < sideBySide {
+		return slices.Concat(chartPanel(s, b, a.WithHeight(a.Height-lower.Height)), callersPanel(s, b, lower))
 	}
-	var incident []line
+	var incident []draw.Line
 	if in := s.worstIncident(b.ID); in != nil {
-		p := s.panel(area{sideWidth(a.width), most}, "Incident")
-		p.note, p.legend = text(muted, s.interval(throttledSeconds(*in))), hintFor(keys.incidents, "other fixes, all incidents").line()
-		story := factRows(briefIncident(*in), p.inner().width)
-		p.height = clamp(p.rowsFor(len(story)), lower.height, most)
-		incident, lower = p.drawCut(story), area{a.width - p.width, p.height}
+		p := s.panel(draw.Area{Width: sideWidth(a.Width), Height: most}, "Incident")
+		p.Note, p.Legend = draw.Text(draw.Muted, s.interval(throttledSeconds(*in))), hintFor(keys.incidents, "other fixes, all incidents").line()
+		story := draw.FactRows(briefIncident(*in), p.Inner().Width)
+		p.Height = draw.Clamp(p.RowsFor(len(story)), lower.Height, most)
+		incident, lower = p.DrawCut(story), draw.Area{Width: a.Width - p.Width, Height: p.Height}
 	}
-	upper := area{a.width - sideWidth(a.width), a.height - lower.height}
+	upper := draw.Area{Width: a.Width - sideWidth(a.Width), Height: a.Height - lower.Height}
 	return slices.Concat(
-		beside(chartPanel(s, b, upper), drawSide(s, b, area{sideWidth(a.width), upper.height})),
-		beside(callersPanel(s, b, lower), incident))
+		draw.Beside(chartPanel(s, b, upper), drawSide(s, b, draw.Area{Width: sideWidth(a.Width), Height: upper.Height})),
+		draw.Beside(callersPanel(s, b, lower), incident))
 }
 
-func sideWidth(width int) int { return clamp(width/3, 52, 70) }
+func sideWidth(width int) int { return draw.Clamp(width/3, 52, 70) }
 
 // drawSide gives the bucket's facts the rows that they need, and its actions and clusters any that are left.
-func drawSide(s scene, b *model.Bucket, a area) []line {
+func drawSide(s scene, b *model.Bucket, a draw.Area) []draw.Line {
 	facts, traffic := s.panel(a, "Facts"), s.panel(a, "Traffic")
-	width := facts.inner().width
-	rows := factRows(bucketFacts(s, b), width)
-	if traffic.height -= facts.rowsFor(len(rows)); len(b.Callers) == 0 || traffic.inner().height < 3 {
-		return facts.drawCut(rows)
+	width := facts.Inner().Width
+	rows := draw.FactRows(bucketFacts(s, b), width)
+	if traffic.Height -= facts.RowsFor(len(rows)); len(b.Callers) == 0 || traffic.Inner().Height < 3 {
+		return facts.DrawCut(rows)
 	}
-	facts.height -= traffic.height
+	facts.Height -= traffic.Height
 	busiest := parts(b.Observed.Basis, "ACTION", addUp(b.Callers, func(c model.CallerStats) []model.Part { return c.Actions }), 0, width)
-	if traffic.inner().height >= len(busiest)+3 {
+	if traffic.Inner().Height >= len(busiest)+3 {
 		clusters := addUp(b.Callers, clustersOf)
-		busiest = slices.Concat(busiest, []line{nil}, parts(b.Observed.Basis, "CLUSTER", clusters, 0, width))
+		busiest = slices.Concat(busiest, []draw.Line{nil}, parts(b.Observed.Basis, "CLUSTER", clusters, 0, width))
 	}
-	return slices.Concat(facts.draw(rows), traffic.drawCut(busiest))
+	return slices.Concat(facts.Draw(rows), traffic.DrawCut(busiest))
 }
 
 // addUp totals the callers' parts of one kind by name, busiest first.
@@ -70,27 +71,27 @@ func addUp(callers []model.CallerStats, kind func(model.CallerStats) []model.Par
 	return slices.SortedFunc(maps.Values(totals), func(x, y model.Part) int { return cmp.Or(y.Admitted-x.Admitted, cmp.Compare(x.Name, y.Name)) })
 }
 
-func bucketTitle(s scene, b *model.Bucket) line {
+func bucketTitle(s scene, b *model.Bucket) draw.Line {
 	st := s.bucketStatus(b)
-	title := joined(" · ", text(bold, b.Name), text(st.ink, st.word))
+	title := draw.Joined(" · ", draw.Text(draw.Bold, b.Name), draw.Text(st.ink, st.word))
 	if b.State == model.StateUnknown {
-		return joined(" · ", title, text(muted, b.Note))
+		return draw.Joined(" · ", title, draw.Text(draw.Muted, b.Note))
 	}
 	if expectsThrottle(b) && !throttlingNow(s.board, b) {
 		lead := "throttle "
 		if b.State == model.StateThrottled {
 			lead = "again "
 		}
-		return joined(" · ", title, concat(text(muted, lead), s.nextThrottle(b), text(muted, ", "+chance(b.Forecast)+" likely")))
+		return draw.Joined(" · ", title, draw.Concat(draw.Text(draw.Muted, lead), s.nextThrottle(b), draw.Text(draw.Muted, ", "+chance(b.Forecast)+" likely")))
 	}
 	return title
 }
 
 // chartNote says what the chart spans, and which side of its divider is which.
-func chartNote(s scene, b *model.Bucket) line {
-	note := text(muted, "last "+words.Duration(s.zoom))
+func chartNote(s scene, b *model.Bucket) draw.Line {
+	note := draw.Text(draw.Muted, "last "+words.Duration(s.zoom))
 	if len(b.Ahead) > 0 {
-		note = note.add(faint, " ┊ ").add(projected|italic, "projected")
+		note = note.Add(draw.Faint, " ┊ ").Add(draw.Projected|draw.Italic, "projected")
 	}
 	return note
 }
@@ -98,26 +99,26 @@ func chartNote(s scene, b *model.Bucket) line {
 // minPanelChart is the least height at which a chart is worth adding to a screen that is about something else.
 const minPanelChart = 10
 
-func chartPanel(s scene, b *model.Bucket, a area) []line {
-	p := panel{area: a, boxed: s.boxed, title: bucketTitle(s, b), note: chartNote(s, b)}
-	return p.draw(drawChart(s, b, p.inner()))
+func chartPanel(s scene, b *model.Bucket, a draw.Area) []draw.Line {
+	p := draw.Panel{Area: a, Boxed: s.boxed, Title: bucketTitle(s, b), Note: chartNote(s, b)}
+	return p.Draw(drawChart(s, b, p.Inner()))
 }
 
 // drawSmallSelection puts the chart and the top callers in one panel. The first caller comes before the chart, and that before the others.
-func drawSmallSelection(s scene, b *model.Bucket, a area) []line {
-	p := panel{area: a, boxed: s.boxed, title: bucketTitle(s, b)}
-	inner := p.inner()
+func drawSmallSelection(s scene, b *model.Bucket, a draw.Area) []draw.Line {
+	p := draw.Panel{Area: a, Boxed: s.boxed, Title: bucketTitle(s, b)}
+	inner := p.Inner()
 	if !hasHistory(b) {
-		return p.drawCut(factRows(bucketFacts(s, b)[1:], inner.width))
+		return p.DrawCut(draw.FactRows(bucketFacts(s, b)[1:], inner.Width))
 	}
-	callers := min(len(b.Callers), max(inner.height/4, 2))
-	if inner.height > minChartHeight {
-		callers = min(callers, inner.height-minChartHeight)
+	callers := min(len(b.Callers), max(inner.Height/4, 2))
+	if inner.Height > minChartHeight {
+		callers = min(callers, inner.Height-minChartHeight)
 	}
-	var rows []line
-	if inner.height-callers >= minChartHeight {
-		p.note = chartNote(s, b)
-		rows = drawChart(s, b, area{inner.width, inner.height - callers})
+	var rows []draw.Line
+	if inner.Height-callers >= minChartHeight {
+		p.Note = chartNote(s, b)
+		rows = drawChart(s, b, inner.WithHeight(inner.Height-callers))
 	}
-	return p.draw(append(rows, briefCallers(s, b, area{inner.width, inner.height - len(rows)})...))
+	return p.Draw(append(rows, briefCallers(s, b, inner.WithHeight(inner.Height-len(rows)))...))
 }

@@ -5,26 +5,27 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // status is a state as it is shown. The glyph and the word each tell it without colour.
 type status struct {
 	glyph, word string
-	ink         ink
+	ink         draw.Ink
 }
 
 func statusOf(state model.State) status {
 	return [...]status{
-		model.StateUnknown:   {"?", "unknown", warning},
-		model.StateIdle:      {"○", "idle", muted},
-		model.StateOK:        {"●", "ok", good},
-		model.StateAtRisk:    {"▲", "at risk", warning},
-		model.StateThrottled: {"✖", "throttled", bad},
+		model.StateUnknown:   {"?", "unknown", draw.Warning},
+		model.StateIdle:      {"○", "idle", draw.Muted},
+		model.StateOK:        {"●", "ok", draw.Good},
+		model.StateAtRisk:    {"▲", "at risk", draw.Warning},
+		model.StateThrottled: {"✖", "throttled", draw.Bad},
 	}[state]
 }
 
-func (st status) mark() line  { return text(st.ink|bold, st.glyph+" ") }
-func (st status) label() line { return st.mark().add(st.ink, st.word) }
+func (st status) mark() draw.Line  { return draw.Text(st.ink|draw.Bold, st.glyph+" ") }
+func (st status) label() draw.Line { return st.mark().Add(st.ink, st.word) }
 
 // stillThrottling is how near to the end of the data a throttle counts as going on.
 const stillThrottling = 5 * time.Second
@@ -54,7 +55,7 @@ func (s scene) bucketStatus(b *model.Bucket) status {
 	case b.Ongoing || expectsThrottle(b) || !b.Forecast.Known || slices.ContainsFunc(b.Gaps, sinceThen):
 		st.word = "throttled " + ago
 	default:
-		st.word, st.ink = "recovered "+ago, warning
+		st.word, st.ink = "recovered "+ago, draw.Warning
 	}
 	return st
 }
@@ -69,14 +70,14 @@ func (s scene) listedStatus(board *model.Board) status {
 }
 
 // nextThrottle is the time to a bucket's next throttle.
-func (s scene) nextThrottle(b *model.Bucket) line {
+func (s scene) nextThrottle(b *model.Bucket) draw.Line {
 	switch {
 	case expectsThrottle(b):
-		return text(warning|italic, countdown(b.Forecast, s.at()))
+		return draw.Text(draw.Warning|draw.Italic, countdown(b.Forecast, s.at()))
 	case !b.Forecast.Known && b.State != model.StateIdle:
-		return text(muted, "?")
+		return draw.Text(draw.Muted, "?")
 	}
-	return text(faint, "-")
+	return draw.Text(draw.Faint, "-")
 }
 
 // boardStatus is not green while calls or launches fail, whatever the buckets say.
@@ -84,34 +85,34 @@ func boardStatus(board *model.Board) status {
 	state := board.State
 	fine := state == model.StateOK || state == model.StateIdle
 	if fine && (len(board.OtherLimits) > 0 || otherServiceThrottles(board) > 0) {
-		return status{"▲", "other limit", warning}
+		return status{"▲", "other limit", draw.Warning}
 	}
 	if fine && lostLaunches(board) > 0 {
-		return status{"▲", "tasks fail", warning}
+		return status{"▲", "tasks fail", draw.Warning}
 	}
 	return statusOf(state)
 }
 
 // when is the nearest throttle, past or to come, for a table with room for only one.
-func when(s scene, b *model.Bucket) line {
+func when(s scene, b *model.Bucket) draw.Line {
 	switch since := s.at().Sub(b.LastThrottle); {
 	case b.LastThrottle.IsZero():
 	case since <= stillThrottling:
-		return text(bad|bold, "now")
+		return draw.Text(draw.Bad|draw.Bold, "now")
 	case !expectsThrottle(b):
-		return text(s.bucketStatus(b).ink, roughly(since)+" ago")
+		return draw.Text(s.bucketStatus(b).ink, roughly(since)+" ago")
 	}
 	return s.nextThrottle(b)
 }
 
 // since is the time since some trouble, loud while that goes on. It is empty for the zero time.
-func (s scene) since(last time.Time) line {
+func (s scene) since(last time.Time) draw.Line {
 	switch age := s.at().Sub(last); {
 	case last.IsZero():
 		return nil
 	case age <= stillThrottling:
-		return text(bad|bold, "now")
+		return draw.Text(draw.Bad|draw.Bold, "now")
 	default:
-		return text(warning, roughly(age)+" ago")
+		return draw.Text(draw.Warning, roughly(age)+" ago")
 	}
 }

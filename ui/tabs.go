@@ -7,6 +7,7 @@ import (
 
 	"github.com/headroom/headroom/internal/query"
 	"github.com/headroom/headroom/internal/trend"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // tab is a screen with a key of its own. It keeps its filter and order while another is on show.
@@ -52,42 +53,44 @@ func (a *App) openTab() screen {
 }
 
 // tabBar lists the screens in the widest form that fits, and marks the one on show.
-func (a *App) tabBar(s scene, width int) line {
+func (a *App) tabBar(s scene, width int) draw.Line {
 	counts := map[string]int{
 		keys.incidents.Help().Key: len(s.board.Incidents) + len(query.OtherLimits(s.board)),
 		keys.launches.Help().Key:  lostLaunches(s.board),
 		keys.trend.Help().Key:     countOf(s.trend, func(r *trend.Row) bool { return r.Outlook.Alarming() }),
 	}
-	bar := func(spell func(h hint, open bool) line) line {
-		var parts []line
+	bar := func(spell func(h hint, open bool) draw.Line) draw.Line {
+		var parts []draw.Line
 		for _, t := range slices.DeleteFunc(slices.Clone(a.tabs), func(t tab) bool { return t.name == "" }) {
 			h, open := hintFor(t.key, t.name), t.screen == a.openTab()
 			part := spell(h, open)
 			for i := 0; open && i < len(part); i++ {
-				part[i].ink = accent | inverse | bold
+				part[i].Ink = draw.Accent | draw.Inverse | draw.Bold
 			}
-			parts = append(parts, part.onClick(h.press()))
+			parts = append(parts, part.OnClick(h.press()))
 		}
-		return joined(" ", parts...)
+		return draw.Joined(" ", parts...)
 	}
-	name := func(h hint) ink {
+	name := func(h hint) draw.Ink {
 		if counts[h.key] > 0 {
-			return warning
+			return draw.Warning
 		}
-		return muted
+		return draw.Muted
 	}
-	roomy := func(h hint, _ bool) line {
+	roomy := func(h hint, _ bool) draw.Line {
 		if n := counts[h.key]; n > 0 {
 			h.does += " (" + count(n) + ")"
 		}
-		return text(accent|bold, " "+h.key).add(name(h), " "+h.does+" ")
+		return draw.Text(draw.Accent|draw.Bold, " "+h.key).Add(name(h), " "+h.does+" ")
 	}
-	tight := func(h hint, _ bool) line { return text(accent|bold, h.key).add(faint, ":").add(name(h), h.does) }
-	keysOnly := func(h hint, open bool) line {
+	tight := func(h hint, _ bool) draw.Line {
+		return draw.Text(draw.Accent|draw.Bold, h.key).Add(draw.Faint, ":").Add(name(h), h.does)
+	}
+	keysOnly := func(h hint, open bool) draw.Line {
 		if open {
 			return tight(h, open)
 		}
-		return text(accent|bold, h.key)
+		return draw.Text(draw.Accent|draw.Bold, h.key)
 	}
-	return firstFitting(width, bar(roomy), bar(tight), bar(keysOnly))
+	return draw.FirstFitting(width, bar(roomy), bar(tight), bar(keysOnly))
 }

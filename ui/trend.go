@@ -13,6 +13,7 @@ import (
 	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // trendScreen shows where each bucket of each account is heading over the weeks.
@@ -92,7 +93,7 @@ func (m *trendScreen) handle(msg tea.Msg, s scene) (tea.Msg, bool) {
 	case !open:
 		return nil, used
 	case s.boardOf(r.Target) == nil:
-		return noticeMsg(text(plain, "The window on show holds nothing of that account and Region.")), true
+		return noticeMsg(draw.Text(draw.Plain, "The window on show holds nothing of that account and Region.")), true
 	default:
 		return visitMsg{target: r.Target, bucket: r.Bucket.ID}, true
 	}
@@ -100,49 +101,49 @@ func (m *trendScreen) handle(msg tea.Msg, s scene) (tea.Msg, bool) {
 
 func (m *trendScreen) hints(scene) []hint { return m.offer(backHint, hintFor(keys.open, "its gauge")) }
 
-func (m *trendScreen) copy(_, _ scene) (string, []fact) {
+func (m *trendScreen) copy(_, _ scene) (string, []draw.Fact) {
 	r, ok := m.current(m.rows())
 	if !ok {
 		return "", nil
 	}
-	return trendTitle(r).String(), []fact{{"", text(plain, r.Summary)}}
+	return trendTitle(r).String(), []draw.Fact{{Label: "", Value: draw.Text(draw.Plain, r.Summary)}}
 }
 
-func trendTitle(r *trend.Row) line {
-	return joined(" · ", text(bold, r.Bucket.Name), text(plain, r.Account()), text(plain, r.Target.Region))
+func trendTitle(r *trend.Row) draw.Line {
+	return draw.Joined(" · ", draw.Text(draw.Bold, r.Bucket.Name), draw.Text(draw.Plain, r.Account()), draw.Text(draw.Plain, r.Target.Region))
 }
 
-func (m *trendScreen) draw(s scene, a area) []line {
+func (m *trendScreen) draw(s scene, a draw.Area) []draw.Line {
 	p := s.panel(a, "Headroom by week")
 	switch {
 	case m.work == nil:
-		return p.drawNote("This data has no days behind it to read. `headroom trend` takes files, a trail's bucket, Athena or CloudWatch's totals.")
+		return p.DrawNote("This data has no days behind it to read. `headroom trend` takes files, a trail's bucket, Athena or CloudWatch's totals.")
 	case m.working:
-		return p.draw(centred(p.inner(), text(muted, "Reading the days behind this data"), meter(float64(m.progress.Load())/1000, accent, muted, 30)))
+		return p.Draw(draw.Centred(p.Inner(), draw.Text(draw.Muted, "Reading the days behind this data"), meter(float64(m.progress.Load())/1000, draw.Accent, draw.Muted, 30)))
 	case m.err != nil:
-		return p.drawNote("The trend could not be worked out: " + m.privacy.Text(m.err.Error()))
+		return p.DrawNote("The trend could not be worked out: " + m.privacy.Text(m.err.Error()))
 	case len(m.rows()) == 0:
-		return p.drawNote(append([]string{m.report.Verdict}, m.report.Warnings...)...)
+		return p.DrawNote(append([]string{m.report.Verdict}, m.report.Warnings...)...)
 	}
-	out := m.drawVerdict(area{a.width, a.height / 4})
+	out := m.drawVerdict(a.WithHeight(a.Height / 4))
 	if s.boxed {
 		out = slices.Insert(out, 0, nil)
 	}
-	p.height = max((a.height-len(out))/2, a.height-len(out)-tallestTrendRow, p.rowsFor(3))
+	p.Height = max((a.Height-len(out))/2, a.Height-len(out)-tallestTrendRow, p.RowsFor(3))
 	if m.report.Sampled {
-		p.note = text(muted, "from each day's busiest minutes")
+		p.Note = draw.Text(draw.Muted, "from each day's busiest minutes")
 	}
 	out = append(out, m.table(p, trendColumns(m.report), m.rows())...)
 	if r, ok := m.current(m.rows()); ok {
-		out = append(out, m.drawRow(s, r, area{a.width, a.height - len(out)})...)
+		out = append(out, m.drawRow(s, r, a.WithHeight(a.Height-len(out)))...)
 	}
 	return out
 }
 
-func (m *trendScreen) drawVerdict(a area) []line {
-	width := min(a.width-2, readingWidth)
-	rows := hang(trendStatus(&m.report.Rows[0]).mark(), text(plain, m.report.Verdict), width)
-	return indented(atMost(a.height, width, append(rows, warningRows(m.report.Warnings, width)...)))
+func (m *trendScreen) drawVerdict(a draw.Area) []draw.Line {
+	width := min(a.Width-2, readingWidth)
+	rows := draw.Hang(trendStatus(&m.report.Rows[0]).mark(), draw.Text(draw.Plain, m.report.Verdict), width)
+	return draw.Indented(draw.AtMost(a.Height, width, append(rows, warningRows(m.report.Warnings, width)...)))
 }
 
 func trendStatus(r *trend.Row) status {
@@ -155,14 +156,14 @@ func trendStatus(r *trend.Row) status {
 	case trend.Soon:
 		return statusOf(model.StateAtRisk)
 	case trend.Growing:
-		return status{glyph: "↑", ink: accent}
+		return status{glyph: "↑", ink: draw.Accent}
 	case trend.Steady:
 		return statusOf(model.StateOK)
 	}
 	return statusOf(model.StateUnknown)
 }
 
-func trendColumns(report *trend.Report) []column[*trend.Row] {
+func trendColumns(report *trend.Report) []draw.Column[*trend.Row] {
 	type row = *trend.Row
 	days := len(report.DaysOf(&report.Rows[0]))
 	// An account in several Regions needs them named at any width, and other columns make way.
@@ -174,28 +175,28 @@ func trendColumns(report *trend.Report) []column[*trend.Row] {
 		}
 		regions[r.Target.Account] = r.Target.Region
 	}
-	return []column[row]{
-		{title: "  ACCOUNT", squeeze: 14, text: func(r row) line { return trendStatus(r).mark().add(plain, r.Account()) }},
-		{title: "REGION", from: regionFrom, text: func(r row) line { return text(plain, r.Target.Region) }},
-		{title: "BUCKET", squeeze: 14, text: func(r row) line { return text(plain, r.Bucket.Name) }},
-		{title: "HEADROOM", short: "NOW", right: true, text: func(r row) line { return periodHeadroom(r.Now) }},
-		{title: "WEEK AGO", short: "WAS", from: 56, right: true, text: func(r row) line { return periodHeadroom(r.Before) }},
-		{title: "LOAD BY DAY", short: "LOAD", from: daysFrom, least: 7, most: clamp(days, 11, 35), graphic: func(r row, w int) line {
-			return dayBars(report.DaysOf(r), area{w, 1}, 4.0/3)[0] // a gap keeps the rows apart
+	return []draw.Column[row]{
+		{Title: "  ACCOUNT", Squeeze: 14, Text: func(r row) draw.Line { return trendStatus(r).mark().Add(draw.Plain, r.Account()) }},
+		{Title: "REGION", From: regionFrom, Text: func(r row) draw.Line { return draw.Text(draw.Plain, r.Target.Region) }},
+		{Title: "BUCKET", Squeeze: 14, Text: func(r row) draw.Line { return draw.Text(draw.Plain, r.Bucket.Name) }},
+		{Title: "HEADROOM", Short: "NOW", Right: true, Text: func(r row) draw.Line { return periodHeadroom(r.Now) }},
+		{Title: "WEEK AGO", Short: "WAS", From: 56, Right: true, Text: func(r row) draw.Line { return periodHeadroom(r.Before) }},
+		{Title: "LOAD BY DAY", Short: "LOAD", From: daysFrom, Least: 7, Most: draw.Clamp(days, 11, 35), Graphic: func(r row, w int) draw.Line {
+			return dayBars(report.DaysOf(r), draw.Area{Width: w, Height: 1}, 4.0/3)[0] // a gap keeps the rows apart
 		}},
-		{title: "REACHES 1", squeeze: 25, text: func(r row) line {
-			if st := trendStatus(r); st.ink != good {
-				return text(st.ink, r.When(report.Zone))
+		{Title: "REACHES 1", Squeeze: 25, Text: func(r row) draw.Line {
+			if st := trendStatus(r); st.ink != draw.Good {
+				return draw.Text(st.ink, r.When(report.Zone))
 			}
-			return text(faint, r.When(report.Zone))
+			return draw.Text(draw.Faint, r.When(report.Zone))
 		}},
-		{title: "GROWING CALLER", from: callerFrom, squeeze: 14, text: func(r row) line { return text(plain, r.GrowingCaller) }},
+		{Title: "GROWING CALLER", From: callerFrom, Squeeze: 14, Text: func(r row) draw.Line { return draw.Text(draw.Plain, r.GrowingCaller) }},
 	}
 }
 
-func periodHeadroom(p trend.Period) line {
+func periodHeadroom(p trend.Period) draw.Line {
 	if p.Idle {
-		return text(faint, p.Times())
+		return draw.Text(draw.Faint, p.Times())
 	}
 	return headroomText(p.Headroom)
 }
@@ -204,47 +205,49 @@ func periodHeadroom(p trend.Period) line {
 const tallestTrendRow = 24
 
 // drawRow sets a bucket's story beside its days if there is room, and else around them.
-func (m *trendScreen) drawRow(s scene, r *trend.Row, a area) []line {
+func (m *trendScreen) drawRow(s scene, r *trend.Row, a draw.Area) []draw.Line {
 	const twoColumnsFrom, leastChart = 110, 4
-	a.height = min(a.height, tallestTrendRow)
+	a.Height = min(a.Height, tallestTrendRow)
 	p, days := s.panel(a, ""), s.panel(a, "Load by day")
-	p.title = trendTitle(r)
-	if slices.ContainsFunc(r.Days, func(d trend.Day) bool { return dayInk(d) == faint }) {
-		days.note = text(muted, "grey is left out")
+	p.Title = trendTitle(r)
+	if slices.ContainsFunc(r.Days, func(d trend.Day) bool { return dayInk(d) == draw.Faint }) {
+		days.Note = draw.Text(draw.Muted, "grey is left out")
 	}
 	if len(withOutlook(r)) > len(r.Days) {
-		days.note = joined(" · ", days.note, text(projected|italic, "projected"))
+		days.Note = draw.Joined(" · ", days.Note, draw.Text(draw.Projected|draw.Italic, "projected"))
 	}
-	if a.width < twoColumnsFrom {
-		width := p.inner().width
-		summary := text(plain, r.Summary).wrap(width)
-		chart := dayChart(withOutlook(r), area{width, max(p.inner().height-len(summary), leastChart)})
-		return m.story.show(p, paragraphs(append(summary, chart...), trendCallers(r, width)))
+	if a.Width < twoColumnsFrom {
+		width := p.Inner().Width
+		summary := draw.Text(draw.Plain, r.Summary).Wrap(width)
+		chart := dayChart(withOutlook(r), draw.Area{Width: width, Height: max(p.Inner().Height-len(summary), leastChart)})
+		return m.story.show(p, draw.Paragraphs(append(summary, chart...), trendCallers(r, width)))
 	}
-	days.width = a.width / 2
-	p.width -= days.width
-	story := paragraphs(text(plain, r.Summary).wrap(p.inner().width), trendCallers(r, p.inner().width))
-	return beside(m.story.show(p, story), days.draw(dayChart(withOutlook(r), days.inner())))
+	days.Width = a.Width / 2
+	p.Width -= days.Width
+	story := draw.Paragraphs(draw.Text(draw.Plain, r.Summary).Wrap(p.Inner().Width), trendCallers(r, p.Inner().Width))
+	return draw.Beside(m.story.show(p, story), days.Draw(dayChart(withOutlook(r), days.Inner())))
 }
 
-func trendCallers(r *trend.Row, width int) []line {
+func trendCallers(r *trend.Row, width int) []draw.Line {
 	if len(r.Callers) == 0 {
 		return nil
 	}
 	// Of a week that was not read, nothing is known.
-	cell := func(i ink, week model.Figure, value string) line {
+	cell := func(i draw.Ink, week model.Figure, value string) draw.Line {
 		if !week.Known() {
-			return text(muted, "?")
+			return draw.Text(draw.Muted, "?")
 		}
-		return text(i, value)
+		return draw.Text(i, value)
 	}
 	perDay := func(u trend.Use) string { return number(math.Round(u.PerDay)) }
-	heading, rows := table([]column[trend.Caller]{
-		{title: "CALLER", squeeze: 16, text: func(c trend.Caller) line { return text(plain, c.Name) }},
-		{title: "LOAD", right: true, text: func(c trend.Caller) line { return cell(plain, r.Now.Headroom, words.Percent(c.Now.Load)) }},
-		{title: "WAS", right: true, text: func(c trend.Caller) line { return cell(muted, r.Before.Headroom, words.Percent(c.Before.Load)) }},
-		{title: "CALLS/DAY", right: true, from: 50, text: func(c trend.Caller) line { return cell(plain, r.Now.PerDay, perDay(c.Now)) }},
-		{title: "WAS", right: true, from: 50, text: func(c trend.Caller) line { return cell(muted, r.Before.PerDay, perDay(c.Before)) }},
+	heading, rows := draw.Table([]draw.Column[trend.Caller]{
+		{Title: "CALLER", Squeeze: 16, Text: func(c trend.Caller) draw.Line { return draw.Text(draw.Plain, c.Name) }},
+		{Title: "LOAD", Right: true, Text: func(c trend.Caller) draw.Line { return cell(draw.Plain, r.Now.Headroom, words.Percent(c.Now.Load)) }},
+		{Title: "WAS", Right: true, Text: func(c trend.Caller) draw.Line {
+			return cell(draw.Muted, r.Before.Headroom, words.Percent(c.Before.Load))
+		}},
+		{Title: "CALLS/DAY", Right: true, From: 50, Text: func(c trend.Caller) draw.Line { return cell(draw.Plain, r.Now.PerDay, perDay(c.Now)) }},
+		{Title: "WAS", Right: true, From: 50, Text: func(c trend.Caller) draw.Line { return cell(draw.Muted, r.Before.PerDay, perDay(c.Before)) }},
 	}, r.Callers, width)
 	return slices.Insert(rows, 0, heading)
 }

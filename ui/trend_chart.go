@@ -7,6 +7,7 @@ import (
 
 	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // withOutlook is a row's days and, if it runs out within as many again, those on a straight line to then.
@@ -28,37 +29,37 @@ func withOutlook(r *trend.Row) []trend.Day {
 }
 
 // dayBars draws the load of days, to a top of so many times what the bucket holds.
-func dayBars(days []trend.Day, a area, top float64) []line {
-	days = tightest(days, a.width)
-	each := clamp(a.width/max(len(days), 1), 1, 4)
+func dayBars(days []trend.Day, a draw.Area, top float64) []draw.Line {
+	days = tightest(days, a.Width)
+	each := draw.Clamp(a.Width/max(len(days), 1), 1, 4)
 	width := each * len(days)
 	switch {
-	case a.height == 1:
+	case a.Height == 1:
 		each, width = 1, len(days)
 	case each == 1 && len(days) > 0:
-		width = a.width // with no room for gaps, the days stretch to fill it
+		width = a.Width // with no room for gaps, the days stretch to fill it
 	}
-	rows := make([]line, a.height)
+	rows := make([]draw.Line, a.Height)
 	for y := range rows {
-		floor := float64(a.height - 1 - y)
-		rows[y] = cells(width, func(x int) (rune, ink) {
+		floor := float64(a.Height - 1 - y)
+		rows[y] = draw.Cells(width, func(x int) (rune, draw.Ink) {
 			d := days[x*len(days)/width]
-			switch fill := trend.Load(d.Headroom)/top*float64(a.height) - floor; {
+			switch fill := trend.Load(d.Headroom)/top*float64(a.Height) - floor; {
 			case each > 1 && x%each == each-1:
 			case d.Throttled.Value > 0 && y == 0:
-				return '×', bad | bold
-			case (d.LeftOut == trend.PartlyRead || d.Date.IsZero()) && a.height == 1:
-				return '·', faint // with no legend beside it, its level would pass for a quiet day's
+				return '×', draw.Bad | draw.Bold
+			case (d.LeftOut == trend.PartlyRead || d.Date.IsZero()) && a.Height == 1:
+				return '·', draw.Faint // with no legend beside it, its level would pass for a quiet day's
 			case d.Headroom.Basis == model.Projected && fill > 0:
-				return barGlyph(model.Projected, fill), projected
+				return barGlyph(model.Projected, fill), draw.Projected
 			case d.Headroom.Known() && fill > 0:
 				return barGlyph(model.Observed, fill), dayInk(d)
 			case floor == 0 && d.Demand.Known() && d.Demand.Value == 0:
-				return '▁', faint
+				return '▁', draw.Faint
 			case floor == 0:
-				return '?', faint
+				return '?', draw.Faint
 			}
-			return ' ', faint
+			return ' ', draw.Faint
 		})
 	}
 	return rows
@@ -78,28 +79,28 @@ func tightest(days []trend.Day, n int) []trend.Day {
 	return out
 }
 
-func dayInk(d trend.Day) ink {
+func dayInk(d trend.Day) draw.Ink {
 	switch {
 	case d.Throttled.Value > 0:
-		return bad
+		return draw.Bad
 	case d.LeftOut != "":
-		return faint
+		return draw.Faint
 	case d.Headroom.Value < trend.TightHeadroom:
-		return warning
+		return draw.Warning
 	}
-	return calmAccent
+	return draw.CalmAccent
 }
 
 // dayChart is each day's share of what the bucket holds, with the first and last date under it.
-func dayChart(days []trend.Day, a area) []line {
-	if a.height < 2 || a.width < 2*chartGutter || len(days) == 0 {
+func dayChart(days []trend.Day, a draw.Area) []draw.Line {
+	if a.Height < 2 || a.Width < 2*chartGutter || len(days) == 0 {
 		return nil
 	}
-	rows := dayBars(days, area{a.width - chartGutter, a.height - 1}, 1)
-	date := func(d trend.Day) line { return text(muted, d.Date.UTC().Format("Jan 2")) }
-	dates := concat(blank(chartGutter), date(days[0]))
+	rows := dayBars(days, draw.Area{Width: a.Width - chartGutter, Height: a.Height - 1}, 1)
+	date := func(d trend.Day) draw.Line { return draw.Text(draw.Muted, d.Date.UTC().Format("Jan 2")) }
+	dates := draw.Concat(draw.Blank(chartGutter), date(days[0]))
 	if last := date(days[len(days)-1]); len(days) > 1 {
-		dates = concat(dates, blank(max(chartGutter+rows[0].width()-dates.width()-last.width(), 1)), last)
+		dates = draw.Concat(dates, draw.Blank(max(chartGutter+rows[0].Width()-dates.Width()-last.Width(), 1)), last)
 	}
 	for y := range rows {
 		var label string
@@ -109,7 +110,7 @@ func dayChart(days []trend.Day, a area) []line {
 		case len(rows) - 1:
 			label = "0"
 		}
-		rows[y] = concat(gutter(label, label != ""), rows[y])
+		rows[y] = draw.Concat(gutter(label, label != ""), rows[y])
 	}
 	return append(rows, dates)
 }

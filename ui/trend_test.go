@@ -7,6 +7,7 @@ import (
 
 	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 func TestTrendIsWorkedOutOnceAndAgainAfterAFailure(t *testing.T) {
@@ -54,7 +55,7 @@ func TestAnAccountInTwoRegionsHasThemNamed(t *testing.T) {
 }
 
 func TestABucketThatJustRanOutIsNotMarkedAsWell(t *testing.T) {
-	if got := trendStatus(&trend.Row{Outlook: trend.Steady, Concern: trend.JustRanOut}); got.ink == good {
+	if got := trendStatus(&trend.Row{Outlook: trend.Steady, Concern: trend.JustRanOut}); got.ink == draw.Good {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -3,6 +3,8 @@ package ui
 import (
 	"cmp"
 	"strings"
+
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // readingWidth keeps sentences short enough for the eye to find the next line.
@@ -10,30 +12,30 @@ const readingWidth = 150
 
 // headline is the board's state and verdict, with callers in bold. The snapshot speaks
 // where there is no board, and overrules the worst one if the input was damaged.
-func (s scene) headline() (status, line) {
+func (s scene) headline() (status, draw.Line) {
 	if len(s.Boards) == 0 || (s.board == &s.Boards[0] && s.State != s.board.State) {
-		return statusOf(s.State), text(plain, cmp.Or(s.Verdict, "Nothing is known yet."))
+		return statusOf(s.State), draw.Text(draw.Plain, cmp.Or(s.Verdict, "Nothing is known yet."))
 	}
 	if len(s.board.Phrases) == 0 {
-		return boardStatus(s.board), text(plain, s.board.Verdict)
+		return boardStatus(s.board), draw.Text(draw.Plain, s.board.Verdict)
 	}
-	var body line
+	var body draw.Line
 	for _, phrase := range s.board.Phrases {
-		emphasis := plain
+		emphasis := draw.Plain
 		if phrase.Caller {
-			emphasis = bold
+			emphasis = draw.Bold
 		}
-		body = body.add(emphasis, phrase.Text)
+		body = body.Add(emphasis, phrase.Text)
 	}
 	return boardStatus(s.board), body
 }
 
-func drawVerdict(s scene, width int) []line {
+func drawVerdict(s scene, width int) []draw.Line {
 	st, body := s.headline()
-	badge := text(st.ink|inverse|bold, " "+st.glyph+" "+strings.ToUpper(st.word)+" ")
+	badge := draw.Text(st.ink|draw.Inverse|draw.Bold, " "+st.glyph+" "+strings.ToUpper(st.word)+" ")
 	if s.boxed {
-		return hang(concat(badge, blank(2)), body, min(width, readingWidth))
+		return draw.Hang(draw.Concat(badge, draw.Blank(2)), body, min(width, readingWidth))
 	}
 	// Narrow screens cannot spare a margin: the sentences run on from the badge.
-	return concat(badge, blank(1), body).wrap(width)
+	return draw.Concat(badge, draw.Blank(1), body).Wrap(width)
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 )
 
 func TestLookAlikeErrorsAreNotGreen(t *testing.T) {
@@ -38,7 +39,7 @@ func TestCallersInTheVerdictAreBold(t *testing.T) {
 		s.Boards[0].Phrases = []model.Phrase{{Text: "read was drained by "}, {Text: "read", Caller: true}}
 	})
 	_, verdict := open(t, phrased, Options{}, 80, 24).scene().headline()
-	if len(verdict) != 2 || verdict[0].ink != plain || verdict[1].ink != bold {
+	if len(verdict) != 2 || verdict[0].Ink != draw.Plain || verdict[1].Ink != draw.Bold {
 		t.Errorf("the verdict is %+v", verdict)
 	}
 }

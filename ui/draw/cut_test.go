@@ -1,4 +1,4 @@
-package ui
+package draw
 
 import (
 	"strings"
@@ -15,12 +15,12 @@ func TestNamesThatBeginAlikeAreCutInTheMiddle(t *testing.T) {
 		"steady, growing by 1/s|steady, growing by 2/s":                     "✖ steady, growi…|✖ steady, growi…",
 		"監視監視監視監視監視監視甲|監視監視監視監視監視監視乙":                                       "✖ 監視…視監視甲|✖ 監視…視監視乙",
 	} {
-		columns := []column[string]{{squeeze: 5, text: func(name string) line { return text(bad, "✖ ").add(plain, name) }}}
-		_, rows := table(columns, strings.Split(names, "|"), 16)
+		columns := []Column[string]{{Squeeze: 5, Text: func(name string) Line { return Text(Bad, "✖ ").Add(Plain, name) }}}
+		_, rows := Table(columns, strings.Split(names, "|"), 16)
 		var got []string
 		for _, row := range rows {
-			if got = append(got, strings.TrimSpace(row.String())); row.width() != 16 {
-				t.Errorf("%q is %d cells wide", row, row.width())
+			if got = append(got, strings.TrimSpace(row.String())); row.Width() != 16 {
+				t.Errorf("%q is %d cells wide", row, row.Width())
 			}
 		}
 		if strings.Join(got, "|") != want {

@@ -1,4 +1,4 @@
-package ui
+package draw
 
 import (
 	"strings"
@@ -8,12 +8,12 @@ import (
 
 // cutApart takes the middle out of the names in a column that would look alike with their ends cut off,
 // as those that a template made do. It changes cells in place.
-func cutApart(cells []line, width int) {
+func cutApart(cells []Line, width int) {
 	const leastWidth = 10 // for a head and a tail that can be read
 	alike := map[string][]int{}
 	for y, cell := range cells {
-		if cell.width() > width && width >= leastWidth {
-			shown := cell.clip(width).String()
+		if cell.Width() > width && width >= leastWidth {
+			shown := cell.Clip(width).String()
 			alike[shown] = append(alike[shown], y)
 		}
 	}
@@ -21,7 +21,7 @@ func cutApart(cells []line, width int) {
 		first := cells[rows[0]].String()
 		shared, longest := first, 0
 		for _, y := range rows {
-			shared, longest = commonStart(shared, cells[y].String()), max(longest, cells[y].width())
+			shared, longest = commonStart(shared, cells[y].String()), max(longest, cells[y].Width())
 		}
 		differ := ansi.StringWidth(shared)
 		// Past a space it is a sentence or a note that differs, and not the name.
@@ -31,7 +31,7 @@ func cutApart(cells []line, width int) {
 		head := width / 2
 		tail := width - head
 		for _, y := range rows {
-			cells[y] = concat(cells[y].clip(head), cells[y].from(min(differ-tail/3, longest-tail)))
+			cells[y] = Concat(cells[y].Clip(head), cells[y].from(min(differ-tail/3, longest-tail)))
 		}
 	}
 }
@@ -43,20 +43,4 @@ func commonStart(a, b string) string {
 		}
 	}
 	return a
-}
-
-// from drops the line's first cells.
-func (l line) from(x int) (rest line) {
-	for _, s := range l {
-		skip := x
-		if x -= s.width; x >= 0 {
-			continue
-		}
-		if skip > 0 {
-			s.text = ansi.TruncateLeft(s.text, skip, "")
-			s.width = ansi.StringWidth(s.text)
-		}
-		rest = append(rest, s)
-	}
-	return rest
 }
