@@ -53,7 +53,7 @@ linters:
           deny:
             - { pkg: github.com/headroom/headroom/ui, desc: feeds know nothing of views }
             - { pkg: github.com/headroom/headroom/internal/cli, desc: imports run one way }
-            - { pkg: github.com/headroom/headroom/internal/feed, desc: imports run one way }
+            - { pkg: github.com/headroom/headroom/internal/engine, desc: imports run one way }
         trail:
           files: ["**/aws/trail/**"]
           deny:
@@ -63,7 +63,7 @@ linters:
           deny:
             - { pkg: github.com/headroom/headroom/aws, desc: views know nothing of feeds }
             - { pkg: github.com/headroom/headroom/internal/cli, desc: imports run one way }
-            - { pkg: github.com/headroom/headroom/internal/feed, desc: imports run one way }
+            - { pkg: github.com/headroom/headroom/internal/engine, desc: imports run one way }
         report:
           files: ["**/ui/report/*.go"]
           deny:

@@ -17,7 +17,7 @@ import (
 	"github.com/headroom/headroom/aws"
 	"github.com/headroom/headroom/aws/internal/feedtest"
 	"github.com/headroom/headroom/internal/dev/awstest"
-	"github.com/headroom/headroom/internal/feed"
+	"github.com/headroom/headroom/internal/engine/loop"
 	"github.com/headroom/headroom/internal/history"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
@@ -190,13 +190,13 @@ func (s *story) run() {
 	defer kill()
 	net := &network{fake: s.fake, alive: alive}
 	s.disturb(net)
-	loop, view, feeds := s.start(alive, net)
+	counted, view, feeds := s.start(alive, net)
 	var running sync.WaitGroup
-	running.Go(func() { _ = loop.Run(alive, feeds...) }) // failures show in the snapshots
+	running.Go(func() { _ = counted.Run(alive, feeds...) }) // failures show in the snapshots
 	for range 1 + s.random.IntN(8) {
 		time.Sleep(s.upTo(pick(s, time.Second, 20*time.Second, 2*time.Minute)))
 		synctest.Wait()
-		s.check(loop, view)
+		s.check(counted, view)
 		s.disturb(net)
 	}
 	// The next run gets the history as it is now, without what a tidy end would add.
@@ -210,28 +210,28 @@ func (s *story) run() {
 }
 
 // start joins feeds, history and mirror as the commands do.
-func (s *story) start(ctx context.Context, net *network) (*feed.Loop, model.View, []aws.Feed) {
+func (s *story) start(ctx context.Context, net *network) (*loop.Loop, model.View, []aws.Feed) {
 	config := signIn(ctx, s.T, aws.Config{Follow: s.random.IntN(3) > 0, HTTPClient: net}, pick(s, 12*time.Minute, 30*time.Minute, time.Hour), s.sources...)
 	if left := s.stopped.To.Sub(config.Window.From); left > 0 && left <= longestSilence {
 		config.Window.From = s.stopped.From.Add(-time.Minute).Truncate(time.Second) // the rest of the stop would pass for a pause
 	}
-	loop := loopFor(config)
+	counted := loopFor(config)
 	var kept *history.Run
 	if s.random.IntN(4) > 0 {
 		store, err := history.Open(history.Options{Dir: s.history, Now: config.Now})
 		if err != nil {
 			s.Fatal(err)
 		}
-		kept = store.Begin(ctx, history.RunOptions{Scope: history.Scope{Targets: config.Targets()}, Window: config.Window, Add: loop.Add})
+		kept = store.Begin(ctx, history.RunOptions{Scope: history.Scope{Targets: config.Targets()}, Window: config.Window, Add: counted.Add})
 		config.Held = kept.Held
 	}
 	s.Logf("run at %v from %v, follow %v, history %v", config.Now(), config.Window.From, config.Follow, kept != nil)
-	return loop, model.View{Window: config.Window}, kept.Keep(mustFeed(ctx, s.T, config))
+	return counted, model.View{Window: config.Window}, kept.Keep(mustFeed(ctx, s.T, config))
 }
 
 // check holds a snapshot against what really happened.
-func (s *story) check(loop *feed.Loop, view model.View) {
-	snapshot, now := loop.Snapshot(view), s.fake.Now()
+func (s *story) check(counted *loop.Loop, view model.View) {
+	snapshot, now := counted.Snapshot(view), s.fake.Now()
 	for _, board := range snapshot.Boards {
 		for _, b := range board.Buckets {
 			var due, possible int

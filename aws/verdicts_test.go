@@ -11,7 +11,7 @@ import (
 	"github.com/headroom/headroom/aws"
 	"github.com/headroom/headroom/aws/internal/feedtest"
 	"github.com/headroom/headroom/internal/dev/awstest"
-	"github.com/headroom/headroom/internal/feed"
+	"github.com/headroom/headroom/internal/engine/loop"
 	"github.com/headroom/headroom/model"
 )
 
@@ -76,9 +76,9 @@ func TestOkNeedsProof(t *testing.T) {
 						sources = append(sources, "cloudwatch")
 					}
 					config := signIn(t.Context(), t, aws.Config{HTTPClient: f}, 30*time.Minute, sources...)
-					loop := loopFor(config)
-					_ = loop.Run(t.Context(), mustFeed(t.Context(), t, config)...) // an empty bucket is an error as well
-					snapshot := loop.Snapshot(model.View{Window: config.Window})
+					counted := loopFor(config)
+					_ = counted.Run(t.Context(), mustFeed(t.Context(), t, config)...) // an empty bucket is an error as well
+					snapshot := counted.Snapshot(model.View{Window: config.Window})
 					states := map[string]model.State{}
 					for _, b := range snapshot.Boards[0].Buckets {
 						states[string(b.ID)] = b.State
@@ -114,11 +114,11 @@ func TestALongWindowThatLoadsLateHasExactTotals(t *testing.T) {
 
 				ctx, stop := context.WithCancel(t.Context())
 				config := signIn(ctx, t, aws.Config{Follow: true, HTTPClient: slow{fake}}, 2*time.Hour+time.Minute, source, "cloudwatch")
-				loop, feeds := loopFor(config), mustFeed(ctx, t, config)
+				counted, feeds := loopFor(config), mustFeed(ctx, t, config)
 				var running sync.WaitGroup
-				running.Go(func() { _ = loop.Run(ctx, feeds...) }) // failures show in the snapshot
+				running.Go(func() { _ = counted.Run(ctx, feeds...) }) // failures show in the snapshot
 				time.Sleep(6 * time.Minute)
-				snapshot := loop.Snapshot(model.View{Window: config.Window})
+				snapshot := counted.Snapshot(model.View{Window: config.Window})
 				stop()
 				running.Wait()
 				var demand int
@@ -133,8 +133,8 @@ func TestALongWindowThatLoadsLateHasExactTotals(t *testing.T) {
 	}
 }
 
-func loopFor(config aws.Config) *feed.Loop {
-	return feed.New(model.New(model.Options{Window: config.Window}), feed.Options{Clock: config.Now, Follow: config.Follow})
+func loopFor(config aws.Config) *loop.Loop {
+	return loop.New(model.New(model.Options{Window: config.Window}), loop.Options{Clock: config.Now, Follow: config.Follow})
 }
 
 // signIn completes a Config with sources, and a window that began so long ago.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/internal/demo"
-	"github.com/headroom/headroom/internal/feed"
+	"github.com/headroom/headroom/internal/engine/loop"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/draw"
 )
@@ -20,11 +20,11 @@ var estate = sync.OnceValue(func() Engine {
 	if err != nil {
 		panic(err)
 	}
-	loop := feed.New(model.New(model.Options{Aliases: account.Aliases(), Each: feed.OnEveryCore}), feed.Options{Clock: account.Now})
-	if err := loop.Add(account.History()); err != nil {
+	counted := loop.New(model.New(model.Options{Aliases: account.Aliases(), Each: loop.OnEveryCore}), loop.Options{Clock: account.Now})
+	if err := counted.Add(account.History()); err != nil {
 		panic(err)
 	}
-	return loop
+	return counted
 })
 
 var (
@@ -78,7 +78,7 @@ func TestEveryScreenOfTheEstateFitsItsWindow(t *testing.T) {
 // daysOfTraffic is an account with a poller, and a sweep that throttles every hour.
 func daysOfTraffic(days int) Engine {
 	const pollEvery, sweep, admitted = 20, 180, 120
-	mirror, start := model.New(model.Options{Each: feed.OnEveryCore}), noon.AddDate(0, 0, -days)
+	mirror, start := model.New(model.Options{Each: loop.OnEveryCore}), noon.AddDate(0, 0, -days)
 	for hour := range days * 24 {
 		from := start.Add(time.Duration(hour) * time.Hour)
 		batch := model.Batch{Covered: model.Span{From: from, To: from.Add(time.Hour)}}

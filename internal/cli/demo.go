@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/headroom/headroom/internal/demo"
-	"github.com/headroom/headroom/internal/feed"
+	"github.com/headroom/headroom/internal/engine/loop"
 	"github.com/headroom/headroom/internal/suggest"
 	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/model"
@@ -80,15 +80,15 @@ func runDemo(ctx context.Context, inv *invocation, operands []string) error {
 	aliases := account.Aliases()
 	maps.Copy(aliases, inv.aliases)
 	inv.aliases = aliases
-	loop := feed.New(inv.newMirror(nil, model.Span{}), feed.Options{Clock: account.Now, Follow: inv.hasConsole()})
-	t := &traffic{Loop: loop, view: inv.exportView(model.Span{}), label: "DEMO " + name + " (simulated)"}
+	counted := loop.New(inv.newMirror(nil, model.Span{}), loop.Options{Clock: account.Now, Follow: inv.hasConsole()})
+	t := &traffic{Loop: counted, view: inv.exportView(model.Span{}), label: "DEMO " + name + " (simulated)"}
 	if !inv.hasConsole() {
 		return inv.printDemo(ctx, account, t)
 	}
-	if err := loop.Add(account.History()); err != nil {
+	if err := counted.Add(account.History()); err != nil {
 		return err
 	}
-	return follow(ctx, loop, []feed.Source{account.Run}, func(ctx context.Context) error {
+	return follow(ctx, counted, []loop.Source{account.Run}, func(ctx context.Context) error {
 		return inv.runConsole(ctx, t, ui.Options{
 			Actions:      []ui.Action{{Key: "w", Help: "launch wave", Do: account.Wave}, {Key: "x", Help: "sweep", Do: account.Sweep}},
 			TrendAtStart: account.HasPast(),

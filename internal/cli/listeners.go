@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/headroom/headroom/internal/feed"
+	"github.com/headroom/headroom/internal/engine/loop"
 	"github.com/headroom/headroom/model"
 )
 
@@ -20,7 +20,7 @@ type listeners struct {
 }
 
 // watch returns the feeds, which it follows from then on.
-func (l *listeners) watch(feeds []feed.Source) []feed.Source {
+func (l *listeners) watch(feeds []loop.Source) []loop.Source {
 	l.reading = map[int]bool{}
 	watched := tap(feeds, func(i int, b model.Batch) {
 		if f := b.Feed; f.Shows&model.OptIn != 0 {

@@ -9,7 +9,8 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/aws"
-	"github.com/headroom/headroom/internal/feed"
+	"github.com/headroom/headroom/internal/engine/loop"
+	"github.com/headroom/headroom/internal/engine/recorder"
 	"github.com/headroom/headroom/internal/query"
 	"github.com/headroom/headroom/model"
 )
@@ -17,7 +18,7 @@ import (
 // liveRun is an engine with the AWS feeds that will fill it.
 type liveRun struct {
 	traffic
-	feeds  []feed.Source
+	feeds  []loop.Source
 	config aws.Config       // signed in
 	now    func() time.Time // by AWS's clock
 }
@@ -71,11 +72,11 @@ func (inv *invocation) prepare(ctx context.Context, config aws.Config, follow bo
 		return nil, err
 	}
 	mirror := inv.mirrorOptions(inv.Regions, config.Window)
-	loop := feed.New(model.New(mirror), feed.Options{Clock: config.Now, Follow: config.Follow, Record: record})
-	run = &liveRun{traffic: traffic{Loop: loop, view: inv.exportView(config.Window)}, config: config, now: config.Now}
-	kept := inv.beginHistory(ctx, &config, loop.Add)
+	counted := loop.New(model.New(mirror), loop.Options{Clock: config.Now, Follow: config.Follow, Record: record})
+	run = &liveRun{traffic: traffic{Loop: counted, view: inv.exportView(config.Window)}, config: config, now: config.Now}
+	kept := inv.beginHistory(ctx, &config, counted.Add)
 	if kept != nil {
-		engine := kept.Behind(loop, mirror)
+		engine := kept.Behind(counted, mirror)
 		inv.atExit = append(inv.atExit, func() error { engine.ListIncidents(); return nil })
 		run.withPast = engine
 	}
@@ -85,13 +86,13 @@ func (inv *invocation) prepare(ctx context.Context, config aws.Config, follow bo
 }
 
 // follow runs the feeds for as long as work runs. A feed's own failure shows in the snapshots and ends nothing.
-func follow(ctx context.Context, loop *feed.Loop, feeds []feed.Source, work func(context.Context) error) error {
+func follow(ctx context.Context, counted *loop.Loop, feeds []loop.Source, work func(context.Context) error) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var running sync.WaitGroup
 	var recordErr error
 	running.Go(func() {
-		if err := loop.Run(ctx, feeds...); errors.Is(err, errRecording) {
+		if err := counted.Run(ctx, feeds...); errors.Is(err, recorder.ErrWrite) {
 			recordErr = err
 			stop()
 		}
@@ -134,7 +135,7 @@ func (inv *invocation) readLive(ctx context.Context) (*traffic, *model.Snapshot,
 		}
 	}
 	stopProgress()
-	if errors.Is(err, errRecording) {
+	if errors.Is(err, recorder.ErrWrite) {
 		return nil, nil, err
 	}
 	s := run.snapshot()

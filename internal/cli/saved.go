@@ -11,7 +11,7 @@ import (
 
 	"github.com/headroom/headroom/aws"
 	"github.com/headroom/headroom/aws/trail"
-	"github.com/headroom/headroom/internal/feed"
+	"github.com/headroom/headroom/internal/engine/loop"
 	"github.com/headroom/headroom/internal/garbage"
 	"github.com/headroom/headroom/model"
 )
@@ -52,14 +52,14 @@ func (inv *invocation) readSaved(ctx context.Context, inputs []string) (*traffic
 		inv.Regions = nil
 	}
 	garbage.Hurry()
-	loop := feed.New(inv.newMirror(inv.Regions, span), feed.Options{})
+	counted := loop.New(inv.newMirror(inv.Regions, span), loop.Options{})
 	roll := newRegionRoll(inv.Regions)
-	if err := inv.readInputs(ctx, inputs, span, func(b model.Batch) error { roll.note(b); return loop.Add(b) }); err != nil {
+	if err := inv.readInputs(ctx, inputs, span, func(b model.Batch) error { roll.note(b); return counted.Add(b) }); err != nil {
 		return nil, err
 	}
-	held := func() model.Span { return loop.Snapshot(model.View{Window: model.Span{From: now, To: now}}).Held }
+	held := func() model.Span { return counted.Snapshot(model.View{Window: model.Span{From: now, To: now}}).Held }
 	for _, gap := range roll.gaps(held) {
-		if err := loop.Add(gap); err != nil {
+		if err := counted.Add(gap); err != nil {
 			return nil, err
 		}
 	}
@@ -68,7 +68,7 @@ func (inv *invocation) readSaved(ctx context.Context, inputs []string) (*traffic
 			return nil, err
 		}
 	}
-	t := &traffic{Loop: loop, view: inv.exportView(span), label: inputLabel(inputs)}
+	t := &traffic{Loop: counted, view: inv.exportView(span), label: inputLabel(inputs)}
 	if !slices.ContainsFunc(inputs, func(input string) bool { return !canReadAgain(input) }) {
 		t.readPast = func(ctx context.Context, progress func(float64), emit func(model.Batch) error) error {
 			return inv.streamInputs(ctx, inputs, span, func(done, total int64) { progress(float64(done) / float64(max(1, done, total))) }, emit)

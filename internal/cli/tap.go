@@ -6,13 +6,13 @@ import (
 	"sync"
 	"time"
 
-	"github.com/headroom/headroom/internal/feed"
+	"github.com/headroom/headroom/internal/engine/loop"
 	"github.com/headroom/headroom/model"
 )
 
 // tap shows each batch, once counted, to see, with the index of its feed. Feeds call it concurrently.
-func tap(feeds []feed.Source, see func(source int, b model.Batch)) []feed.Source {
-	tapped := make([]feed.Source, len(feeds))
+func tap(feeds []loop.Source, see func(source int, b model.Batch)) []loop.Source {
+	tapped := make([]loop.Source, len(feeds))
 	for i, source := range feeds {
 		tapped[i] = func(ctx context.Context, emit func(model.Batch) error) error {
 			return source(ctx, func(b model.Batch) error {
@@ -46,7 +46,7 @@ func (m *loadMeter) loading(feeds int, matters func(model.Feed) bool) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, f := range m.feeds {
-		if (f.Health == model.Loading || f.AwaitsLaunches && !feed.Failing(f)) && matters(f) {
+		if (f.Health == model.Loading || f.AwaitsLaunches && !loop.Failing(f)) && matters(f) {
 			return true
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/headroom/headroom/internal/feed"
+	"github.com/headroom/headroom/internal/engine/loop"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui"
@@ -14,7 +14,7 @@ import (
 
 // traffic is an engine that has been given data, and the view of it that the user asked for.
 type traffic struct {
-	*feed.Loop
+	*loop.Loop
 	view  model.View
 	label string // where the data came from
 	// cutShort says why the live sources did not read the whole window, if they did not.
@@ -56,7 +56,7 @@ func (inv *invocation) readTraffic(ctx context.Context, inputs []string) (*traff
 func (inv *invocation) mirrorOptions(regions []string, window model.Span) model.Options {
 	return model.Options{
 		Rules: inv.rules, Aliases: inv.aliases, Tools: inv.tools, Only: inv.only, Zone: inv.zone,
-		Regions: regions, Window: window, Privacy: inv.exportPrivacy(), Each: feed.OnEveryCore,
+		Regions: regions, Window: window, Privacy: inv.exportPrivacy(), Each: loop.OnEveryCore,
 	}
 }
 

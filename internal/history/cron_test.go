@@ -16,7 +16,7 @@ import (
 
 	"github.com/headroom/headroom/aws"
 	"github.com/headroom/headroom/internal/dev/awstest"
-	"github.com/headroom/headroom/internal/feed"
+	"github.com/headroom/headroom/internal/engine/loop"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
 )
@@ -91,17 +91,17 @@ func (c *cron) check() *model.Snapshot {
 	if err != nil {
 		c.t.Fatal(err)
 	}
-	loop := feed.New(model.New(model.Options{Only: config.Only, Window: window}), feed.Options{Clock: time.Now})
-	run := store.Begin(ctx, RunOptions{Scope: Scope{Targets: config.Targets(), Regions: c.regions}, Window: window, Add: loop.Add})
+	counted := loop.New(model.New(model.Options{Only: config.Only, Window: window}), loop.Options{Clock: time.Now})
+	run := store.Begin(ctx, RunOptions{Scope: Scope{Targets: config.Targets(), Regions: c.regions}, Window: window, Add: counted.Add})
 	config.Held = run.Held
 	feeds, err := aws.Feeds(ctx, config)
 	if err != nil {
 		c.t.Fatal(err)
 	}
-	if err := loop.Run(ctx, run.Keep(feeds)...); err != nil {
+	if err := counted.Run(ctx, run.Keep(feeds)...); err != nil {
 		c.t.Fatal(err)
 	}
-	return loop.Snapshot(model.View{Window: window})
+	return counted.Snapshot(model.View{Window: window})
 }
 
 func (c *cron) always(want model.State) bool {

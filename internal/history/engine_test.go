@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/aws"
-	"github.com/headroom/headroom/internal/feed"
+	"github.com/headroom/headroom/internal/engine/loop"
 	"github.com/headroom/headroom/model"
 )
 
@@ -19,17 +19,17 @@ const daySeconds = 86400
 // console is a live run that began at a second, with a window of the 30 minutes before.
 type console struct {
 	*Engine
-	t    testing.TB
-	run  *Run
-	loop *feed.Loop
+	t       testing.TB
+	run     *Run
+	counted *loop.Loop
 }
 
 func start(t testing.TB, dir string, second int) console {
 	now := func() time.Time { return at(second) }
 	options := model.Options{Window: model.Span{From: at(second - 1800)}}
-	loop := feed.New(model.New(options), feed.Options{Clock: now, Follow: true})
-	run := must(Open(Options{Dir: dir, Now: now})).Begin(t.Context(), RunOptions{Scope: scope, Window: options.Window, Add: loop.Add})
-	return console{run.Behind(loop, options), t, run, loop}
+	counted := loop.New(model.New(options), loop.Options{Clock: now, Follow: true})
+	run := must(Open(Options{Dir: dir, Now: now})).Begin(t.Context(), RunOptions{Scope: scope, Window: options.Window, Add: counted.Add})
+	return console{run.Behind(counted, options), t, run, counted}
 }
 
 // deliver runs a feed that sends the batches, and ends the run as a command does.
@@ -43,7 +43,7 @@ func (c console) deliver(batches ...model.Batch) console {
 		}
 		return nil
 	}
-	if err := c.loop.Run(c.t.Context(), c.run.Keep([]aws.Feed{source})...); err != nil {
+	if err := c.counted.Run(c.t.Context(), c.run.Keep([]aws.Feed{source})...); err != nil {
 		c.t.Fatal(err)
 	}
 	c.ListIncidents()

@@ -13,13 +13,13 @@ import (
 
 	"github.com/headroom/headroom/aws"
 	"github.com/headroom/headroom/internal/dev/awstest"
-	"github.com/headroom/headroom/internal/feed"
+	"github.com/headroom/headroom/internal/engine/loop"
 	"github.com/headroom/headroom/model"
 )
 
 // queueReader is a run on the fake's queue.
 type queueReader struct {
-	*feed.Loop
+	*loop.Loop
 	window model.Span
 	stop   context.CancelFunc
 	done   sync.WaitGroup
@@ -35,7 +35,7 @@ func (c *cron) readQueue(follow bool) *queueReader {
 	}
 	r := &queueReader{window: model.Span{From: time.Now().Add(-10 * time.Minute)}, stop: stop}
 	config := must(aws.SignIn(ctx, aws.Config{HTTPClient: c.fake, Window: r.window, Follow: follow, Sources: []aws.Source{must(aws.ParseSource("sqs:" + awstest.QueueURL))}}))
-	r.Loop = feed.New(model.New(model.Options{Window: r.window}), feed.Options{Clock: time.Now, Follow: follow})
+	r.Loop = loop.New(model.New(model.Options{Window: r.window}), loop.Options{Clock: time.Now, Follow: follow})
 	run := must(Open(Options{Dir: c.dir, Now: time.Now})).Begin(ctx, RunOptions{Scope: Scope{Targets: config.Targets()}, Window: r.window, Add: r.Add})
 	config.Held, config.Notice = run.Held, func(string) { r.warned.Store(true) }
 	feeds := run.Keep(must(aws.Feeds(ctx, config)))

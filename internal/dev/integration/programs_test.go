@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/aws"
-	"github.com/headroom/headroom/internal/feed"
+	"github.com/headroom/headroom/internal/engine/loop"
 	"github.com/headroom/headroom/model"
 )
 
@@ -87,12 +87,12 @@ func serve(t *testing.T, portPattern, path string, args ...string) (url string) 
 
 // engine is the real mirror, fed by real feeds.
 type engine struct {
-	*feed.Loop
+	*loop.Loop
 	window model.Span
 }
 
 func newEngine(window model.Span, clock func() time.Time) engine {
-	return engine{feed.New(model.New(model.Options{Window: window}), feed.Options{Clock: clock}), window}
+	return engine{loop.New(model.New(model.Options{Window: window}), loop.Options{Clock: clock}), window}
 }
 
 func (e engine) snapshot() *model.Snapshot { return e.Snapshot(model.View{Window: e.window}) }

@@ -1,4 +1,4 @@
-package feed
+package recorder
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/headroom/headroom/internal/engine/loop"
 	"github.com/headroom/headroom/model"
 )
 
@@ -17,10 +18,10 @@ const (
 	turnaround = 2 * time.Minute
 )
 
-// Asker works out what a recording says that its run set out to read: the window, as far as working feeds
+// asker works out what a recording says that its run set out to read: the window, as far as working feeds
 // would have read it by now. That is written as the run goes, so however it ends, what it did not get to is
 // a gap. It is not safe for concurrent use.
-type Asker struct {
+type asker struct {
 	window model.Span
 	now    func() time.Time
 	feeds  map[feedKey]*progress
@@ -38,9 +39,8 @@ type askKey struct {
 	source string
 }
 
-// NewAsker returns the Asker of a run that reads a window.
-func NewAsker(window model.Span, now func() time.Time) *Asker {
-	return &Asker{
+func newAsker(window model.Span, now func() time.Time) *asker {
+	return &asker{
 		window: window, now: now, feeds: map[feedKey]*progress{}, until: map[askKey]time.Time{}, named: names{},
 		known: map[model.Target]bool{}, own: map[model.Target]bool{}, signedIn: map[string]bool{},
 	}
@@ -58,25 +58,22 @@ type progress struct {
 	openSource
 }
 
-// Failing reports whether a feed gets no answer that it can use.
-func Failing(f model.Feed) bool { return f.Health == model.Stale || f.Health == model.Denied }
-
 // stalled reports whether its notes have stopped while the clock goes on: it fails, or its source has fallen silent.
 func (p *progress) stalled() bool {
-	return Failing(p.Feed) || (p.Health == model.Live && p.Watermark.Sub(later(p.covered, p.began)) > turnaround)
+	return loop.Failing(p.Feed) || (p.Health == model.Live && p.Watermark.Sub(later(p.covered, p.began)) > turnaround)
 }
 
 // due is how far it would have read by now. That leaves out its usual delay, since a note cannot be taken
 // back, and a feed that recovers must be able to cover all that was asked.
 func (p *progress) due(now time.Time) time.Time {
-	if Failing(p.Feed) && !p.Watermark.IsZero() {
+	if loop.Failing(p.Feed) && !p.Watermark.IsZero() {
 		return later(p.Watermark, p.covered).Add(now.Sub(p.worked))
 	}
 	return cmp.Or(p.Watermark, now.Add(-longestDelay))
 }
 
-// WithNotes returns a batch after the notes to write ahead of it.
-func (a *Asker) WithNotes(b model.Batch) []model.Batch {
+// withNotes returns a batch after the notes to write ahead of it.
+func (a *asker) withNotes(b model.Batch) []model.Batch {
 	if b.Feed.Name == "" {
 		return []model.Batch{b}
 	}
@@ -100,7 +97,7 @@ func (p *progress) askFor(t model.Target) askKey {
 }
 
 // ask returns the notes of what a feed has yet to read.
-func (a *Asker) ask(p *progress) (notes []model.Batch) {
+func (a *asker) ask(p *progress) (notes []model.Batch) {
 	_, asked := a.until[p.askFor(p.Target)]
 	looksBack := p.Shows&(model.ShowsCalls|model.NoLookBack) == model.ShowsCalls
 	var targets []model.Target
@@ -121,7 +118,7 @@ func (a *Asker) ask(p *progress) (notes []model.Batch) {
 }
 
 // follow also returns the targets for which the batch may have changed who speaks.
-func (a *Asker) follow(b model.Batch) (p *progress, changed []model.Target) {
+func (a *asker) follow(b model.Batch) (p *progress, changed []model.Target) {
 	key := feedKey{b.Feed.Name, b.Feed.Profile, b.Feed.Target.Region}
 	p, met := a.feeds[key]
 	if !met {
@@ -129,7 +126,7 @@ func (a *Asker) follow(b model.Batch) (p *progress, changed []model.Target) {
 		a.feeds[key] = p
 	}
 	renamed := !met || p.Target != b.Feed.Target
-	if p.Feed, p.covered = b.Feed, later(p.covered, b.Covered.To); !Failing(p.Feed) {
+	if p.Feed, p.covered = b.Feed, later(p.covered, b.Covered.To); !loop.Failing(p.Feed) {
 		p.worked = a.now()
 	}
 	if isOpen(p.Target) && p.Shows&(model.ShowsCalls|model.ShowsLaunches) != 0 {
@@ -154,7 +151,7 @@ func (a *Asker) follow(b model.Batch) (p *progress, changed []model.Target) {
 }
 
 // meet takes in a feed's own target.
-func (a *Asker) meet(f model.Feed) {
+func (a *asker) meet(f model.Feed) {
 	a.signedIn[f.Target.Account] = true
 	switch {
 	case f.Shows == 0: // each account and Region that the user asked for has a feed of its quotas, which shows nothing
@@ -167,7 +164,7 @@ func (a *Asker) meet(f model.Feed) {
 
 // hasStandIn reports whether another feed still reads a target's calls, so that asking would make a gap of its delay.
 // Totals ask only where there is no feed of calls.
-func (a *Asker) hasStandIn(stalled *progress, t model.Target) bool {
+func (a *asker) hasStandIn(stalled *progress, t model.Target) bool {
 	for _, p := range a.feeds {
 		reading := !p.stalled() && p.Health != model.Done
 		if p.mayHold(t) && (stalled.Shows&model.ShowsCalls == 0 || reading && (isOpen(t) || a.speaksFor(p, t))) {
@@ -178,7 +175,7 @@ func (a *Asker) hasStandIn(stalled *progress, t model.Target) bool {
 }
 
 // extend returns a note of what a span adds to that asked of a target, if anything. The first is never empty.
-func (a *Asker) extend(key askKey, from, to time.Time) []model.Batch {
+func (a *asker) extend(key askKey, from, to time.Time) []model.Batch {
 	if !a.window.To.IsZero() && to.After(a.window.To) {
 		to = a.window.To
 	}

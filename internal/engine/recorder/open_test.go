@@ -1,4 +1,4 @@
-package feed
+package recorder
 
 import (
 	"bytes"
@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/aws"
-	"github.com/headroom/headroom/aws/trail"
 	"github.com/headroom/headroom/internal/dev/awstest"
+	"github.com/headroom/headroom/internal/engine/loop"
 	"github.com/headroom/headroom/model"
 )
 
@@ -101,11 +101,9 @@ func TestOneSourcesNotesDoNotCoverWhatAnotherMissed(t *testing.T) {
 		"a file was damaged":   {[]model.Batch{loading, loaded, batch(second, model.Live, model.Span{}, minutes(5, 6))}, model.StateUnknown},
 	} {
 		var recording bytes.Buffer
-		writer, asker := trail.NewWriter(&recording), NewAsker(model.Span{From: start}, func() time.Time { return whole.To })
+		recorder := New(&recording, model.MaskPeople, model.Span{From: start}, func() time.Time { return whole.To })
 		for _, b := range slices.Concat([]model.Batch{batch(first, model.Live, whole)}, c.seconds, []model.Batch{batch(first, model.Live, whole)}) {
-			for _, part := range asker.WithNotes(b) {
-				_ = writer.Write(part)
-			}
+			_ = recorder.Write(b)
 		}
 		if s := replayOf(t, recording.Bytes()); s.State != c.want {
 			t.Errorf("%s: it reads back as %s: %s %q", name, s.State, s.Verdict, s.Warnings)
@@ -123,15 +121,10 @@ func callIn(t model.Target) []model.Call {
 // recordRun returns the recording of a run that is given some batches at a time.
 func recordRun(now time.Time, batches ...model.Batch) []byte {
 	var recording bytes.Buffer
-	writer, asker := trail.NewMaskingWriter(&recording, model.Redact), NewAsker(model.Span{From: noted.From}, func() time.Time { return now })
-	loop := New(model.New(model.Options{}), Options{Record: func(b model.Batch) error {
-		for _, part := range asker.WithNotes(b) {
-			_ = writer.Write(part)
-		}
-		return nil
-	}})
+	recorder := New(&recording, model.Redact, model.Span{From: noted.From}, func() time.Time { return now })
+	run := loop.New(model.New(model.Options{}), loop.Options{Record: recorder.Write})
 	for _, b := range batches {
-		_ = loop.Add(b)
+		_ = run.Add(b)
 	}
 	return recording.Bytes()
 }
@@ -168,15 +161,15 @@ func TestASourceCoversWhatWasAskedByNameUnlessItLacksIt(t *testing.T) {
 func TestAnOrganisationsNotesDoNotGrowWithAccountsTimesSeconds(t *testing.T) {
 	const accounts, seconds = 200, 100
 	now, notes := noted.To, 0
-	asker := NewAsker(model.Span{From: noted.From}, func() time.Time { return now })
-	asker.WithNotes(model.Batch{Feed: model.Feed{Name: "logs", Shows: model.ShowsCalls, Health: model.Live, Watermark: noted.To}, Covered: noted})
+	asker := newAsker(model.Span{From: noted.From}, func() time.Time { return now })
+	asker.withNotes(model.Batch{Feed: model.Feed{Name: "logs", Shows: model.ShowsCalls, Health: model.Live, Watermark: noted.To}, Covered: noted})
 	for range seconds {
 		now = now.Add(time.Second)
 		b := model.Batch{Feed: model.Feed{Name: "s3", Shows: model.ShowsCalls, Health: model.Loading}}
 		for i := range accounts {
 			b.Calls = append(b.Calls, callIn(model.Target{Account: fmt.Sprint(111122220000 + i), Region: awstest.Region})...)
 		}
-		notes += len(asker.WithNotes(b)) - 1
+		notes += len(asker.withNotes(b)) - 1
 	}
 	if notes > accounts+seconds {
 		t.Errorf("it wrote %d notes", notes)

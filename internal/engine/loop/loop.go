@@ -1,5 +1,6 @@
-// Package feed runs the sources of data and guards the one mirror that they all add to.
-package feed
+// Package loop runs the sources of data and guards the one mirror that they all add to.
+// It knows nothing of where they read, so the tests of any source or view can use it.
+package loop
 
 import (
 	"context"
@@ -13,6 +14,9 @@ import (
 
 // Source delivers batches until it is done or its context ends. Emit returns once a batch is counted.
 type Source = func(ctx context.Context, emit func(model.Batch) error) error
+
+// Failing reports whether a feed gets no answer that it can use.
+func Failing(f model.Feed) bool { return f.Health == model.Stale || f.Health == model.Denied }
 
 // Options configure a Loop.
 type Options struct {

@@ -1,4 +1,4 @@
-package feed
+package recorder
 
 import (
 	"bytes"
@@ -10,6 +10,7 @@ import (
 	"github.com/headroom/headroom/aws"
 	"github.com/headroom/headroom/aws/trail"
 	"github.com/headroom/headroom/internal/dev/awstest"
+	"github.com/headroom/headroom/internal/engine/loop"
 	"github.com/headroom/headroom/model"
 )
 
@@ -49,20 +50,20 @@ func record(t *testing.T, config aws.Config, sources []string, meanwhile func())
 		t.Fatal(err)
 	}
 	var recording bytes.Buffer
-	writer, asker := trail.NewWriter(&recording), NewAsker(window, time.Now)
-	loop := New(model.New(model.Options{Window: window}), Options{Clock: time.Now, Follow: true, Record: func(b model.Batch) error {
-		for _, part := range asker.WithNotes(b) {
-			_ = writer.Write(part)
-		}
-		return nil
+	var writing sync.Mutex
+	recorder := New(&recording, model.MaskPeople, window, time.Now)
+	run := loop.New(model.New(model.Options{Window: window}), loop.Options{Clock: time.Now, Follow: true, Record: func(b model.Batch) error {
+		writing.Lock()
+		defer writing.Unlock()
+		return recorder.Write(b)
 	}})
 	var running sync.WaitGroup
-	running.Go(func() { _ = loop.Run(ctx, feeds...) })
+	running.Go(func() { _ = run.Run(ctx, feeds...) })
 	meanwhile()
-	loop.mu.Lock()
+	writing.Lock()
 	killed := bytes.Clone(recording.Bytes())
-	loop.mu.Unlock()
-	live = loop.Snapshot(model.View{Window: window})
+	writing.Unlock()
+	live = run.Snapshot(model.View{Window: window})
 	stop()
 	running.Wait()
 	return live, replayOf(t, killed)
@@ -70,7 +71,7 @@ func record(t *testing.T, config aws.Config, sources []string, meanwhile func())
 
 func replayOf(t *testing.T, recording []byte) *model.Snapshot {
 	t.Helper()
-	saved := New(model.New(model.Options{}), Options{})
+	saved := loop.New(model.New(model.Options{}), loop.Options{})
 	if err := trail.Read(t.Context(), "recording", bytes.NewReader(recording), saved.Add); err != nil {
 		t.Fatal(err)
 	}

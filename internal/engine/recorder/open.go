@@ -1,4 +1,4 @@
-package feed
+package recorder
 
 import (
 	"maps"
@@ -79,7 +79,7 @@ func (n names) add(added model.Target) {
 }
 
 // askUnheard asks for the named targets that no source is known to hold, for as long as all that may hold them have read.
-func (a *Asker) askUnheard() (notes []model.Batch) {
+func (a *asker) askUnheard() (notes []model.Batch) {
 	var read span.Interval
 	for _, p := range a.open {
 		if read.Empty() || !p.read.Empty() && p.read.To < read.To {
@@ -100,12 +100,12 @@ func (a *Asker) askUnheard() (notes []model.Batch) {
 
 // speaksFor reports whether what a feed has read counts for a target that its name allows, by the live mirror's rule: its silence
 // cannot stand in for the target's own feed, nor for one of several that were asked for, nor for an account that only another source has.
-func (a *Asker) speaksFor(p *progress, t model.Target) bool {
+func (a *asker) speaksFor(p *progress, t model.Target) bool {
 	return p.Target == t || p.held[t] && !isOpen(t) || !a.own[t] && p.holds(a.named[t]) && (a.signedIn[t.Account] || !a.known[t])
 }
 
 // judge returns the notes of how it has changed which sources speak for some targets.
-func (a *Asker) judge(targets []model.Target) (notes []model.Batch) {
+func (a *asker) judge(targets []model.Target) (notes []model.Batch) {
 	for _, p := range a.open {
 		for _, t := range targets {
 			if lacks := !a.speaksFor(p, t); query.Within(t, p.Target) && lacks != p.lacks[t] {

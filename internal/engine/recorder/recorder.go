@@ -1,0 +1,37 @@
+// Package recorder writes a live run as a recording. Beside the calls it notes what the run set out to read,
+// so that however the run ends, what it did not get to reads back as a gap.
+package recorder
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/headroom/headroom/aws/trail"
+	"github.com/headroom/headroom/model"
+)
+
+// ErrWrite marks the one error that ends a long run: going on would lose what a queue delivers.
+var ErrWrite = errors.New("cannot write the recording")
+
+// Recorder records one run. It is not safe for concurrent use.
+type Recorder struct {
+	writer *trail.Writer
+	asker  *asker
+}
+
+// New returns the Recorder of a run that reads a window.
+func New(out io.Writer, privacy model.Privacy, window model.Span, now func() time.Time) *Recorder {
+	return &Recorder{trail.NewMaskingWriter(out, privacy), newAsker(window, now)}
+}
+
+// Write records a batch. Its errors wrap [ErrWrite].
+func (r *Recorder) Write(b model.Batch) error {
+	for _, part := range r.asker.withNotes(b) {
+		if err := r.writer.Write(part); err != nil {
+			return fmt.Errorf("%w: %w", ErrWrite, err)
+		}
+	}
+	return nil
+}
