@@ -8,6 +8,7 @@ import (
 
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
 )
 
@@ -150,7 +151,7 @@ func accountColumns(s scene, width int) []draw.Column[*model.Board] {
 		}},
 		{Title: "HEADROOM", From: 70, Right: true, Text: func(b board) draw.Line { return ofWorst(b, headroom, nothing) }},
 		{Title: "TOKENS", From: 110, Least: 8, Most: 32, Graphic: func(b board, w int) draw.Line {
-			return ofWorst(b, func(worst *model.Bucket) draw.Line { return gauge(worst, w) }, nothing)
+			return ofWorst(b, func(worst *model.Bucket) draw.Line { return chart.Gauge(worst, w) }, nothing)
 		}},
 		{Title: "LOW", From: 140, Right: true, Text: func(b board) draw.Line { return ofWorst(b, lowest, nothing) }},
 		{Title: "WHEN", From: 88, Text: func(b board) draw.Line {

@@ -8,6 +8,7 @@ import (
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
 )
 
@@ -66,7 +67,7 @@ func bucketCallerColumns(s scene, b *model.Bucket, shareTitle string, width int)
 		{Title: "CALLER", Squeeze: draw.Clamp(width-52, 22, 34), Text: func(c caller) draw.Line { return draw.Text(draw.Plain, c.Name) }},
 		{Text: func(c caller) draw.Line { return role(s, b.ID, c.Name) }},
 		{Title: shareTitle, Right: true, Text: func(c caller) draw.Line { return draw.Text(draw.Plain, words.Percent(c.Share)) }},
-		{From: 104, Least: 6, Most: 14, Graphic: func(c caller, w int) draw.Line { return shareBar(c.Share, w) }},
+		{From: 104, Least: 6, Most: 14, Graphic: func(c caller, w int) draw.Line { return chart.ShareBar(c.Share, w) }},
 		{Title: "TOOK", Right: true, Text: func(c caller) draw.Line { return draw.Text(draw.Plain, count(c.Admitted)) }},
 		{Title: "LOST", Right: true, Text: func(c caller) draw.Line { return callerLosses(b, c.Throttled) }},
 		{Title: "SESSIONS", Right: true, From: 134, Text: func(c caller) draw.Line { return draw.Text(draw.Muted, count(c.SessionCount)) }},
@@ -80,11 +81,6 @@ func partNames(c model.CallerStats) (names []string) {
 		names = append(names, part.Name)
 	}
 	return names
-}
-
-func shareBar(share float64, width int) draw.Line {
-	filled := int(draw.Clamp(share, 0, 1)*float64(width) + 0.5)
-	return draw.Concat(draw.Repeat(draw.Accent, "━", filled), draw.Repeat(draw.Faint, "─", width-filled))
 }
 
 func noCallers(b *model.Bucket) string {

@@ -7,6 +7,7 @@ import (
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
 )
 
@@ -105,7 +106,7 @@ func labelled(f model.Figure, unit, label string) draw.Line {
 
 func tokensFact(b *model.Bucket) draw.Line {
 	now := figure(tokensNow(b), "").Add(draw.Muted, " now")
-	if lo, hi := number(math.Floor(b.Now.Min)), number(math.Ceil(b.Now.Max)); lo != hi {
+	if lo, hi := chart.Number(math.Floor(b.Now.Min)), chart.Number(math.Ceil(b.Now.Max)); lo != hi {
 		now = now.Add(draw.Muted, " ("+lo+" to "+hi+")")
 	}
 	return draw.Joined(", ", now, labelled(wholeTokens(b.Lowest), "", "lowest"))
@@ -116,7 +117,7 @@ func demandFact(b *model.Bucket) draw.Line {
 		return nil
 	}
 	var trend draw.Line
-	if b.Trend.Known() && number(b.Trend.Value) != "0" {
+	if b.Trend.Known() && chart.Number(b.Trend.Value) != "0" {
 		rate, direction := b.Trend, "more each minute"
 		if rate.Value < 0 {
 			rate.Value, direction = -rate.Value, "less each minute"

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
 )
 
@@ -54,7 +55,7 @@ func tokensOfCapacity(b *model.Bucket) draw.Line {
 	if b.SomeClients && tokensNow(b).Value > 0 {
 		now = draw.Concat(draw.Text(draw.Muted, "≤"), now)
 	}
-	return draw.Concat(now, draw.Text(draw.Muted, "/"+number(b.Limit.Capacity)), draw.Blank(3-len(number(b.Limit.Capacity))))
+	return draw.Concat(now, draw.Text(draw.Muted, "/"+chart.Number(b.Limit.Capacity)), draw.Blank(3-len(chart.Number(b.Limit.Capacity))))
 }
 
 func lowest(b *model.Bucket) draw.Line {
@@ -62,7 +63,7 @@ func lowest(b *model.Bucket) draw.Line {
 		return figure(model.Figure{}, "")
 	}
 	l := figure(wholeTokens(b.Lowest), "")
-	if i := levelInk(b.Lowest.Value / b.Limit.Capacity); b.Lowest.Basis == model.Observed && i != draw.Good {
+	if i := chart.LevelInk(b.Lowest.Value / b.Limit.Capacity); b.Lowest.Basis == model.Observed && i != draw.Good {
 		l[0].Ink = i
 	}
 	return bounded(b, "≤", wholeTokens(b.Lowest), l)
@@ -74,7 +75,7 @@ func peakAgainstRefill(b *model.Bucket) draw.Line {
 	if !b.Peak.Known() && b.Mean.Known() {
 		rate = figure(b.Mean, "")
 	}
-	return draw.Concat(rate, draw.Text(draw.Muted, "/"+number(b.Limit.Refill)), draw.Blank(2-len(number(b.Limit.Refill))))
+	return draw.Concat(rate, draw.Text(draw.Muted, "/"+chart.Number(b.Limit.Refill)), draw.Blank(2-len(chart.Number(b.Limit.Refill))))
 }
 
 // headroomOf is unknown for an idle bucket, which has no traffic to multiply.

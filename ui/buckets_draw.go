@@ -6,6 +6,7 @@ import (
 
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
 )
 
@@ -193,7 +194,7 @@ func gaugeColumns(s scene, width int) []draw.Column[*model.Bucket] {
 	charted := s.board == &s.Boards[s.Focus] // only that board has history
 	columns := []draw.Column[bucket]{
 		{Title: "  BUCKET", Squeeze: min(names+2, width-30), Text: func(b bucket) draw.Line { return bucketLabel(s, b) }},
-		{Title: "TOKENS", Least: 8, Most: 32, Graphic: gauge},
+		{Title: "TOKENS", Least: 8, Most: 32, Graphic: chart.Gauge},
 		{Title: "LOW", Right: true, From: 56, Text: lowest},
 		{Title: tokens, Right: true, Least: 7, Text: tokensOfCapacity},
 		{Title: rate + "/REFILL", Short: rate + "/s", Right: true, From: 88, Text: peakAgainstRefill},

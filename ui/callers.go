@@ -10,6 +10,7 @@ import (
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
 )
 
@@ -126,7 +127,7 @@ func callerColumns(all []*caller) []draw.Column[*caller] {
 	return []draw.Column[*caller]{
 		{Title: "CALLER", Squeeze: 30, Text: func(c *caller) draw.Line { return draw.Text(draw.Plain, c.name) }},
 		{From: 50, Text: (*caller).role},
-		{From: 130, Least: 6, Most: 16, Graphic: func(c *caller, w int) draw.Line { return shareBar(float64(c.took)/float64(most), w) }},
+		{From: 130, Least: 6, Most: 16, Graphic: func(c *caller, w int) draw.Line { return chart.ShareBar(float64(c.took)/float64(most), w) }},
 		{Title: "TOOK", Right: true, Text: func(c *caller) draw.Line { return draw.Text(draw.Plain, count(c.took)) }},
 		{Title: "LOST", Right: true, Text: (*caller).losses},
 		{Title: "GAVE UP", Right: true, From: 96, Text: func(c *caller) draw.Line {

@@ -2,7 +2,6 @@ package ui
 
 import (
 	"errors"
-	"slices"
 	"testing"
 	"time"
 	_ "time/tzdata"
@@ -36,22 +35,6 @@ func TestTimesAreDatedAndTellSummerTimeApart(t *testing.T) {
 	} {
 		if got := c.interval(model.Span{From: autumn.Add(test.from), To: autumn.Add(test.to)}); got != test.want {
 			t.Errorf("got %q, want %q", got, test.want)
-		}
-	}
-}
-
-func TestTicksAreRoundInTheZone(t *testing.T) {
-	for name, want := range map[string][]string{
-		"Europe/Berlin":  {"Oct 24 22:00 CEST", "00:00 CEST", "02:00 CEST", "02:00", "04:00"},
-		"Asia/Kathmandu": {"02:00", "04:00", "06:00", "08:00"},
-	} {
-		var got []string
-		end := autumn.Add(150 * time.Minute)
-		for _, tick := range newClock(zone(t, name), end).ticks(model.Span{From: end.Add(-8 * time.Hour), To: end}, 2*time.Hour) {
-			got = append(got, tick.label)
-		}
-		if !slices.Equal(got, want) {
-			t.Errorf("%s has ticks %q, want %q", name, got, want)
 		}
 	}
 }

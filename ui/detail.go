@@ -9,6 +9,7 @@ import (
 
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
 )
 
@@ -96,7 +97,7 @@ func (m *detailScreen) drawBucket(s scene, b *model.Bucket, a draw.Area) []draw.
 	rows := draw.FactRows(bucketFacts(s, b), inner.Width)
 	if hasHistory(b) {
 		height := inner.Height - len(rows)
-		if height < minChartHeight {
+		if height < chart.MinHeight {
 			height = min(inner.Height, 10)
 		}
 		rows = append(rows, drawChart(s, b, inner.WithHeight(height))...)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
 )
 
@@ -24,7 +25,7 @@ func vCPUs(v model.VCPU) draw.Line {
 	if v.InUse.Known() && v.InUse.Value >= 0.9*v.Quota.Value {
 		l[0].Ink = draw.Warning | draw.Bold
 	}
-	return l.Add(draw.Muted, "/"+number(v.Quota.Value))
+	return l.Add(draw.Muted, "/"+chart.Number(v.Quota.Value))
 }
 
 func runTaskOnly(board *model.Board) draw.Line {

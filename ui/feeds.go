@@ -9,6 +9,7 @@ import (
 	"github.com/headroom/headroom/internal/query"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
 )
 
@@ -123,7 +124,7 @@ func feedRows(s scene, f model.Feed, width int) []draw.Line {
 	head := draw.Joined(" · ", draw.Text(draw.Bold, f.Name), draw.Text(st.ink, st.word), draw.Text(draw.Muted, s.feedTarget(f)), draw.Text(draw.Muted, shows(f.Shows)))
 	rows := draw.Hang(st.mark(), head, width)
 	if f.Health == model.Loading {
-		rows = append(rows, draw.Concat(draw.Blank(2), meter(f.Progress, draw.Accent, draw.Muted, min(width-2, 40))))
+		rows = append(rows, draw.Concat(draw.Blank(2), chart.Meter(f.Progress, draw.Accent, draw.Muted, min(width-2, 40))))
 	}
 	return slices.Concat(rows, draw.Hang(draw.Blank(2), backlog(f), width), draw.Hang(draw.Blank(2), draw.Text(draw.Plain, f.Detail), width))
 }

@@ -3,43 +3,20 @@ package ui
 import (
 	"cmp"
 	"fmt"
-	"math"
-	"strconv"
 	"time"
 
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
 )
 
-// number is at most five cells wide: 0.25, 2.5, 250, 25000, 250k, 2.5M.
-func number(v float64) string {
-	switch size := math.Abs(v); {
-	case size >= 1e9:
-		return number(v/1e9) + "G"
-	case size >= 1e6:
-		return number(v/1e6) + "M"
-	case size >= 1e5:
-		return number(v/1e3) + "k"
-	case size >= 10:
-		v = math.Round(v)
-	case size >= 1:
-		v = math.Round(v*10) / 10
-	default:
-		v = math.Round(v*100) / 100
-	}
-	if v == 0 {
-		return "0" // not "-0"
-	}
-	return strconv.FormatFloat(v, 'f', -1, 64)
-}
-
-func count(n int) string { return number(float64(n)) }
+func count(n int) string { return chart.Number(float64(n)) }
 
 // figure marks a number with how it is known: 34 observed, ~34 estimated, 34* projected, ? unknown.
 func figure(f model.Figure, unit string) draw.Line {
-	digits := number(f.Value) + unit
+	digits := chart.Number(f.Value) + unit
 	switch f.Basis {
 	case model.Observed:
 		return draw.Text(draw.Plain, digits)
@@ -95,7 +72,7 @@ func countdown(f model.Forecast, from time.Time) string {
 }
 
 func limit(l quotas.Limit) string {
-	return "burst " + number(l.Capacity) + ", refill " + number(l.Refill) + "/s"
+	return "burst " + chart.Number(l.Capacity) + ", refill " + chart.Number(l.Refill) + "/s"
 }
 
 // labelledIf is a count and what it counts, or nothing if there are none.

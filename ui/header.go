@@ -9,6 +9,7 @@ import (
 
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
 )
 
@@ -166,7 +167,7 @@ func (h header) chips(feeds []model.Feed, detail verbosity) draw.Line {
 			chip[2].Ink = draw.Muted
 		}
 		if f.Health == model.Loading && detail == inFull {
-			chip = draw.Concat(chip, draw.Blank(1), meter(f.Progress, draw.Accent, draw.Muted, 10))
+			chip = draw.Concat(chip, draw.Blank(1), chart.Meter(f.Progress, draw.Accent, draw.Muted, 10))
 		}
 		if detail < withReading {
 			f.Reading = ""

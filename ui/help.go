@@ -7,6 +7,7 @@ import (
 
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
 )
 
@@ -78,7 +79,7 @@ func legend(width int) []draw.Section {
 	example := func(basis model.Basis) draw.Line {
 		b := &model.Bucket{Bucket: quotas.Bucket{Limit: quotas.Limit{Capacity: 100}}, State: model.StateOK, Now: model.Level{Tokens: 80, Basis: basis}}
 		b.Lowest = model.Figure{Value: 50, Basis: min(basis, model.Observed)}
-		return draw.Concat(gauge(b, 10), draw.Blank(1), figure(tokensNow(b), ""))
+		return draw.Concat(chart.Gauge(b, 10), draw.Blank(1), figure(tokensNow(b), ""))
 	}
 	state := func(s model.State, meaning string) []draw.Line { return explain(statusOf(s).label(), meaning) }
 	term := func(name, meaning string) []draw.Line { return explain(draw.Text(draw.Muted, name), meaning) }

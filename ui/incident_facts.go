@@ -8,6 +8,7 @@ import (
 
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
 )
 
@@ -203,24 +204,24 @@ func remedyCharts(s scene, in model.Incident, remedy int, a draw.Area) []draw.Li
 		fixed = in.Remedies[remedy].Points
 	}
 	span := time.Duration(max(len(in.Points), len(fixed))) * time.Second
-	before := chart{clock: s.clock, unit: words.Unit(b.ID) + "s", limit: b.Limit, end: in.PointsFrom.Add(span), span: span, sample: sampler(in.Points, in.PointsFrom)}
+	before := chart.Chart{Calendar: s.Calendar, Unit: words.Unit(b.ID) + "s", Limit: b.Limit, End: in.PointsFrom.Add(span), Span: span, Series: chart.OfPoints(in.Points, in.PointsFrom)}
 	for _, p := range slices.Concat(in.Points, fixed) {
-		before.peak = max(before.peak, p.Demand)
+		before.Peak = max(before.Peak, p.Demand)
 	}
 	left := s.panel(a, "As it happened")
 	left.Note = outcome(incidentLosses(s, in), in.Failed, a.Width/2-left.Title.Width())
 	if len(fixed) == 0 {
-		return left.Draw(before.draw(left.Inner()))
+		return left.Draw(before.Draw(left.Inner()))
 	}
 	r, after := in.Remedies[remedy], before
-	after.sample = sampler(fixed, in.PointsFrom)
+	after.Series = chart.OfPoints(fixed, in.PointsFrom)
 	if slices.ContainsFunc(r.Changes, func(c model.Change) bool { return c.Kind == "limit" }) && in.Wanted.Capacity > 0 {
-		after.limit = in.Wanted
+		after.Limit = in.Wanted
 	}
 	left.Width /= 2
 	right := s.panel(a.WithWidth(a.Width-left.Width), "With fix "+count(remedy+1))
 	right.Note = outcome(lost(observed(r.ThrottledAfter)), observed(r.FailedAfter), right.Width-right.Title.Width())
-	return draw.Beside(left.Draw(before.draw(left.Inner())), right.Draw(after.draw(right.Inner())))
+	return draw.Beside(left.Draw(before.Draw(left.Inner())), right.Draw(after.Draw(right.Inner())))
 }
 
 // outcome counts a whole incident's throttles, and its failures if there is room.

@@ -12,6 +12,7 @@ import (
 	"github.com/headroom/headroom/internal/query"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
 )
 
@@ -285,7 +286,7 @@ func (m *incidentsScreen) drawStory(s scene, e entry, a draw.Area) []draw.Line {
 		story, asks = slices.Concat(story, []draw.Line{nil, draw.Text(draw.Bold, "For AWS Support")}, draw.FactRows(supportFacts(s, *e.Incident), p.Inner().Width)), nil
 	}
 	var charts []draw.Line
-	if least := max(a.Height/2, p.RowsFor(minChartHeight+1)); a.Height-least >= p.RowsFor(3) {
+	if least := max(a.Height/2, p.RowsFor(chart.MinHeight+1)); a.Height-least >= p.RowsFor(3) {
 		charts = remedyCharts(s, *e.Incident, remedy, a.WithHeight(max(least, a.Height-p.RowsFor(max(len(story), len(asks))))))
 	}
 	p.Height, support.Height = a.Height-len(charts), a.Height-len(charts)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
 )
 
@@ -29,7 +30,7 @@ func drawWithActivity(s scene, name string, facts []draw.Fact, r launchRow, a dr
 	}
 	s = s.framing(r.lastTrouble())
 	c, title, ok := activityChart(s, r)
-	if !ok || plot.Inner().Height < minChartHeight {
+	if !ok || plot.Inner().Height < chart.MinHeight {
 		story.Area = a
 		return show(story, draw.FactRows(facts, min(story.Inner().Width, readingWidth)))
 	}
@@ -38,26 +39,26 @@ func drawWithActivity(s scene, name string, facts []draw.Fact, r launchRow, a dr
 	}
 	plot.Title, plot.Note = title, draw.Text(draw.Muted, "last "+words.Duration(s.zoom))
 	if sideways {
-		return draw.Beside(show(story, rows), plot.Draw(c.draw(plot.Inner())))
+		return draw.Beside(show(story, rows), plot.Draw(c.Draw(plot.Inner())))
 	}
-	return append(show(story, rows), plot.Draw(c.draw(plot.Inner()))...)
+	return append(show(story, rows), plot.Draw(c.Draw(plot.Inner()))...)
 }
 
 // activityChart is a group's launches, or an action's calls against its published rate, unless the zoom holds none.
-func activityChart(s scene, r launchRow) (c chart, title draw.Line, ok bool) {
-	c = chart{clock: s.clock, end: s.at(), span: s.zoom, cursor: s.cursorTick()}
+func activityChart(s scene, r launchRow) (c chart.Chart, title draw.Line, ok bool) {
+	c = chart.Chart{Calendar: s.Calendar, End: s.at(), Span: s.zoom, Cursor: s.cursorTick()}
 	var seconds []model.Activity
 	var red string
 	if r.group != nil {
-		seconds, c.unit, title, red = r.group.Activity, "tasks", draw.Text(draw.Bold, "Tasks launched"), "lost"
+		seconds, c.Unit, title, red = r.group.Activity, "tasks", draw.Text(draw.Bold, "Tasks launched"), "lost"
 	} else {
-		seconds, c.unit, title, red = r.service.Activity, "calls", draw.Text(draw.Bold, "Calls"), "refused"
-		c.limit.Refill = r.service.Limit.Value
+		seconds, c.Unit, title, red = r.service.Activity, "calls", draw.Text(draw.Bold, "Calls"), "refused"
+		c.Limit.Refill = r.service.Limit.Value
 	}
 	inZoom := func(second model.Activity) bool { return second.Time.After(s.at().Add(-s.zoom)) }
 	if slices.ContainsFunc(seconds, func(second model.Activity) bool { return second.Lost > 0 && inZoom(second) }) {
 		title = draw.Joined(" · ", title, draw.Text(draw.Bad, red))
 	}
-	c.sample = func(scale timeScale) []sample { return sampleActivity(seconds, scale) }
+	c.Series = chart.OfActivity(seconds)
 	return c, title, slices.ContainsFunc(seconds, inZoom)
 }

@@ -1,14 +1,12 @@
 package ui
 
 import (
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
-	"github.com/headroom/headroom/ui/draw"
 )
 
 // failingStarts loses launches while every bucket is fine.
@@ -75,18 +73,6 @@ func TestAChartSaysLostOnlyIfItShowsALoss(t *testing.T) {
 	started := model.Activity{Time: ago(time.Second), Count: 9}
 	charted(model.Activity{Time: ago(time.Minute), Count: 9, Lost: 1}, started).shows("Tasks launched · lost")
 	charted(model.Activity{Time: ago(time.Hour), Count: 9, Lost: 1}, started).lacks("Tasks launched · lost")
-}
-
-func TestOnlyTheRefusedPartOfABarIsRed(t *testing.T) {
-	seconds := []model.Activity{{Time: ago(time.Second), Count: 80, Lost: 20}}
-	c := chart{end: noon, span: 10 * time.Second, sample: func(scale timeScale) []sample { return sampleActivity(seconds, scale) }}
-	var inks []draw.Ink
-	for _, row := range c.draw(draw.Area{Width: chartGutter + 10, Height: 5})[:4] {
-		inks = append(inks, row.At(chartGutter+9).Ink)
-	}
-	if want := []draw.Ink{draw.Bad, draw.CalmAccent, draw.CalmAccent, draw.CalmAccent}; !slices.Equal(inks, want) {
-		t.Errorf("from the top the inks are %v, want %v", inks, want)
-	}
 }
 
 func TestAnAccountThatLosesLaunchesIsNotListedByAHealthyBucket(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
 )
 
@@ -121,7 +122,7 @@ func drawColumns(plan model.Plan) []draw.Column[model.Draw] {
 			if plan.Seconds.Value == 0 {
 				return nil
 			}
-			return shareBar(d.Seconds.Value/plan.Seconds.Value, width)
+			return chart.ShareBar(d.Seconds.Value/plan.Seconds.Value, width)
 		}},
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
 )
 
@@ -71,39 +71,6 @@ func addUp(callers []model.CallerStats, kind func(model.CallerStats) []model.Par
 	return slices.SortedFunc(maps.Values(totals), func(x, y model.Part) int { return cmp.Or(y.Admitted-x.Admitted, cmp.Compare(x.Name, y.Name)) })
 }
 
-func bucketTitle(s scene, b *model.Bucket) draw.Line {
-	st := s.bucketStatus(b)
-	title := draw.Joined(" · ", draw.Text(draw.Bold, b.Name), draw.Text(st.ink, st.word))
-	if b.State == model.StateUnknown {
-		return draw.Joined(" · ", title, draw.Text(draw.Muted, b.Note))
-	}
-	if expectsThrottle(b) && !throttlingNow(s.board, b) {
-		lead := "throttle "
-		if b.State == model.StateThrottled {
-			lead = "again "
-		}
-		return draw.Joined(" · ", title, draw.Concat(draw.Text(draw.Muted, lead), s.nextThrottle(b), draw.Text(draw.Muted, ", "+chance(b.Forecast)+" likely")))
-	}
-	return title
-}
-
-// chartNote says what the chart spans, and which side of its divider is which.
-func chartNote(s scene, b *model.Bucket) draw.Line {
-	note := draw.Text(draw.Muted, "last "+words.Duration(s.zoom))
-	if len(b.Ahead) > 0 {
-		note = note.Add(draw.Faint, " ┊ ").Add(draw.Projected|draw.Italic, "projected")
-	}
-	return note
-}
-
-// minPanelChart is the least height at which a chart is worth adding to a screen that is about something else.
-const minPanelChart = 10
-
-func chartPanel(s scene, b *model.Bucket, a draw.Area) []draw.Line {
-	p := draw.Panel{Area: a, Boxed: s.boxed, Title: bucketTitle(s, b), Note: chartNote(s, b)}
-	return p.Draw(drawChart(s, b, p.Inner()))
-}
-
 // drawSmallSelection puts the chart and the top callers in one panel. The first caller comes before the chart, and that before the others.
 func drawSmallSelection(s scene, b *model.Bucket, a draw.Area) []draw.Line {
 	p := draw.Panel{Area: a, Boxed: s.boxed, Title: bucketTitle(s, b)}
@@ -112,11 +79,11 @@ func drawSmallSelection(s scene, b *model.Bucket, a draw.Area) []draw.Line {
 		return p.DrawCut(draw.FactRows(bucketFacts(s, b)[1:], inner.Width))
 	}
 	callers := min(len(b.Callers), max(inner.Height/4, 2))
-	if inner.Height > minChartHeight {
-		callers = min(callers, inner.Height-minChartHeight)
+	if inner.Height > chart.MinHeight {
+		callers = min(callers, inner.Height-chart.MinHeight)
 	}
 	var rows []draw.Line
-	if inner.Height-callers >= minChartHeight {
+	if inner.Height-callers >= chart.MinHeight {
 		p.Note = chartNote(s, b)
 		rows = drawChart(s, b, inner.WithHeight(inner.Height-callers))
 	}

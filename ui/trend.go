@@ -13,6 +13,7 @@ import (
 	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
 )
 
@@ -119,7 +120,7 @@ func (m *trendScreen) draw(s scene, a draw.Area) []draw.Line {
 	case m.work == nil:
 		return p.DrawNote("This data has no days behind it to read. `headroom trend` takes files, a trail's bucket, Athena or CloudWatch's totals.")
 	case m.working:
-		return p.Draw(draw.Centred(p.Inner(), draw.Text(draw.Muted, "Reading the days behind this data"), meter(float64(m.progress.Load())/1000, draw.Accent, draw.Muted, 30)))
+		return p.Draw(draw.Centred(p.Inner(), draw.Text(draw.Muted, "Reading the days behind this data"), chart.Meter(float64(m.progress.Load())/1000, draw.Accent, draw.Muted, 30)))
 	case m.err != nil:
 		return p.DrawNote("The trend could not be worked out: " + m.privacy.Text(m.err.Error()))
 	case len(m.rows()) == 0:
@@ -182,7 +183,7 @@ func trendColumns(report *trend.Report) []draw.Column[*trend.Row] {
 		{Title: "HEADROOM", Short: "NOW", Right: true, Text: func(r row) draw.Line { return periodHeadroom(r.Now) }},
 		{Title: "WEEK AGO", Short: "WAS", From: 56, Right: true, Text: func(r row) draw.Line { return periodHeadroom(r.Before) }},
 		{Title: "LOAD BY DAY", Short: "LOAD", From: daysFrom, Least: 7, Most: draw.Clamp(days, 11, 35), Graphic: func(r row, w int) draw.Line {
-			return dayBars(report.DaysOf(r), draw.Area{Width: w, Height: 1}, 4.0/3)[0] // a gap keeps the rows apart
+			return chart.DayBars(report.DaysOf(r), draw.Area{Width: w, Height: 1}, 4.0/3)[0] // a gap keeps the rows apart
 		}},
 		{Title: "REACHES 1", Squeeze: 25, Text: func(r row) draw.Line {
 			if st := trendStatus(r); st.ink != draw.Good {
@@ -210,7 +211,7 @@ func (m *trendScreen) drawRow(s scene, r *trend.Row, a draw.Area) []draw.Line {
 	a.Height = min(a.Height, tallestTrendRow)
 	p, days := s.panel(a, ""), s.panel(a, "Load by day")
 	p.Title = trendTitle(r)
-	if slices.ContainsFunc(r.Days, func(d trend.Day) bool { return dayInk(d) == draw.Faint }) {
+	if slices.ContainsFunc(r.Days, func(d trend.Day) bool { return chart.DayInk(d) == draw.Faint }) {
 		days.Note = draw.Text(draw.Muted, "grey is left out")
 	}
 	if len(withOutlook(r)) > len(r.Days) {
@@ -219,13 +220,13 @@ func (m *trendScreen) drawRow(s scene, r *trend.Row, a draw.Area) []draw.Line {
 	if a.Width < twoColumnsFrom {
 		width := p.Inner().Width
 		summary := draw.Text(draw.Plain, r.Summary).Wrap(width)
-		chart := dayChart(withOutlook(r), draw.Area{Width: width, Height: max(p.Inner().Height-len(summary), leastChart)})
-		return m.story.show(p, draw.Paragraphs(append(summary, chart...), trendCallers(r, width)))
+		bars := chart.Days(withOutlook(r), draw.Area{Width: width, Height: max(p.Inner().Height-len(summary), leastChart)})
+		return m.story.show(p, draw.Paragraphs(append(summary, bars...), trendCallers(r, width)))
 	}
 	days.Width = a.Width / 2
 	p.Width -= days.Width
 	story := draw.Paragraphs(draw.Text(draw.Plain, r.Summary).Wrap(p.Inner().Width), trendCallers(r, p.Inner().Width))
-	return draw.Beside(m.story.show(p, story), days.Draw(dayChart(withOutlook(r), days.Inner())))
+	return draw.Beside(m.story.show(p, story), days.Draw(chart.Days(withOutlook(r), days.Inner())))
 }
 
 func trendCallers(r *trend.Row, width int) []draw.Line {
@@ -239,7 +240,7 @@ func trendCallers(r *trend.Row, width int) []draw.Line {
 		}
 		return draw.Text(i, value)
 	}
-	perDay := func(u trend.Use) string { return number(math.Round(u.PerDay)) }
+	perDay := func(u trend.Use) string { return chart.Number(math.Round(u.PerDay)) }
 	heading, rows := draw.Table([]draw.Column[trend.Caller]{
 		{Title: "CALLER", Squeeze: 16, Text: func(c trend.Caller) draw.Line { return draw.Text(draw.Plain, c.Name) }},
 		{Title: "LOAD", Right: true, Text: func(c trend.Caller) draw.Line { return cell(draw.Plain, r.Now.Headroom, words.Percent(c.Now.Load)) }},
@@ -250,4 +251,22 @@ func trendCallers(r *trend.Row, width int) []draw.Line {
 		{Title: "WAS", Right: true, From: 50, Text: func(c trend.Caller) draw.Line { return cell(draw.Muted, r.Before.PerDay, perDay(c.Before)) }},
 	}, r.Callers, width)
 	return slices.Insert(rows, 0, heading)
+}
+
+// withOutlook is a row's days and, if it runs out within as many again, those on a straight line to then.
+func withOutlook(r *trend.Row) []trend.Day {
+	if r.FullAt.At.IsZero() || len(r.Days) == 0 {
+		return r.Days
+	}
+	last, load := r.Days[len(r.Days)-1].Date, trend.Load(r.Now.Headroom)
+	left := int(r.FullAt.At.Sub(last) / (24 * time.Hour))
+	if left > len(r.Days) {
+		return r.Days
+	}
+	days := slices.Clip(r.Days)
+	for n := 1; n <= left; n++ {
+		then := load + (1-load)*float64(n)/float64(left)
+		days = append(days, trend.Day{Date: last.AddDate(0, 0, n), Headroom: model.Figure{Value: 1 / then, Basis: model.Projected}})
+	}
+	return days
 }

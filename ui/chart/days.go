@@ -1,35 +1,17 @@
-package ui
+package chart
 
 import (
 	"cmp"
+	"math"
 	"slices"
-	"time"
 
 	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/draw"
 )
 
-// withOutlook is a row's days and, if it runs out within as many again, those on a straight line to then.
-func withOutlook(r *trend.Row) []trend.Day {
-	if r.FullAt.At.IsZero() || len(r.Days) == 0 {
-		return r.Days
-	}
-	last, load := r.Days[len(r.Days)-1].Date, trend.Load(r.Now.Headroom)
-	left := int(r.FullAt.At.Sub(last) / (24 * time.Hour))
-	if left > len(r.Days) {
-		return r.Days
-	}
-	days := slices.Clip(r.Days)
-	for n := 1; n <= left; n++ {
-		then := load + (1-load)*float64(n)/float64(left)
-		days = append(days, trend.Day{Date: last.AddDate(0, 0, n), Headroom: model.Figure{Value: 1 / then, Basis: model.Projected}})
-	}
-	return days
-}
-
-// dayBars draws the load of days, to a top of so many times what the bucket holds.
-func dayBars(days []trend.Day, a draw.Area, top float64) []draw.Line {
+// DayBars draws the load of days, to a top of so many times what the bucket holds.
+func DayBars(days []trend.Day, a draw.Area, top float64) []draw.Line {
 	days = tightest(days, a.Width)
 	each := draw.Clamp(a.Width/max(len(days), 1), 1, 4)
 	width := each * len(days)
@@ -53,7 +35,7 @@ func dayBars(days []trend.Day, a draw.Area, top float64) []draw.Line {
 			case d.Headroom.Basis == model.Projected && fill > 0:
 				return barGlyph(model.Projected, fill), draw.Projected
 			case d.Headroom.Known() && fill > 0:
-				return barGlyph(model.Observed, fill), dayInk(d)
+				return barGlyph(model.Observed, fill), DayInk(d)
 			case floor == 0 && d.Demand.Known() && d.Demand.Value == 0:
 				return '▁', draw.Faint
 			case floor == 0:
@@ -70,16 +52,22 @@ func tightest(days []trend.Day, n int) []trend.Day {
 	if len(days) <= n {
 		return days
 	}
+	headroom := func(d trend.Day) float64 {
+		if !d.Headroom.Known() {
+			return math.Inf(1)
+		}
+		return d.Headroom.Value
+	}
 	out := make([]trend.Day, max(n, 0))
 	for i := range out {
 		out[i] = slices.MinFunc(days[i*len(days)/n:(i+1)*len(days)/n], func(x, y trend.Day) int {
-			return cmp.Or(cmp.Compare(y.Throttled.Value, x.Throttled.Value), cmp.Compare(rank(x.Headroom, 1), rank(y.Headroom, 1)))
+			return cmp.Or(cmp.Compare(y.Throttled.Value, x.Throttled.Value), cmp.Compare(headroom(x), headroom(y)))
 		})
 	}
 	return out
 }
 
-func dayInk(d trend.Day) draw.Ink {
+func DayInk(d trend.Day) draw.Ink {
 	switch {
 	case d.Throttled.Value > 0:
 		return draw.Bad
@@ -91,16 +79,16 @@ func dayInk(d trend.Day) draw.Ink {
 	return draw.CalmAccent
 }
 
-// dayChart is each day's share of what the bucket holds, with the first and last date under it.
-func dayChart(days []trend.Day, a draw.Area) []draw.Line {
-	if a.Height < 2 || a.Width < 2*chartGutter || len(days) == 0 {
+// Days is each day's share of what the bucket holds, with the first and last date under it.
+func Days(days []trend.Day, a draw.Area) []draw.Line {
+	if a.Height < 2 || a.Width < 2*gutterWidth || len(days) == 0 {
 		return nil
 	}
-	rows := dayBars(days, draw.Area{Width: a.Width - chartGutter, Height: a.Height - 1}, 1)
+	rows := DayBars(days, draw.Area{Width: a.Width - gutterWidth, Height: a.Height - 1}, 1)
 	date := func(d trend.Day) draw.Line { return draw.Text(draw.Muted, d.Date.UTC().Format("Jan 2")) }
-	dates := draw.Concat(draw.Blank(chartGutter), date(days[0]))
+	dates := draw.Concat(draw.Blank(gutterWidth), date(days[0]))
 	if last := date(days[len(days)-1]); len(days) > 1 {
-		dates = draw.Concat(dates, draw.Blank(max(chartGutter+rows[0].Width()-dates.Width()-last.Width(), 1)), last)
+		dates = draw.Concat(dates, draw.Blank(max(gutterWidth+rows[0].Width()-dates.Width()-last.Width(), 1)), last)
 	}
 	for y := range rows {
 		var label string

@@ -1,4 +1,4 @@
-package ui
+package chart
 
 import (
 	"time"
@@ -60,45 +60,6 @@ func (s *sample) add(p model.Point) {
 	}
 }
 
-// resample fits a bucket's history to a scale, and its forecast if the scale runs past the moment on show.
-func (s scene) resample(b *model.Bucket, scale timeScale) []sample {
-	samples := make([]sample, max(scale.slots, 0))
-	at, step := s.at().Unix(), max(int64(b.Step/time.Second), 1)
-	first := (at+step-1)/step*step - step*int64(len(b.Points))
-	// Time before the data begins is not a gap in it, unless a live run should have it.
-	begins := s.Held.From
-	if wanted := s.Now.Add(-model.LiveWindow); !s.Now.IsZero() && wanted.Before(begins) {
-		begins = wanted
-	}
-	skip := draw.Clamp((begins.Unix()-first)/step, 0, int64(len(b.Points)))
-	spreadPoints(samples, scale, b.Points[skip:], first+skip*step, step)
-	spreadPoints(samples, scale, b.Ahead[:draw.Clamp(scale.end.Unix()-at, 0, int64(len(b.Ahead)))], at, 1)
-	return samples
-}
-
-// sampler fits points that are a second apart, from a first on, to any scale.
-func sampler(points []model.Point, from time.Time) func(timeScale) []sample {
-	return func(scale timeScale) []sample {
-		samples := make([]sample, max(scale.slots, 0))
-		spreadPoints(samples, scale, points, from.Unix(), 1)
-		return samples
-	}
-}
-
-// sampleActivity fits seconds to a scale. They have no level, since there is no bucket behind them.
-func sampleActivity(seconds []model.Activity, scale timeScale) []sample {
-	samples := make([]sample, max(scale.slots, 0))
-	for _, second := range seconds {
-		from := scale.slot(second.Time.Unix())
-		for x := max(from, 0); x < min(max(scale.slot(second.Time.Unix()+1), from+1), len(samples)); x++ {
-			s := &samples[x]
-			s.basis, s.lost = model.Observed, max(s.lost, float64(second.Lost))
-			s.demand, s.throttled = max(s.demand, s.lost, float64(second.Count)), s.lost > 0
-		}
-	}
-	return samples
-}
-
 // spreadPoints adds points, step seconds apart from a first second, to the slots that they cover.
 func spreadPoints(samples []sample, scale timeScale, points []model.Point, second, step int64) {
 	from := scale.slot(second)
@@ -118,4 +79,46 @@ func peakDemand(samples []sample) float64 {
 		peak = max(peak, s.demand)
 	}
 	return peak
+}
+
+// Series is what a chart draws, and can be fitted to any width.
+type Series func(timeScale) []sample
+
+// OfBucket is a bucket's seconds up to a moment, and its forecast after that. The time before the data begins is left
+// blank, since it is no gap in the data.
+func OfBucket(b *model.Bucket, begins, moment time.Time) Series {
+	at, step := moment.Unix(), max(int64(b.Step/time.Second), 1)
+	first := (at+step-1)/step*step - step*int64(len(b.Points))
+	skip := draw.Clamp((begins.Unix()-first)/step, 0, int64(len(b.Points)))
+	return func(scale timeScale) []sample {
+		samples := make([]sample, max(scale.slots, 0))
+		spreadPoints(samples, scale, b.Points[skip:], first+skip*step, step)
+		spreadPoints(samples, scale, b.Ahead[:draw.Clamp(scale.end.Unix()-at, 0, int64(len(b.Ahead)))], at, 1)
+		return samples
+	}
+}
+
+// OfPoints is points that are a second apart, from a first on.
+func OfPoints(points []model.Point, from time.Time) Series {
+	return func(scale timeScale) []sample {
+		samples := make([]sample, max(scale.slots, 0))
+		spreadPoints(samples, scale, points, from.Unix(), 1)
+		return samples
+	}
+}
+
+// OfActivity is seconds of launches or of another service's calls. They have no level, since there is no bucket behind them.
+func OfActivity(seconds []model.Activity) Series {
+	return func(scale timeScale) []sample {
+		samples := make([]sample, max(scale.slots, 0))
+		for _, second := range seconds {
+			from := scale.slot(second.Time.Unix())
+			for x := max(from, 0); x < min(max(scale.slot(second.Time.Unix()+1), from+1), len(samples)); x++ {
+				s := &samples[x]
+				s.basis, s.lost = model.Observed, max(s.lost, float64(second.Lost))
+				s.demand, s.throttled = max(s.demand, s.lost, float64(second.Count)), s.lost > 0
+			}
+		}
+		return samples
+	}
 }
