@@ -3,6 +3,7 @@ package words
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,10 +23,18 @@ func Count(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun
 }
 
+// sumsError is how far a sum of fractions may fall short of its true value.
+const sumsError = 1e-6
+
 // WholeTokens drops the part of a token that could not pay for a call, so that a bucket which refuses calls reads 0.
-func WholeTokens(level float64) int {
-	const sumsError = 1e-6
-	return int(level + sumsError)
+func WholeTokens(level float64) int { return int(level + sumsError) }
+
+// ShownHeadroom rounds a headroom down, so that too little never reads as enough: to two decimals, and from 10 on to none.
+func ShownHeadroom(times float64) float64 {
+	if times >= 10 {
+		return math.Floor(times + sumsError)
+	}
+	return math.Floor(100*times+sumsError) / 100
 }
 
 // Unit is what one token of a bucket pays for.

@@ -1,0 +1,67 @@
+package present
+
+import (
+	"strings"
+
+	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/quotas"
+)
+
+// Limit writes a limit unrounded, as "burst 100, refill 20/s".
+func Limit(l quotas.Limit) string {
+	return "burst " + Decimal(l.Capacity, mostDecimals) + ", refill " + Decimal(l.Refill, mostDecimals) + "/s"
+}
+
+// LimitAndOrigin writes a bucket's limit, and says where it comes from.
+func LimitAndOrigin(b quotas.Bucket) Text {
+	limit := say(Plain, Limit(b.Limit))
+	switch {
+	case b.Confirm:
+		return limit.and(Warning, " (AWS's default; confirm it in Service Quotas)")
+	case b.Origin == quotas.Applied:
+		return limit.and(Muted, " (from Service Quotas)")
+	case b.Origin == quotas.Override:
+		return limit.and(Muted, " (set by you)")
+	}
+	return limit.and(Muted, " (AWS's default)")
+}
+
+// SharedBy says what draws on a bucket.
+func SharedBy(b quotas.Bucket) string {
+	switch {
+	case b.ID == quotas.FargateRunTask:
+		return "RunTask calls that launch on Fargate"
+	case b.ID == quotas.FargateOnDemand:
+		return "on-demand tasks from RunTask and services, and EKS pods"
+	case b.ID == quotas.FargateSpot:
+		return "Spot tasks from RunTask and services"
+	case len(b.Actions) == 0:
+		return "no action"
+	}
+	return strings.Join(b.Actions, ", ")
+}
+
+// Misfit says in a few words that AWS's throttles do not bear out a bucket's limit. It is empty if they do, or cannot tell.
+func Misfit(b *model.Bucket) string {
+	switch b.Fit {
+	case model.LimitLooksHigher:
+		return "limit looks higher"
+	case model.LimitLooksLower:
+		return "limit looks lower"
+	}
+	return ""
+}
+
+// LimitCheck says whether AWS's throttles bear out the limit that is assumed for a bucket.
+func LimitCheck(b *model.Bucket) Fact {
+	fact := Fact{Label: "Limit check"}
+	switch {
+	case Misfit(b) != "":
+		fact.Text = joined(" ", say(Warning, "The real "+Misfit(b)+"."), say(Plain, b.FitNote))
+	case b.Fit == model.Agrees:
+		fact.Text = say(Plain, "The limit agrees with what AWS throttled.")
+	case b.State != model.StateIdle:
+		fact.Text = say(Muted, "Not checked: that takes a throttled call.")
+	}
+	return fact
+}
