@@ -24,7 +24,7 @@ func TestABareThrottlePointsToReasonsThatTellOfOne(t *testing.T) {
 		"failed tasks":         {failedFor(ssmReason, taskEvents(2, "web", 1, 9)), "It could be this: 2 of web's tasks failed to start"},
 		"a service event":      {serviceEvents(1, "SERVICE_DISCOVERY_OPERATION_THROTTLED", "", 5), "It could be this: Cloud Map throttled"},
 		"one with other words": {serviceEvents(1, "ECS_OPERATION_THROTTLED", "Will try again later", 5), "It could be this: ECS throttled"},
-		"with refused calls":   {scaleOut(), "It could be this: SSM refused"},
+		"with refused calls":   {scaleOut(), "It could be this: SSM throttled"},
 		"another limit":        {refusedRunTasks(2, "RESOURCE:MEMORY", 5), "holds no throttle"},
 		"only a name":          {failedFor("No image throttle-proxy", taskEvents(2, "web", 1, 9)), "holds no throttle"},
 	} {
@@ -47,8 +47,8 @@ func TestFindTakesWhateverWasPasted(t *testing.T) {
 		"arn:aws:ecs:us-east-1:1:task/c/" + taskID("web", 2):                                           "exec format error",
 		"Throttling when calling the GetParameters operation":                                          "SSM GetParameters by app at 2026-05-04T09:03:20Z",
 		"RequestLimitExceeded when calling DescribeSubnets":                                            "EC2 DescribeSubnets",
-		"ThrottlingException when calling RegisterTargets":                                             "RegisterTargets is an action of Elastic Load Balancing; its published rate is 4",
-		strings.ReplaceAll(ssmReason, "0a0a", "ffff"):                                                  "8 of checkout's tasks failed to start: SSM refused",
+		"ThrottlingException when calling RegisterTargets":                                             "RegisterTargets is an action of Elastic Load Balancing. Its published limit is 4",
+		strings.ReplaceAll(ssmReason, "0a0a", "ffff"):                                                  "8 of checkout's tasks failed to start: SSM throttled",
 		"CannotStartContainerError: exec format error in i-0fff":                                       "3 of web's tasks failed",
 		"Your AWS account has reached the limit on the number of Fargate pods it can run concurrently": "vcpu-quota",
 		"Failed to register task definition in ECS: Rate exceeded":                                     "RegisterTaskDefinition by app",
@@ -83,12 +83,12 @@ func TestAnErrorThatNamesOnlyItsServicePointsToThatService(t *testing.T) {
 		"Rate exceeded (Service: AmazonECS; Status Code: 400; Error Code: ThrottlingException)": ecs,
 		`Resource handler returned message: "Rate exceeded (Service: Ecs, Status Code: 400)"`:   ecs,
 		"Aws::ECS::Errors::ThrottlingException":                                                 ecs,
-		"com.amazonaws.services.simplesystemsmanagement.model.X: Rate exceeded":                 {"SSM refused"},
-		"Rate exceeded (Service: ElasticLoadBalancingV2, Status Code: 400)":                     {"Elastic Load Balancing refused"},
+		"com.amazonaws.services.simplesystemsmanagement.model.X: Rate exceeded":                 {"SSM throttled"},
+		"Rate exceeded (Service: ElasticLoadBalancingV2, Status Code: 400)":                     {"Elastic Load Balancing throttled"},
 		"operation error ECR: DescribeImages, retry quota exceeded":                             {"3 of web's tasks failed"},
-		"Rate exceeded (Service: AWSKMS; Status Code: 400)":                                     {"It could be this: 8 of checkout's tasks failed to start: SSM refused GetParameters", "Raise the KMS request quota"},
+		"Rate exceeded (Service: AWSKMS; Status Code: 400)":                                     {"It could be this: 8 of checkout's tasks failed to start: SSM throttled GetParameters", "Raise the KMS request quota"},
 		"Rate exceeded (Service: AWSSecurityTokenService; Status Code: 400)":                    {"a throttle by STS, but the data holds none"},
-		"checkout (Service: basket, pod 3): Rate exceeded":                                      {"3 of web's tasks", "Elastic Load Balancing refused", ecs[1], "SSM refused"},
+		"checkout (Service: basket, pod 3): Rate exceeded":                                      {"3 of web's tasks", "Elastic Load Balancing throttled", ecs[1], "SSM throttled"},
 	} {
 		matches := m.Find(text, model.MaskPeople)
 		if equal(t, text, len(matches), len(want)); len(matches) == len(want) {
@@ -134,9 +134,9 @@ func TestWordOfTasksThatDidNotStartPointsToTheLosses(t *testing.T) {
 			says(t, matches[0].Summary, "8 of checkout's tasks failed to start")
 		}
 	}
-	says(t, lost.Find("ThrottlingException: Rate exceeded", model.MaskPeople)[0].Summary, "It could be this: SSM refused")
-	says(t, lost.Find("failed to start: RunTask: Rate exceeded", model.MaskPeople)[0].Summary, "RunTask draws on")
-	says(t, mirrorOf(calls(1, "ListTasks", 0)).Find("Task failed to start", model.MaskPeople)[0].Summary, "holds no lost launch")
+	says(t, lost.Find("ThrottlingException: Rate exceeded", model.MaskPeople)[0].Summary, "It could be this: SSM throttled")
+	says(t, lost.Find("failed to start: RunTask: Rate exceeded", model.MaskPeople)[0].Summary, "RunTask uses")
+	says(t, mirrorOf(calls(1, "ListTasks", 0)).Find("Task failed to start", model.MaskPeople)[0].Summary, "holds no failed launch")
 }
 
 func TestOneRegistrysThrottleIsNotTakenForAnothers(t *testing.T) {
@@ -170,12 +170,12 @@ func TestALimitsTextFindsTheRefusedCallsWhereNoLaunchShowsIt(t *testing.T) {
 		throttled(calls(1, "CreateService", 45)), failedFor("No secret from asm: Rate exceeded", taskEvents(2, "web", 50, 59)),
 	)
 	findsOnly(t, m, "when calling the GetParameter operation: Rate exceeded", "SSM GetParameter by app", "higher throughput")
-	findsOnly(t, m, ssmReason, "It could be this: SSM refused GetParameters 5 times", "higher throughput")
+	findsOnly(t, m, ssmReason, "It could be this: SSM throttled GetParameters 5 times", "higher throughput")
 	findsOnly(t, m, "failed to create Cloudwatch log stream: Rate exceeded", "The data holds no such error")
 	findsOnly(t, m, "CreateLogStream: Rate exceeded", "logs-throttle")
-	findsOnly(t, m, "CreateService: Received throttling error when describing target group", "refused DescribeTags", "SDKs do not retry")
+	findsOnly(t, m, "CreateService: Received throttling error when describing target group", "throttled DescribeTags", "SDKs do not retry")
 	// A caller's own look-up is none that ECS made.
-	findsOnly(t, m, "Rate exceeded (Service: AmazonElasticLoadBalancing; Status Code: 400)", "refused DescribeTags 4 times")
+	findsOnly(t, m, "Rate exceeded (Service: AmazonElasticLoadBalancing; Status Code: 400)", "throttled DescribeTags 4 times")
 	findsOnly(t, m, "DescribeTags: Rate exceeded (Service: AmazonElasticLoadBalancing; Status Code: 400)", "Elastic Load Balancing DescribeTags by app")
 }
 
@@ -196,10 +196,10 @@ func TestAThrottledLookUpIsNotPutDownToAnotherCallersWrites(t *testing.T) {
 	const lookUp = "Error retrieving subnet information: Request limit exceeded."
 	writes := to("ec2", throttled(calls(9, "RunInstances", 4)))
 	findsOnly(t, mirrorOf(writes, refusedRunTasks(2, lookUp, 5)), lookUp, "refused: EC2 throttled a look-up")
-	findsOnly(t, mirrorOf(writes, refusedRunTasks(2, lookUp, 5), to("ec2", throttled(calls(1, "DescribeSubnets", 4)))), lookUp, "EC2 refused DescribeSubnets")
+	findsOnly(t, mirrorOf(writes, refusedRunTasks(2, lookUp, 5), to("ec2", throttled(calls(1, "DescribeSubnets", 4)))), lookUp, "EC2 throttled DescribeSubnets")
 	findsOnly(t, mirrorOf(throttled(calls(4, "ListServices", 9))), lookUp+" (Service: AmazonECS; Status Code: 400)", "downstream-throttle")
 	findsOnly(t, mirrorOf(writes), lookUp, "The data holds no such error")
-	findsOnly(t, mirrorOf(writes), "Request limit exceeded. (Service: Ec2, Status Code: 503)", "EC2 refused RunInstances")
+	findsOnly(t, mirrorOf(writes), "Request limit exceeded. (Service: Ec2, Status Code: 503)", "EC2 throttled RunInstances")
 	findsOnly(t, mirrorOf(calls(1, "ListTasks", 0)), "Request limit exceeded. (Service: Ec2, Status Code: 503)", "downstream-throttle")
 }
 
@@ -215,17 +215,17 @@ func TestAnSDKsErrorIsNotPutDownToAnotherServiceOrAction(t *testing.T) {
 		"(RequestLimitExceeded) when calling the PutItem operation":                                                           "a throttle of PutItem, but",
 		"(ProvisionedThroughputExceededException) when calling the Query operation":                                           "a throttle of Query, but",
 		"(TooManyRequestsException) when calling the GetFunction operation":                                                   "lambda GetFunction20150331v2 by app",
-		"(ServerException) when calling the RunTask operation: Request limit exceeded":                                        "2 RunTask calls for job were refused",
-		"operation error ECS: RunTask, ServerException: Request limit exceeded":                                               "2 RunTask calls for job were refused",
+		"(ServerException) when calling the RunTask operation: Request limit exceeded":                                        "2 RunTask requests for job were refused",
+		"operation error ECS: RunTask, ServerException: Request limit exceeded":                                               "2 RunTask requests for job were refused",
 		"Request limit exceeded (Service: DynamoDb, Status Code: 400)":                                                        dynamoDB,
-		"when calling the RunTask operation: com.amazonaws.services.ec2.model.X: Request limit exceeded":                      "2 RunTask calls for job were refused",
+		"when calling the RunTask operation: com.amazonaws.services.ec2.model.X: Request limit exceeded":                      "2 RunTask requests for job were refused",
 		"Rate exceeded (Service: DynamoDb, ...":                                                                               dynamoDB,
 		"Amazon.DynamoDBv2.AmazonDynamoDBException: Rate exceeded":                                                            dynamoDB,
 		"Rate exceeded at de (node_modules/@aws-sdk/client-dynamodb/index.js)":                                                dynamoDB,
 		"Amazon.SecurityToken.AmazonSecurityTokenServiceException: Rate exceeded":                                             "a throttle by STS, but",
 		"Amazon.Runtime.AmazonServiceException: Rate exceeded, in DescribeClusters":                                           "Cluster read",
 		"Rate exceeded (Service: Glue, Status Code: 400)":                                                                     "by Glue, but the data holds none by a service of that name",
-		"Request limit exceeded. It has been throttled on ec2:DescribeImages":                                                 "It could be this: 2 RunTask calls",
+		"Request limit exceeded. It has been throttled on ec2:DescribeImages":                                                 "It could be this: 2 RunTask requests",
 		"operation error Glue: TagResource, Rate exceeded":                                                                    "a throttle of TagResource by Glue, but",
 		"operation error Cognito Identity Provider: AdminGetUser, Rate exceeded":                                              "cognito-idp AdminGetUser by app",
 		`Error executing "AssumeRole" on "https://sts.eu-west-1.amazonaws.com"; Rate exceeded`:                                sts,
@@ -264,7 +264,7 @@ func TestAServiceIsKnownByItsOlderAndItsEndpointsNames(t *testing.T) {
 		"DescribeTasks: Rate exceeded (Service: null; Status Code: 400":                                "DescribeTasks by app",
 		`Error executing "DescribeTasks" on "https://ecs-fips.us-east-1.amazonaws.com"; Rate exceeded`: "DescribeTasks by app",
 		"Rate exceeded (Service: AmazonEC2ContainerService; Status Code: 400":                          "Cluster resource read",
-		"Rate exceeded (Service: AmazonEC2ContainerRegistry; Status Code: 400":                         "ECR refused BatchGetImage",
+		"Rate exceeded (Service: AmazonEC2ContainerRegistry; Status Code: 400":                         "ECR throttled BatchGetImage",
 	} {
 		findsOnly(t, m, text, want)
 	}

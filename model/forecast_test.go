@@ -87,9 +87,9 @@ func TestARunningJobIsBlamedAndNotTheLoadThatItJoins(t *testing.T) {
 }
 
 func TestARunningJobsRateIsGivenOnlyIfASecondShowedIt(t *testing.T) {
-	says(t, reasonWith(t, sim.Even(600, sim.Never, sim.Flat(50)), 2, 604), "takes demand to 52/s against a refill of 20/s")
-	says(t, reasonWith(t, sim.Even(600, sim.Never, sim.Flat(50)), 2, 602), "takes demand over the refill of 20/s")
-	says(t, reasonWith(t, sim.Burst(600.2, 300, 0.3), 2, 602), "takes demand over the refill of 20/s")
+	says(t, reasonWith(t, sim.Even(600, sim.Never, sim.Flat(50)), 2, 604), "takes demand to 52/s against a refill rate of 20/s")
+	says(t, reasonWith(t, sim.Even(600, sim.Never, sim.Flat(50)), 2, 602), "takes demand over the refill rate of 20/s")
+	says(t, reasonWith(t, sim.Burst(600.2, 300, 0.3), 2, 602), "takes demand over the refill rate of 20/s")
 }
 
 // Calls that are never retried look, once throttled, like workers that wait.

@@ -108,7 +108,7 @@ func TestHiddenSweepIsSeenInCallsAndNotRuledOutByTotals(t *testing.T) {
 
 	b := bucket(t, totalsOnly("DescribeTaskDefinition", 1000), in.Bucket)
 	equal(t, "state from totals", b.State, model.StateUnknown)
-	equal(t, "note", b.Note, "burst not ruled out")
+	equal(t, "note", b.Note, "a burst within one minute could have emptied it")
 	between(t, "mean", b.Mean.Value, 16.6, 16.7)
 }
 

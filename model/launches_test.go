@@ -83,7 +83,7 @@ func scaleOut() []model.Call {
 func TestLostLaunchesLeadAndAreTiedToTheThrottlesOfTheSameSeconds(t *testing.T) {
 	s := snapshotOf(scaleOut())
 	equal(t, "state", s.State, model.StateAtRisk)
-	says(t, s.Verdict, "8 of checkout's tasks failed to start: SSM refused GetParameters 21 times, at 61 calls a second against 40", "higher throughput")
+	says(t, s.Verdict, "8 of checkout's tasks failed to start: SSM throttled GetParameters 21 times, at 61 calls a second against a limit of 40", "higher throughput")
 	g := s.Boards[0].Launches[0]
 	equal(t, "launched, started, failed", [3]int{g.Launched, g.Started, g.Failed}, [3]int{12, 4, 8})
 	between(t, "median start", g.Start.P50.Value, 22, 24)
@@ -127,15 +127,15 @@ func TestWhatIsNextToECSSetsTheState(t *testing.T) {
 		state model.State
 		says  string
 	}{
-		"a refused RunTask":           {refusedRunTasks(2, "RESOURCE:MEMORY", 5), model.StateAtRisk, "2 RunTask calls for job were refused: no container instance had room"},
+		"a refused RunTask":           {refusedRunTasks(2, "RESOURCE:MEMORY", 5), model.StateAtRisk, "2 RunTask requests for job were refused: no container instance had room"},
 		"a refused placement":         {serviceEvents(3, "SERVICE_TASK_PLACEMENT_FAILURE", "RESOURCE:FARGATE", 5), model.StateAtRisk, "3 placements for web failed: Fargate had no capacity"},
-		"a failure that is no limit":  {failedFor("Exec format error in step %d", taskEvents(4, "web", 1, 9)), model.StateOK, "4 of web's tasks failed to start, last at 09:00:09 UTC, for a reason that is no known limit: “Exec format error in step 0”"},
+		"a failure that is no limit":  {failedFor("Exec format error in step %d", taskEvents(4, "web", 1, 9)), model.StateOK, "4 of web's tasks failed to start, last at 09:00:09 UTC, for a reason that is not a known limit: “Exec format error in step 0”"},
 		"a throttle at another step":  {failedFor(s3Reason, taskEvents(4, "web", 1, 9)), model.StateAtRisk, "4 of web's tasks failed to start: a call that ECS needed was throttled (other-throttle"},
-		"a refusal for such a one":    {refusedRunTasks(2, "Volume: ThrottlingException", 5), model.StateAtRisk, "2 RunTask calls for job were refused: a call that"},
+		"a refusal for such a one":    {refusedRunTasks(2, "Volume: ThrottlingException", 5), model.StateAtRisk, "2 RunTask requests for job were refused: a call that"},
 		"such words in a mere event":  {serviceEvents(1, "SERVICE_DEPLOYMENT_FAILED", "Hook: ThrottlingException", 5), model.StateOK, "ECS reported trouble once: a call that ECS needed was throttled"},
-		"another service's throttles": {to("lambda", throttled(calls(5, "ListFunctions", 5))), model.StateOK, "lambda refused ListFunctions 5 times to app"},
+		"another service's throttles": {to("lambda", throttled(calls(5, "ListFunctions", 5))), model.StateOK, "lambda throttled ListFunctions 5 times for app"},
 		"Cloud Map and the scheduler": {serviceEvents(1, "SERVICE_DISCOVERY_OPERATION_THROTTLED", "", 5), model.StateOK, "Cloud Map throttled the service scheduler once"},
-		"somebody and the scheduler":  {serviceEvents(1, "", "operations are being throttled", 5), model.StateOK, "does not say whether by ECS"},
+		"somebody and the scheduler":  {serviceEvents(1, "", "operations are being throttled", 5), model.StateOK, "does not say whether ECS, EC2 or Cloud Map"},
 		"ECS and the scheduler":       {serviceEvents(2, "ECS_OPERATION_THROTTLED", "", 5), model.StateThrottled, "No bucket was seen to be empty"},
 	} {
 		s := snapshotOf(calls(1, "ListTasks", 0), c.calls)
@@ -210,7 +210,7 @@ func TestOtherLimitsComeInOrderOfTheirWholeCount(t *testing.T) {
 func TestARefusalIsTiedOnlyToThrottlesJustBeforeIt(t *testing.T) {
 	for throttledAt, tied := range map[float64]bool{10: false, 20: true, 40: false} {
 		s := snapshotOf(refusedRunTasks(2, "Request limit exceeded", 30), byECS(to("ec2", throttled(calls(5, "DescribeSubnets", throttledAt)))))
-		equal(t, fmt.Sprint("tied to throttles at ", throttledAt), strings.Contains(s.Verdict, "EC2 refused ECS's DescribeSubnets 5 times"), tied)
+		equal(t, fmt.Sprint("tied to throttles at ", throttledAt), strings.Contains(s.Verdict, "EC2 throttled ECS's DescribeSubnets 5 times"), tied)
 	}
 }
 
@@ -227,10 +227,10 @@ func TestTasksWithNoNamesAreLaunchedOnce(t *testing.T) {
 
 func TestLossesThatAreLongOverFollowWhatIsGoingOn(t *testing.T) {
 	old, recent := refusedRunTasks(9, "RESOURCE:CPU", 0), failedFor("You have reached your pull rate limit", taskEvents(2, "web", 900, 910))
-	says(t, snapshotOf(old, recent).Verdict, "2 of web's tasks failed", "Limits cost 9 more launches (host-capacity)")
+	says(t, snapshotOf(old, recent).Verdict, "2 of web's tasks failed", "Limits also stopped 9 more launches (host-capacity)")
 	later := snapshotOf(old, recent, calls(100, "ListServices", 1800), throttled(calls(50, "ListServices", 1800)))
-	says(t, later.Verdict, "Service read throttled", "2 of web's tasks failed", "Limits cost 9 more launches")
-	for lead, sweepAt := range map[string]float64{"9 RunTask calls": 60, "Service read throttled": 900} {
+	says(t, later.Verdict, "Service read throttled", "2 of web's tasks failed", "Limits also stopped 9 more launches")
+	for lead, sweepAt := range map[string]float64{"9 RunTask requests": 60, "Service read throttled": 900} {
 		s := snapshotOf(old, calls(100, "ListServices", sweepAt), throttled(calls(50, "ListServices", sweepAt)))
 		if s.State != model.StateThrottled || !strings.HasPrefix(s.Verdict, lead) {
 			t.Errorf("%s, want it to lead with %q: %s", s.State, lead, s.Verdict)
@@ -303,13 +303,13 @@ func TestOtherServicesAreCountedApart(t *testing.T) {
 	}
 	equal(t, "ECS's ListServices", fmt.Sprint(bucket(t, s, "service-read").Demand, " ", s.State), "1 ok")
 	equal(t, "warnings", len(s.Warnings), 1)
-	says(t, s.Warnings[0], "35 calls a second, against a published rate of 40")
+	says(t, s.Warnings[0], "35 calls a second, and the published limit is 40")
 }
 
 func TestAnExportOfOtherServicesSaysNothingOfECS(t *testing.T) {
 	s := snapshotOf(to("ssm", throttled(calls(3, "GetParameters", 0))), to("ssm", calls(1, "GetParameters", 600)))
 	equal(t, "state", s.State, model.StateUnknown)
-	says(t, s.Verdict, "SSM refused GetParameters 3 times")
+	says(t, s.Verdict, "SSM throttled GetParameters 3 times")
 }
 
 func TestReasonsStayTextAndObeyRedaction(t *testing.T) {
@@ -325,7 +325,7 @@ func TestALongRunForgetsOldLaunches(t *testing.T) {
 	m := mirrorOf(scaleOut())
 	m.Expire(at(3600))
 	s := m.Snapshot(model.View{})
-	says(t, s.Verdict, "8 of checkout's tasks failed to start: SSM refused GetParameters 21 times (")
+	says(t, s.Verdict, "8 of checkout's tasks failed to start: SSM throttled GetParameters 21 times (")
 	equal(t, "a peak from minutes alone", s.Boards[0].OtherServices[0].Peak.Known(), false)
 	m.Add(model.Batch{Calls: calls(1, "ListTasks", 90_000)})
 	m.Expire(at(90_001))
@@ -344,19 +344,19 @@ func TestALossIsNotTiedToThrottlesOfUnrelatedActions(t *testing.T) {
 		"on the path":        {refused("CreateNetworkInterface"), true},
 		"ECS's own look-ups": {byECS(refused("DescribeSubnets")), true},
 	} {
-		equal(t, name, strings.Contains(snapshotOf(lost, c.calls).Verdict, "failed to start: EC2 refused"), c.tied)
+		equal(t, name, strings.Contains(snapshotOf(lost, c.calls).Verdict, "failed to start: EC2 throttled"), c.tied)
 	}
 }
 
 func TestALossOfSecretsIsTiedToKMS(t *testing.T) {
 	s := snapshotOf(failedFor(ssmReason, taskEvents(3, "web", 10, 20)), to("kms", throttled(calls(9, "Decrypt", 15))))
-	says(t, s.Verdict, "failed to start: KMS refused Decrypt")
+	says(t, s.Verdict, "failed to start: KMS throttled Decrypt")
 }
 
 func TestOneLossToALimitDoesNotHideTheOtherFailures(t *testing.T) {
 	limited, broken := failedFor(ssmReason, taskEvents(1, "web", 10, 20)), failedFor("No such image", taskEvents(30, "checkout", 10, 20))
-	says(t, snapshotOf(limited, broken).Verdict, "1 of web's tasks", "no known limit cost 30 more launches")
-	says(t, snapshotOf(limited, broken, overflow(55, 9, "ListClusters", 15)).Verdict, "no known limit cost 30 more launches")
+	says(t, snapshotOf(limited, broken).Verdict, "1 of web's tasks", "30 more launches failed for reasons that are not a known limit")
+	says(t, snapshotOf(limited, broken, overflow(55, 9, "ListClusters", 15)).Verdict, "30 more launches failed for reasons that are not a known limit")
 }
 
 func TestInterfacesThatEC2HadNoAddressForAreNamed(t *testing.T) {
@@ -376,7 +376,7 @@ func TestTheVerdictNamesTheLargestKindsAndCountsTheRest(t *testing.T) {
 		refusedRunTasks(3, subnet, 5), failedFor(subnet, taskEvents(3, "web", 1, 9)),
 		refusedRunTasks(2, s3Reason, 5), refusedRunTasks(1, "pull rate limit", 5),
 	)
-	says(t, s.Verdict, "9 RunTask calls", "Limits cost 18 more launches (subnet-full, no-capacity, secrets-throttle and 2 more kinds).")
+	says(t, s.Verdict, "9 RunTask requests", "Limits also stopped 18 more launches (subnet-full, no-capacity, secrets-throttle and 2 more kinds).")
 }
 
 func TestInstancesThatEC2WasSlowToLaunch(t *testing.T) {
@@ -392,11 +392,11 @@ func TestInstancesThatEC2WasSlowToLaunch(t *testing.T) {
 		why, advice   string
 	}{
 		{placements(told), nil, "failed: EC2 throttled the launch of instances (other-throttle", larger},
-		{placements(told), refused("RunInstances", role), "failed: EC2 refused RunInstances 9 times (", larger},
-		{placements(told), byECS(refused("CreateFleet", own)), "failed: EC2 refused ECS's CreateFleet", larger},
+		{placements(told), refused("RunInstances", role), "failed: EC2 throttled RunInstances 9 times (", larger},
+		{placements(told), byECS(refused("CreateFleet", own)), "failed: EC2 throttled ECS's CreateFleet", larger},
 		{placements(told), byECS(refused("DescribeSubnets", own)), "failed: EC2 throttled the launch", larger},
-		{placements("RESOURCE:CPU"), refused("RunInstances", service), "had room, while EC2 refused RunInstances 9 times to Auto Scaling (host-capacity", larger},
-		{refusedRunTasks(2, "Tasks provisioning capacity limit exceeded.", 5), refused("CreateFleet", role), "as it may, while EC2 refused CreateFleet", larger},
+		{placements("RESOURCE:CPU"), refused("RunInstances", service), "had room, while EC2 throttled RunInstances 9 times for Auto Scaling (host-capacity", larger},
+		{refusedRunTasks(2, "Tasks provisioning capacity limit exceeded.", 5), refused("CreateFleet", role), "in PROVISIONING, while EC2 throttled CreateFleet", larger},
 		{placements("RESOURCE:CPU"), refused("RunInstances", own), "had room (host-capacity", "Add instances"},
 	} {
 		says(t, snapshotOf(c.lost, c.refused).Verdict, c.why, c.advice)
@@ -422,9 +422,9 @@ func TestALossIsTiedToTheCallsThatItsTasksMade(t *testing.T) {
 	refused := func(service, action string, n int) []model.Call { return to(service, throttled(calls(n, action, 15))) }
 	grants := refused("kms", "CreateGrant", 50)
 	says(t, snapshotOf(lost(ssmReason), grants).Verdict, "failed to start: SSM throttled")
-	says(t, snapshotOf(lost("You have exceeded the rate at which you may call KMS"), grants).Verdict, "failed to start: KMS refused CreateGrant")
-	says(t, snapshotOf(lost(ssmReason), refused("ssm", "GetParameter", 50), refused("ssm", "GetParameters", 9)).Verdict, "SSM refused GetParameters 9 times")
-	says(t, snapshotOf(lost(ssmReason), refused("kms", "Decrypt", 50), refused("ssm", "GetParameter", 9)).Verdict, "SSM refused GetParameter 9 times")
+	says(t, snapshotOf(lost("You have exceeded the rate at which you may call KMS"), grants).Verdict, "failed to start: KMS throttled CreateGrant")
+	says(t, snapshotOf(lost(ssmReason), refused("ssm", "GetParameter", 50), refused("ssm", "GetParameters", 9)).Verdict, "SSM throttled GetParameters 9 times")
+	says(t, snapshotOf(lost(ssmReason), refused("kms", "Decrypt", 50), refused("ssm", "GetParameter", 9)).Verdict, "SSM throttled GetParameter 9 times")
 }
 
 func TestTheCauseThatCostMostLeadsThoughItIsSpreadOverServices(t *testing.T) {

@@ -38,7 +38,7 @@ func TestRefusalsOnALaunchsPathAreARiskUntilTaskEventsShowWhatTheyCost(t *testin
 	}
 
 	trail := delivery(model.ShowsCalls, 300, slices.Concat(ecs, refused("ssm", "GetParameters", agent)))
-	says(t, liveSnapshot(400, trail).Verdict, "SSM refused GetParameters 6 times", "Tasks may have failed to start")
+	says(t, liveSnapshot(400, trail).Verdict, "SSM throttled GetParameters 6 times", "Tasks may have failed to start")
 	for from, want := range map[float64]model.State{100: model.StateOK, 250: model.StateAtRisk} {
 		queue := delivery(model.ShowsLaunches|model.NoLookBack, 390, taskEvents(1, "web", 280, 281))
 		queue.Feed.Name, queue.Covered = "sqs", span(from, 390)

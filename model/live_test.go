@@ -159,7 +159,7 @@ func TestLongRunKeepsTotalsAndIncidentsAfterTheSecondsGo(t *testing.T) {
 	s := m.Snapshot(view(3600))
 	equal(t, "demand", bucket(t, s, "service-read").Demand, 200)
 	equal(t, "too late", s.Input.TooLate, 4)
-	says(t, strings.Join(s.Warnings, " "), "4 calls came too late")
+	says(t, strings.Join(s.Warnings, " "), "4 calls arrived too late")
 	equal(t, "culprit", onlyIncident(t, s).Culprit, "app")
 	says(t, onlyIncident(t, s).Fix, "200-call")
 
@@ -309,8 +309,8 @@ func TestAnIncidentWasGoingOnOnlyAsFarAsItWasRead(t *testing.T) {
 func TestACalmForecastSaysWhenItsWindowIsShort(t *testing.T) {
 	for length, short := range map[float64]bool{120: true, 596: false} {
 		verdict := liveSnapshot(length, delivery(model.ShowsCalls, length, calls(1, "ListServices", 60))).Verdict
-		says(t, verdict, "None is expected")
-		equal(t, verdict, strings.Contains(verdict, "a window of 2 minutes misses"), short)
+		says(t, verdict, "No throttling is expected")
+		equal(t, verdict, strings.Contains(verdict, "rests on only 2 minutes of data"), short)
 		equal(t, verdict, strings.Contains(verdict, "misses"), short)
 	}
 }

@@ -52,7 +52,7 @@ func TestLossesThatTheChosenBucketsLeaveOutAreWarnedOf(t *testing.T) {
 		m := model.New(model.Options{Only: c.only})
 		m.Add(model.Batch{Calls: c.calls})
 		warnings := strings.Join(m.Snapshot(model.View{}).Warnings, " ")
-		if equal(t, name, strings.Contains(warnings, "state shows"), c.warns); c.warns {
+		if equal(t, name, strings.Contains(warnings, "chosen buckets do not show"), c.warns); c.warns {
 			says(t, warnings, "2 launches (no-capacity)")
 		}
 	}

@@ -160,7 +160,7 @@ func TestTheJobThatAStaggerLeavesInPlaceIsNoBystander(t *testing.T) {
 	in := onlyIncident(t, watched(model.Options{}, jobs...).Snapshot(model.View{}))
 	equal(t, "fix", in.Remedies[0].Changes[0].Kind, "stagger")
 	says(t, in.Summary, "web had")
-	says(t, in.Summary, " throttled (")
+	says(t, in.Summary, " throttled, as did")
 }
 
 func TestAnIncidentSaysWhetherCallsFailedForGood(t *testing.T) {
@@ -408,7 +408,7 @@ func TestALimitForAnAdaptiveClientSaysThatItMayBeTooLow(t *testing.T) {
 		pool := sim.Program{Who: sim.Role("job", ""), Action: "ListServices", Client: client, Retry: retry, From: 10, Calls: 400, Workers: 10}
 		remedies := onlyIncident(t, watched(model.Options{}, pool).Snapshot(model.View{})).Remedies
 		limit := remedies[slices.IndexFunc(remedies, func(r model.Remedy) bool { return r.Changes[0].Kind == "limit" })]
-		equal(t, limit.Text, strings.Contains(limit.Text, "may take more"), mode == "adaptive")
+		equal(t, limit.Text, strings.Contains(limit.Text, "a higher limit may be needed"), mode == "adaptive")
 	}
 }
 

@@ -35,7 +35,7 @@ func markExcluded(boards []madeBoard) {
 	for i := range boards {
 		b := &boards[i]
 		if b.Excluded = hasWhole && (elsewhere(b) || b.someClients && b.State == StateUnknown); b.Excluded {
-			b.caveats = []caveat{{finding: wording.SetAside{OtherEndpoint: elsewhere(b), Throttled: b.State == StateThrottled}}}
+			b.caveats = []caveat{{finding: wording.Excluded{OtherEndpoint: elsewhere(b), Throttled: b.State == StateThrottled}}}
 		}
 	}
 }

@@ -41,7 +41,7 @@ func TestClientsOwnReportsProveTroubleAndNeverItsAbsence(t *testing.T) {
 		equal(t, "its chart", slices.ContainsFunc(unused.Points, func(p model.Point) bool { return p.Basis != model.Unknown }), false)
 	}
 	s := liveSnapshot(600, listening(600, reads(3)))
-	says(t, s.Verdict, "only clients that opted in")
+	says(t, s.Verdict, "only clients with client-side monitoring turned on")
 	used := bucket(t, s, "cluster-read")
 	equal(t, "the level that they leave", used.Now, model.Level{Tokens: 50, Min: 0, Max: 50, Basis: model.Observed})
 	equal(t, "calm or room ahead", used.Forecast.Known || used.Headroom.Known(), false)

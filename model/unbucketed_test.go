@@ -34,5 +34,5 @@ func TestTheTotalOfUnmappedThrottlesOutlastsTheirRecords(t *testing.T) {
 func TestTasksThatMayCountTwiceAreWarnedOf(t *testing.T) {
 	event := model.Call{Kind: model.TaskEvent, Time: at(1), Created: at(0), Target: sim.Target, Launch: model.Launch{Known: true, OnDemand: 1}}
 	equal(t, "warnings without events", len(snapshotOf(runTasks(1, 1, 0, 0)).Warnings), 0)
-	says(t, strings.Join(snapshotOf(runTasks(1, 1, 0, 0), []model.Call{event}).Warnings, " "), "may count twice")
+	says(t, strings.Join(snapshotOf(runTasks(1, 1, 0, 0), []model.Call{event}).Warnings, " "), "may be counted twice")
 }

@@ -184,7 +184,7 @@ func TestACalmIsExpectedOnlyFromEnoughReading(t *testing.T) {
 		what := fmt.Sprintf("%+v", tt)
 		equal(t, what+", known", bucket(t, s, "service-read").Forecast.Known, tt.known)
 		equal(t, what+", known of an idle bucket", bucket(t, s, "cluster-read").Forecast.Known, tt.known)
-		equal(t, what+", the verdict expects a calm", strings.Contains(s.Verdict, "None is expected"), tt.known)
+		equal(t, what+", the verdict expects a calm", strings.Contains(s.Verdict, "No throttling is expected"), tt.known)
 		equal(t, what+", state", s.State, model.StateOK)
 	}
 	b := partlyRead(t, 1800, [][2]float64{{0, 20}, {1785, 1800}}, lister("app", sim.Even(0, sim.Never, sim.Flat(3))))

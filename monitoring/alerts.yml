@@ -35,10 +35,10 @@ groups:
           severity: warning
         annotations:
           summary: >-
-            {{ $value }} launches lost to {{ $labels.kind }} in
+            {{ $value }} launches stopped by {{ $labels.kind }} in
             {{ with printf `headroom_account_info{account=%q}` $labels.account | query }}{{ . | first | label `name` }}{{ else }}{{ $labels.account }}{{ end }}
             {{ $labels.region }}
-          description: "Run `headroom report --region {{ reReplaceAll `[^a-z0-9-]` `` $labels.region }}` for the services that lost them, and the fix."
+          description: "Run `headroom report --region {{ reReplaceAll `[^a-z0-9-]` `` $labels.region }}` to see which services, and the fix."
 
       # Most such throttles are retried and cost nothing, so this pages nobody.
       - alert: HeadroomLaunchPathThrottled

@@ -94,12 +94,12 @@ tests:
         exp_alerts:
           - exp_labels: { severity: warning, account: "111122223333", region: us-east-1, kind: secrets-throttle }
             exp_annotations:
-              summary: 12 launches lost to secrets-throttle in 111122223333 us-east-1
-              description: Run `headroom report --region us-east-1` for the services that lost them, and the fix.
+              summary: 12 launches stopped by secrets-throttle in 111122223333 us-east-1
+              description: Run `headroom report --region us-east-1` to see which services, and the fix.
       - { eval_time: 4m, alertname: HeadroomLaunchesLost, exp_alerts: [] }
       - { eval_time: 4m, alertname: HeadroomLaunchPathThrottled, exp_alerts: [] }
 
-  - name: a feed is stale when it is down or far behind, but not for a blip
+  - name: a source is stale when it is down or far behind, but not for a blip
     interval: 1m
     input_series:
       - { series: 'headroom_source_up{source="cloudtrail"}', values: 1 0x10 }

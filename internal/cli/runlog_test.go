@@ -51,7 +51,7 @@ func TestEveryBoardsWarningsAreLogged(t *testing.T) {
 	logged := strings.Join(told.news(warningsOf(s), now), "\n")
 	for _, want := range []string{
 		"eu-west-1: concurrent-revision, 1 time. Two", "us-east-1: concurrent-revision, 1 time. Two",
-		"eu-west-1: Service read: AWS refused 150 calls", "us-east-1: Service read: AWS refused 150 calls",
+		"eu-west-1: Service read: AWS throttled 150 calls", "us-east-1: Service read: AWS throttled 150 calls",
 	} {
 		if strings.Count(logged, want) != 1 {
 			t.Errorf("want %q once in:\n%s", want, logged)

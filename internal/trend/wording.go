@@ -102,16 +102,16 @@ func summary(r Row, c course, zone *time.Location) string {
 		parts = append(parts, fmt.Sprintf("Most of the growth is from %s.", r.GrowingCaller))
 	}
 	if !r.Outlook.Alarming() && c.easedOn > 0 && c.easedOn >= len(r.Days)-7 {
-		parts = append(parts, fmt.Sprintf("Its load fell on %s, which is taken for a fix, though a holiday would look the same.", date(r.Days[c.easedOn].Date, nil)))
+		parts = append(parts, fmt.Sprintf("Its load fell on %s, which headroom takes to be a fix, though a holiday would look the same.", date(r.Days[c.easedOn].Date, nil)))
 	}
 	if r.Concern == JustRanOut {
 		parts = append(parts, "It has just run out, and it is too early to tell whether that is a one-off.")
 	}
 	if refused := int(r.Now.Throttled.Value); refused > 0 {
-		parts = append(parts, fmt.Sprintf("AWS refused %s since %s.", words.Count(refused, "call"), date(r.Now.Span.From, nil)))
+		parts = append(parts, fmt.Sprintf("AWS throttled %s since %s.", words.Count(refused, "call"), date(r.Now.Span.From, nil)))
 	}
 	if r.Now.admittedMore() {
-		parts = append(parts, "AWS refused nothing, so the limit may be higher than assumed.")
+		parts = append(parts, "AWS throttled nothing, so the limit may be higher than assumed.")
 	}
 	return strings.Join(parts, " ")
 }
@@ -120,13 +120,13 @@ func heading(r Row, c course, zone *time.Location) string {
 	name, now := r.Bucket.Name, Times(r.Now.Headroom)
 	switch {
 	case r.Outlook == TotalsOnly:
-		return fmt.Sprintf("Only minute totals of %s were read, which do not show its headroom.", name)
+		return fmt.Sprintf("Only CloudWatch's totals were read for %s, and they do not show its headroom.", name)
 	case (r.Outlook == TooFewDays || r.Outlook == Full) && !r.Now.Headroom.Known() && r.Now.Throttled.Value > 0:
-		return fmt.Sprintf("Every record of %s is a throttle, so the data was filtered: a trend needs the calls that succeeded too.", name)
+		return fmt.Sprintf("Every record of %s is a throttle, so the data was filtered. A trend needs the calls that succeeded too.", name)
 	case r.Outlook == TooFewDays:
-		text := fmt.Sprintf("Too few days for a trend of %s: %d read well enough, and %d needed.", name, c.usable, fewestDays)
+		text := fmt.Sprintf("Too few days for a trend of %s: it needs %[3]d days with enough data, and has %[2]d.", name, c.usable, fewestDays)
 		if c.stale {
-			text = fmt.Sprintf("No day of the last week was read well enough for a trend of %s.", name)
+			text = fmt.Sprintf("No day of the last week has enough data for a trend of %s.", name)
 		}
 		if r.Now.Headroom.Known() {
 			text += fmt.Sprintf(" In what was read, its headroom is %s.", now)
@@ -135,11 +135,11 @@ func heading(r Row, c course, zone *time.Location) string {
 	case r.Outlook == Full:
 		return fmt.Sprintf("%s already runs out, with a headroom of %s.", name, now)
 	case r.Outlook == Steady && r.Now.Idle:
-		return fmt.Sprintf("%s is idle, one-offs aside.", name)
+		return fmt.Sprintf("%s is idle, apart from one-off bursts.", name)
 	case r.Outlook == Steady && r.Concern == JustRanOut:
 		return fmt.Sprintf("%s has a headroom of %s.", name, now)
 	case r.Outlook == Steady && finalSpike(r.Days) > 0:
-		return fmt.Sprintf("%s has a headroom of %s after a spike at the data's end; it is too early to tell whether that is a one-off.", name, now)
+		return fmt.Sprintf("%s has a headroom of %s after a spike at the end of the data. It is too early to tell whether that is a one-off.", name, now)
 	case r.Outlook == Steady:
 		return fmt.Sprintf("%s has a headroom of %s, and shows no clear growth.", name, now)
 	case r.FullAt.At.IsZero():
@@ -152,7 +152,7 @@ func comparison(r Row) string {
 	name := r.Bucket.Name
 	switch {
 	case !r.Now.PerDay.Known() || !r.Before.PerDay.Known():
-		return name + " was read on only one side of the split."
+		return name + " has data on only one side of the split, so there is nothing to compare."
 	case !r.Now.Headroom.Known() || !r.Before.Headroom.Known():
 		return fmt.Sprintf("%s went from %.0f tokens a day to %.0f at the split.", name, r.Before.PerDay.Value, r.Now.PerDay.Value)
 	}
@@ -168,7 +168,7 @@ func (r Row) Doubt() string {
 	if r.TightEvery == 0 {
 		return ""
 	}
-	return fmt.Sprintf("It is too early to tell whether the gain lasts: its tight days came up to %s apart, and less than that has been read well since.",
+	return fmt.Sprintf("It is too early to tell whether the gain lasts: its busiest days were up to %s apart, and there is less data than that since the split.",
 		words.Count(int(r.TightEvery/day), "day"))
 }
 
@@ -185,7 +185,7 @@ func length(p Period) string {
 func verdict(r *Report, chosen bool) string {
 	switch {
 	case len(r.Rows) == 0 && chosen:
-		return "No call drew on the chosen buckets, so there is no trend."
+		return "No call used the chosen buckets, so there is no trend."
 	case len(r.Rows) == 0:
 		return "No ECS calls were found, so there is no trend."
 	}
@@ -221,7 +221,7 @@ func verdict(r *Report, chosen bool) string {
 		parts = append(parts, fmt.Sprintf("In all, %d buckets run out now or within about %d days.", alarms, SoonWithin/day))
 	}
 	if unknown > 0 && unknown < len(r.Rows) {
-		parts = append(parts, fmt.Sprintf("For %d of %d buckets too little was read to tell.", unknown, len(r.Rows)))
+		parts = append(parts, fmt.Sprintf("For %d of %d buckets there is too little data to tell.", unknown, len(r.Rows)))
 	}
 	return strings.Join(parts, " ")
 }
@@ -235,16 +235,16 @@ func placed(r Row, sentence string) string {
 }
 
 func strayWarning(place string, strays []*dayPile) string {
-	return fmt.Sprintf("%s has %s over %d days from the rest, from %s on; they are left out.",
+	return fmt.Sprintf("%s has %s dated over %d days away from the rest, from %s on. They are left out.",
 		cmp.Or(place, "The data"), words.Count(callsIn(strays), "record"), longestFit, moment(strays[0].start).Format(time.DateOnly))
 }
 
 func earlyEndWarning(ends []placeEnd) string {
 	first := slices.MinFunc(ends, func(a, b placeEnd) int { return cmp.Compare(a.at, b.at) })
-	text := fmt.Sprintf("The data of %s ends on %s, days before the rest, so it is judged as of then.",
+	text := fmt.Sprintf("The data of %s ends on %s, days before the rest, so its trend is as of then.",
 		cmp.Or(first.place, "an unnamed account"), moment(first.at-1).Format(time.DateOnly))
 	if len(ends) > 1 {
-		text += fmt.Sprintf(" That of %d more ends early too.", len(ends)-1)
+		text += fmt.Sprintf(" The data of %d more ends early too.", len(ends)-1)
 	}
 	return text
 }

@@ -42,7 +42,7 @@ var reasonCauses = slices.Concat(causes, atAnyStep)
 // instanceLaunches makes no promise of a higher quota, since EC2 meters a service-linked role's calls apart from the account's.
 var instanceLaunches = &Cause{
 	Kind: OtherThrottle, Services: []string{"ec2"}, Actions: []string{"RunInstances", "CreateFleet"}, What: "EC2 throttled the launch of instances",
-	Advice: "Instances come late while EC2 throttles their launch. Keep spare ones, or scale out in fewer, larger steps.",
+	Advice: "Instances start late while EC2 throttles their launch. Keep spare instances, or scale out in fewer, larger steps.",
 	needs:  []fragments{throttle, anyOf("unable to launch instance", "launching EC2 instance failed")},
 }
 
@@ -51,17 +51,17 @@ var causes = []*Cause{
 	{
 		Kind: ConcurrentRevision, What: "two revisions of one task definition family were registered at once",
 		Advice: "Two registrations of one task definition family at once are enough to clash. " +
-			"Serialise them or reuse the revision; a higher quota does not help.",
+			"Register them one at a time, or reuse the revision. A higher quota does not help.",
 		needs: []fragments{anyOf("too many concurrent attempts to create a new revision")},
 	},
 	{
-		Kind: ProvisioningLimit, Upstream: instanceLaunches, What: "the cluster had as many tasks in PROVISIONING as it may",
+		Kind: ProvisioningLimit, Upstream: instanceLaunches, What: "the cluster reached its limit of tasks in PROVISIONING",
 		Advice: "A cluster holds at most 500 tasks that wait for an Auto Scaling group. " +
 			"Queue the rest and retry, start instances sooner, or spread the work over clusters.",
 		needs: []fragments{anyOf("provisioning capacity", "provisioning state", "tasks in provisioning", "provisioning tasks"), anyOf("limit", "quota")},
 	},
 	{
-		Kind: VCPUQuota, What: "the account ran as many EC2 instances as its quota allows",
+		Kind: VCPUQuota, What: "the account reached its quota of EC2 instances",
 		Advice: "Raise EC2's vCPU quota for that instance family (On-Demand or Spot) in Service Quotas, or allow other instance types.",
 		needs:  []fragments{anyOf("VcpuLimitExceeded", "InstanceLimitExceeded", "spot instance count exceeded"), anyOf("instance")},
 	},
@@ -71,7 +71,7 @@ var causes = []*Cause{
 		needs:  []fragments{anyOf("configuration is above your limit")},
 	},
 	{
-		Kind: VCPUQuota, What: "the account ran as much on Fargate as its quota allows",
+		Kind: VCPUQuota, What: "the account reached its Fargate vCPU quota",
 		Advice: "This quota limits how much runs at once, not how fast it starts. " +
 			"Run fewer or smaller tasks, or raise the Fargate vCPU quota (On-Demand or Spot) in Service Quotas.",
 		needs: []fragments{anyOf("limit on the number of", "vCPU limit", "vCPU quota"), anyOf("concurrent", "number of vCPUs", "exceeded")},
@@ -94,7 +94,7 @@ var causes = []*Cause{
 	},
 	{
 		Kind: SchedulerThrottled, Services: []string{"ec2", "servicediscovery", "elasticloadbalancing"}, What: "the service scheduler was throttled",
-		Advice: "The message does not say whether by ECS, EC2 or Cloud Map; their records in CloudTrail do. Meanwhile, " + fewerAtOnce,
+		Advice: "The message does not say whether ECS, EC2 or Cloud Map throttled it. Their CloudTrail records do. Meanwhile, " + fewerAtOnce,
 		needs:  []fragments{anyOf("operations are being throttled")},
 	},
 	{
@@ -104,7 +104,7 @@ var causes = []*Cause{
 	},
 	{
 		Kind: SecretsThrottle, Services: []string{"ssm", "kms"}, What: "SSM throttled the reading of parameters",
-		Advice: "Turn on Parameter Store's higher throughput, use fewer parameters (ten go in a call), or " + slowerLaunch,
+		Advice: "Turn on Parameter Store's higher throughput, use fewer parameters (one call fetches ten), or " + slowerLaunch,
 		needs:  []fragments{throttle, anyOf("from SSM", "parameter store", "GetParameter", "error SSM")},
 	},
 	{
@@ -124,7 +124,7 @@ var causes = []*Cause{
 	},
 	{
 		Kind: RegistryThrottle, Services: []string{"ecr-public"}, What: "ECR Public throttled the image pulls",
-		Advice: "It allows tasks 10 pulls a second, which cannot be raised. Mirror the image to a private ECR repository.",
+		Advice: "ECR Public allows tasks 10 pulls a second, and that cannot be raised. Mirror the image to a private ECR repository.",
 		needs:  []fragments{throttle, anyOf("public.ecr.aws", "toomanyrequests: rate exceeded")},
 		unless: anyOf("dkr.ecr", "docker.io"),
 	},
@@ -141,7 +141,7 @@ var causes = []*Cause{
 	},
 	{
 		Kind: LogsThrottle, Services: []string{"logs"}, What: "CloudWatch Logs throttled the creation of log streams",
-		Advice: "Each container makes a stream. Raise the CreateLogStream quota, use the non-blocking log mode, or " + slowerLaunch,
+		Advice: "Each container creates a log stream. Raise the CreateLogStream quota, use the non-blocking log mode, or " + slowerLaunch,
 		needs:  []fragments{throttle, anyOf("create log stream", "CloudWatch log stream", "logging driver", "logger args", "create stream")},
 	},
 	{
@@ -173,17 +173,17 @@ var causes = []*Cause{
 	},
 	{
 		Kind: NoCapacity, What: "EBS had no capacity",
-		Advice: "A lack of capacity is no throttle. Retry, or use another Availability Zone or type of volume.",
+		Advice: "This is a lack of capacity, not throttling. Retry, or use another Availability Zone or type of volume.",
 		needs:  []fragments{anyOf("InsufficientVolumeCapacity")},
 	},
 	{
 		Kind: NoCapacity, What: "EC2 had no capacity",
-		Advice: "A lack of capacity is no throttle. Allow more instance types or Availability Zones; for Spot, fall back to On-Demand.",
+		Advice: "This is a lack of capacity, not throttling. Allow more instance types or Availability Zones. For Spot, fall back to On-Demand.",
 		needs:  []fragments{anyOf("InsufficientInstanceCapacity", "UnfulfillableCapacity")},
 	},
 	{
 		Kind: NoCapacity, What: "Fargate had no capacity",
-		Advice: "A lack of capacity is no throttle. Retry, or add subnets in other Availability Zones; for Spot, fall back to On-Demand.",
+		Advice: "This is a lack of capacity, not throttling. Retry, or add subnets in other Availability Zones. For Spot, fall back to On-Demand.",
 		needs:  []fragments{anyOf("capacity is unavailable", "RESOURCE:FARGATE")},
 	},
 	{
@@ -212,8 +212,7 @@ var causes = []*Cause{
 	},
 	{
 		Kind: DownstreamThrottle, Services: []string{"ec2", "elasticloadbalancing", "servicediscovery"}, What: "another service throttled a look-up that ECS made",
-		Advice: "Another service throttled a look-up that ECS made for the call. SDKs do not retry this error, " +
-			"so retry it with backoff yourself, or launch more slowly.",
+		Advice: "SDKs do not retry this error, so retry it with backoff yourself, or launch more slowly.",
 		needs: []fragments{anyOf("received throttling error")},
 	},
 }

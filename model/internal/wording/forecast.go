@@ -25,7 +25,7 @@ func (e Expected) say(p Style) Text {
 	if e.Cause.LowerLimit {
 		cause += ", and AWS has been allowing less than the assumed limit"
 	}
-	return fill("{}; expect throttling {}.", cause, within(e.Earliest, e.Latest))
+	return fill("{}. Expect throttling {}.", cause, within(e.Earliest, e.Latest))
 }
 
 // Recurring is a throttle that is expected because incidents keep a beat.
@@ -35,8 +35,8 @@ type Recurring struct {
 }
 
 func (r Recurring) say(Style) Text {
-	return fill("Throttling has come every {}, the last {}; expect it again {}.",
-		every(r.Beat), words.Count(r.Beat.Times, "time"), within(r.Earliest, r.Latest))
+	return fill("Throttling has come every {} for the last {}. Expect it again {}.",
+		every(r.Beat), words.Count(r.Beat.Times, "incident"), within(r.Earliest, r.Latest))
 }
 
 // Drains is the routine of a caller that is behind incidents on a beat.
@@ -141,14 +141,14 @@ func (p Style) cause(c forecast.Cause, unit string) string {
 	case forecast.Trend:
 		return fmt.Sprintf("%s grows by %s/s each minute", p.calls(c.First), rate)
 	case forecast.Overload:
-		return fmt.Sprintf("Demand of %s/s, most of all %s, is over the refill of %s/s", rate, p.calls(c.First), other)
+		return fmt.Sprintf("Demand of %s/s is over the refill rate of %s/s, and the largest part is %s", rate, other, p.calls(c.First))
 	case forecast.RandomPeaks:
-		return fmt.Sprintf("Demand of %s/s, most of all %s, is so near the refill of %s/s that random peaks will empty the bucket",
-			rate, p.calls(c.First), other)
+		return fmt.Sprintf("Demand of %s/s is so near the refill rate of %s/s that random peaks will empty the bucket. The largest part is %s",
+			rate, other, p.calls(c.First))
 	case forecast.Bunches:
-		return fmt.Sprintf("Demand is only %s/s, most of all %s, but it comes in bunches that empty the bucket", rate, p.calls(c.First))
+		return fmt.Sprintf("Demand is only %s/s, but it comes in bunches that empty the bucket. The largest part is %s", rate, p.calls(c.First))
 	case forecast.Wave:
-		return fmt.Sprintf("%s comes in waves that take demand to %s/s, against a refill of %s/s", p.calls(c.First), rate, other)
+		return fmt.Sprintf("%s comes in waves that take demand to %s/s, against a refill rate of %s/s", p.calls(c.First), rate, other)
 	case forecast.Sweep:
 		return fmt.Sprintf("%s sweep of %s comes every %s", p.calls(c.First), size, period(c.Other))
 	case forecast.GrowingSweep:
@@ -166,11 +166,11 @@ func (p Style) cause(c forecast.Cause, unit string) string {
 			running += " on top of " + p.calls(c.Second)
 		}
 		if c.Tokens == 0 {
-			return fmt.Sprintf("%s, and takes demand over the refill of %s/s", running, other)
+			return fmt.Sprintf("%s, and takes demand over the refill rate of %s/s", running, other)
 		}
-		return fmt.Sprintf("%s, and takes demand to %s/s against a refill of %s/s", running, rate, other)
+		return fmt.Sprintf("%s, and takes demand to %s/s against a refill rate of %s/s", running, rate, other)
 	default:
-		return "Throttling keeps coming back, most of all for " + p.calls(c.First)
+		return "Throttling keeps coming back, mostly for " + p.calls(c.First)
 	}
 }
 

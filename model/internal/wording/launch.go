@@ -24,15 +24,15 @@ type Problem struct {
 
 func (s Problem) say(p Style) Text {
 	if s.Cause == nil {
-		return fill("{}, last at {}, for a reason that is no known limit: “{}”.", s.what(p), p.clock(s.Last), p.quoted(s.Example))
+		return fill("{}, last at {}, for a reason that is not a known limit: “{}”.", s.what(p), p.clock(s.Last), p.quoted(s.Example))
 	}
 	why := s.Cause.What
 	switch {
 	case s.Refusing == nil:
 	case s.Cause.Upstream != nil: // which may have been for another cluster
-		why += ", while " + p.refusals(*s.Refusing, true).String()
+		why += ", while " + p.throttles(*s.Refusing, true).String()
 	default:
-		why = p.refusals(*s.Refusing, false).String()
+		why = p.throttles(*s.Refusing, false).String()
 	}
 	if s.Form == launch.Reported && s.Cause.Kind == limit.SchedulerThrottled {
 		said := fmt.Sprintf("%s %s", capital(s.Cause.What), times(s.Count))
@@ -64,9 +64,9 @@ func (s Problem) what(p Style) string {
 	case s.Form == launch.TaskFailed:
 		return words.Count(s.Count, "task") + " failed to start"
 	case s.Form == launch.RequestRefused && s.Count == 1:
-		return "1 " + action + " call" + of + " was refused"
+		return "1 " + action + " request" + of + " was refused"
 	case s.Form == launch.RequestRefused:
-		return words.Count(s.Count, action+" call") + of + " were refused"
+		return words.Count(s.Count, action+" request") + of + " were refused"
 	case s.Form == launch.PlacementRefused:
 		return words.Count(s.Count, "placement") + of + " failed"
 	case s.Form == launch.CallFailed:
@@ -95,20 +95,20 @@ func times(n int) string {
 
 func capital(clause string) string { return strings.ToUpper(clause[:1]) + clause[1:] }
 
-// refusals returns a clause such as "SSM refused GetParameters 90 times, at 61 calls a second against 40".
-func (p Style) refusals(u others.Use, withCaller bool) Text {
+// throttles returns a clause such as "SSM throttled GetParameters 90 times, at 61 calls a second against a limit of 40".
+func (p Style) throttles(u others.Use, withCaller bool) Text {
 	whose := ""
 	if u.Exempt && u.OnlyECS() && !withCaller {
 		whose = "ECS's "
 	}
-	text := fill("{} refused {}{} {}", p.Privacy.Text(u.Service.Name), whose, p.Privacy.Text(u.Action), times(u.Throttled))
+	text := fill("{} throttled {}{} {}", p.Privacy.Text(u.Service.Name), whose, p.Privacy.Text(u.Action), times(u.Throttled))
 	if first := u.Ranked()[0]; withCaller && u.Callers[first].Throttled == u.Throttled {
-		text = fill("{} to {}", text, p.caller(first))
+		text = fill("{} for {}", text, p.caller(first))
 	} else if withCaller {
-		text = fill("{}, most to {}", text, p.caller(first))
+		text = fill("{}, mostly for {}", text, p.caller(first))
 	}
 	if u.Near() {
-		return fill("{}, at {} a second against {}", text, words.Count(u.SharedPeak, "call"), number(u.Limit()))
+		return fill("{}, at {} a second against a limit of {}", text, words.Count(u.SharedPeak, "call"), number(u.Limit()))
 	}
 	return text
 }
@@ -133,7 +133,7 @@ func (m MoreLost) say(Style) Text {
 	if m.Count == 0 {
 		return nil
 	}
-	return fill("Limits cost {} ({}).", words.Count(m.Count, "more launch"), m.kinds())
+	return fill("Limits also stopped {} ({}).", words.Count(m.Count, "more launch"), m.kinds())
 }
 
 func (m MoreLost) kinds() string {
@@ -158,7 +158,7 @@ func firstFew(names []string, most int, rest string) string {
 type NotJudged MoreLost
 
 func (n NotJudged) say(Style) Text {
-	return fill("Other limits cost {} ({}), which no bucket's state shows.", words.Count(n.Count, "launch"), MoreLost(n).kinds())
+	return fill("Other limits stopped {} ({}). The chosen buckets do not show that.", words.Count(n.Count, "launch"), MoreLost(n).kinds())
 }
 
 // OtherFailures is the launches that were lost for reasons that are no known limit, beside those lost to one.
@@ -168,7 +168,7 @@ func (n OtherFailures) say(Style) Text {
 	if n == 0 {
 		return nil
 	}
-	return fill("Reasons that are no known limit cost {}.", words.Count(int(n), "more launch"))
+	return fill("{} failed for reasons that are not a known limit.", words.Count(int(n), "more launch"))
 }
 
 // MoreLimits is the limits that were met and cost no launch, besides the one already told of.
@@ -191,9 +191,9 @@ type OthersRefused struct {
 }
 
 func (o OthersRefused) say(p Style) Text {
-	text := fill("{}, last at {}", p.refusals(o.Use, true), p.clock(o.Use.Last))
+	text := fill("{}, last at {}", p.throttles(o.Use, true), p.clock(o.Use.Last))
 	if o.More > 0 {
-		return fill("{}. Calls to {} were refused too.", text, words.Count(o.More, "more action"))
+		return fill("{}. Calls to {} were throttled too.", text, words.Count(o.More, "more action"))
 	}
 	return fill("{}.", text)
 }
@@ -202,7 +202,7 @@ func (o OthersRefused) say(p Style) Text {
 type TasksMayHaveFailed struct{}
 
 func (TasksMayHaveFailed) say(Style) Text {
-	return plain("Tasks may have failed to start; no source has ECS's task events for that time.")
+	return plain("Tasks may have failed to start. Only ECS's task events would show that, and no source has them for that time.")
 }
 
 // NearRate is an action on a launch's path that came close to its published rate.
@@ -213,7 +213,7 @@ func (n NearRate) say(p Style) Text {
 	if u.SharedPeak > u.Peak {
 		actions += " and the actions that share its limit"
 	}
-	return fill("{} {} reached {} a second, against a published rate of {}; a larger launch may lose tasks.",
+	return fill("{} {} reached {} a second, and the published limit is {}. In a larger launch, tasks may fail to start.",
 		u.Service.Name, actions, words.Count(u.SharedPeak, "call"), number(u.Limit()))
 }
 
@@ -249,7 +249,7 @@ func (s SchedulerThrottles) say(p Style) Text {
 	who, share := s.Busiest()
 	switch {
 	case s.Bucket == nil:
-		return fill("{}. No bucket was seen to be empty then, so the data may lack its launches, or a limit may be lower than assumed.", text)
+		return fill("{}. No bucket was seen to be empty then. The scheduler's launches may be missing from the data, or a limit may be lower than assumed.", text)
 	case s.Estimated:
 		return fill("{}, when estimated launches had emptied {}.", text, s.Bucket.Name)
 	case share == 0:

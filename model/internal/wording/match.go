@@ -32,24 +32,24 @@ func (t TracedCall) say(p Style) Text {
 	}
 	text := fill("{} by {} at {} {}", p.Privacy.Text(action), p.caller(t.Call.Caller), p.stamp(t.At), outcome)
 	if t.Nearest {
-		text = fill("No request ID matched, so this is the nearest like it. {}", text)
+		text = fill("No request ID matched, so this is the closest similar call. {}", text)
 	}
 	if b := t.Bucket; b != nil {
-		text = fill("{}: in that second {} ({}) was asked for {}, refused {} and fell to about {} of {}", text, b.Name, b.ID,
+		text = fill("{}. In that second, {} ({}) was asked for {}, throttled {} and fell to about {} of {} tokens", text, b.Name, b.ID,
 			words.Count(t.Second.Demand, "token"), words.Count(t.Second.Observed, "call"), words.WholeTokens(t.Second.Lowest), number(b.Limit.Capacity))
 	}
 	if t.Cause != nil {
 		return fill("{}. Its error is {}: {}. {}", text, t.Cause.Kind, t.Cause.What, t.Cause.Advice)
 	}
 	if t.Call.Service != "" && t.Call.Outcome == call.Throttled {
-		return fill("{}. That is no ECS limit{}.", text, publishedRate(services.Of(t.Call.Service), t.Call.Action, t.Call.ByAWS))
+		return fill("{}. That is not an ECS limit{}.", text, publishedRate(services.Of(t.Call.Service), t.Call.Action, t.Call.ByAWS))
 	}
 	return fill("{}.", text)
 }
 
 func publishedRate(s services.Service, action string, byAWS bool) string {
 	if rate, _ := s.RateOf(action); rate.PerSecond > 0 && (!byAWS || !s.ExemptsECS) {
-		return fmt.Sprintf("; its published rate is %s a second", number(rate.PerSecond))
+		return fmt.Sprintf(". Its published limit is %s a second", number(rate.PerSecond))
 	}
 	return ""
 }
@@ -65,7 +65,7 @@ func (n NeverThrottled) say(Style) Text {
 	if n.Bucket.ID == "" {
 		return fill("{} is an action of {}{}. The data holds no throttled call of it.", n.Action, n.Service.Name, publishedRate(n.Service, n.Action, false))
 	}
-	return fill("{} draws on {} ({}), but the data holds no throttled call of it.", n.Action, n.Bucket.Name, n.Bucket.ID)
+	return fill("{} uses {} ({}), but the data holds no throttled call of it.", n.Action, n.Bucket.Name, n.Bucket.ID)
 }
 
 // OtherLimit is an error text that comes from no bucket.
@@ -75,14 +75,14 @@ func (o OtherLimit) say(Style) Text {
 	if o.Cause.Kind == limit.SchedulerThrottled {
 		return fill("This is {}: {}. {} The data holds no such event.", o.Cause.Kind, o.Cause.What, o.Cause.Advice)
 	}
-	return fill("This is no ECS rate limit but {}: {}. {} The data holds no such error.", o.Cause.Kind, o.Cause.What, o.Cause.Advice)
+	return fill("This is not an ECS rate limit. It is {}: {}. {} The data holds no such error.", o.Cause.Kind, o.Cause.What, o.Cause.Advice)
 }
 
 // OwnCause is what a text tells of, where the data has only refused calls or other causes of its kind.
 type OwnCause struct{ Cause *limit.Cause }
 
 func (o OwnCause) say(Style) Text {
-	return fill("By the text itself, {} ({}). {}", o.Cause.What, o.Cause.Kind, o.Cause.Advice)
+	return fill("The text itself says that {} ({}). {}", o.Cause.What, o.Cause.Kind, o.Cause.Advice)
 }
 
 // Suspect comes before a throttle that a text with no action or known ID could be about.
@@ -127,5 +127,5 @@ func (u Untraced) say(p Style) Text {
 type NoLoss struct{}
 
 func (NoLoss) say(Style) Text {
-	return plain("The data holds no lost launch. CloudTrail shows no task that failed to start; ECS's events and the output of describe-tasks do.")
+	return plain("The data holds no failed launch. CloudTrail does not record tasks that fail to start, so add ECS's task events or the output of aws ecs describe-tasks.")
 }

@@ -60,7 +60,7 @@ func notNow(d plan.Draw, times float64) string {
 	case d.Overloaded:
 		return fmt.Sprintf("It %s: %s already overloads %s.", what, traffic, d.Name)
 	}
-	return fmt.Sprintf("It %s: %s already uses all the refill of %s.", what, traffic, d.Name)
+	return fmt.Sprintf("It %s: %s already uses the whole refill rate of %s.", what, traffic, d.Name)
 }
 
 // planTime gives seconds, and for a long job also the minutes or hours that they make.
@@ -137,7 +137,7 @@ func (r PlanAdvice) sentence() string {
 	case r.Outcome == plan.TooManyLive && job.MaxPercent > 0 && job.Tasks+job.Pods == 0 && slowest.Kind == plan.VCPUCount:
 		return "Lower the maximum percent, or raise the limit."
 	case r.Outcome == plan.TooManyLive:
-		return fmt.Sprintf("Run them in waves of %d, or raise the limit. Given how long a task lives, the plan times the waves.", r.Running)
+		return fmt.Sprintf("Run them in waves of %d, or raise the limit. To see how long the waves take, give the duration of a task.", r.Running)
 	case r.Waves > 1 && r.Burst >= r.Running:
 		return fmt.Sprintf("Run %d waves of up to %s, starting a task as soon as one ends.", r.Waves, words.Count(r.Running, "task"))
 	case r.Waves > 1:
@@ -169,23 +169,23 @@ func (n PlanNote) sentence() string {
 	case plan.AlreadyTroubled:
 		return n.Limit.Name + " has been throttled or at risk without the job, which would make that worse."
 	case plan.ConfirmDefault:
-		return fmt.Sprintf("%s: %s is a default to confirm in Service Quotas.", n.Limit.Name, n.Limit.Limit)
+		return fmt.Sprintf("%s: the plan assumes the default, a %s. Confirm it in Service Quotas.", n.Limit.Name, burstAndRefill(n.Limit.Limit))
 	case plan.NoBurstKnown:
 		return fmt.Sprintf("%s: %s a second is AWS's default, with no burst published. Other users in the account share it.", n.Limit.Name, number(n.Limit.Limit.Refill))
 	case plan.LimitLower:
-		return fmt.Sprintf("%s is taken to be %s, the limit that fits its throttles.", n.Limit.Name, n.Limit.Limit)
+		return fmt.Sprintf("%s: the plan assumes a limit of %s, because that fits the throttles that were seen.", n.Limit.Name, n.Limit.Limit)
 	case plan.OtherLimitsHit:
 		return fmt.Sprintf("Present traffic already runs into other limits (%s), and the job may too: `headroom report` has the advice.", strings.Join(n.Kinds, ", "))
 	case plan.QuotaUnknown:
-		return fmt.Sprintf("The job needs %s vCPUs to run all at once, and the Fargate vCPU quota is not known: give it, or a live source.", number(n.Needs))
+		return fmt.Sprintf("The job needs %s vCPUs to run all at once, and the Fargate vCPU quota is not known. Give the quota, or add a live source to read it.", number(n.Needs))
 	case plan.UseUnknown:
-		return "The vCPUs in use are not known, so the whole quota is taken to be free."
+		return "The vCPUs in use are not known, so the plan assumes that the whole quota is free."
 	case plan.OldTasksHold:
 		return fmt.Sprintf("The tasks that the deploy replaces hold at least %s vCPUs, which count as in use.", number(n.Needs))
 	case plan.SizeUnknown:
 		return sizeUnknown(n)
 	case plan.SizeAssumed:
-		return fmt.Sprintf("The tasks are taken to be the smallest, of %v vCPUs. Fewer of larger ones fit: give their vCPUs.", plan.SmallestVCPU)
+		return fmt.Sprintf("The plan assumes the smallest tasks, of %v vCPUs each. If yours are larger, give their vCPUs, since fewer will fit.", plan.SmallestVCPU)
 	case plan.RollingWaves:
 		if n.Each == 0 {
 			return "The maximum percent leaves no room for a new task, so old ones must stop first. That wait is not counted."
@@ -209,9 +209,9 @@ func (n PlanNote) sentence() string {
 func sizeUnknown(n PlanNote) string {
 	text := fmt.Sprintf("The Fargate vCPU quota is %s, with %s left.", number(n.Quota), number(n.Left))
 	if n.Needs > n.Left {
-		return fmt.Sprintf("%s Even the smallest tasks would need %s, so they cannot all run at once: give their vCPUs and how long they live.", text, number(n.Needs))
+		return fmt.Sprintf("%s Even the smallest tasks would need %s, so they cannot all run at once. Give the tasks' vCPUs and duration to plan them in waves.", text, number(n.Needs))
 	}
-	return text + " Give the tasks' vCPUs to count it."
+	return text + " Give the tasks' vCPUs to check the job against it."
 }
 
 // JobMistake says what is wrong with a job. Name gives a field as the user knows it.
@@ -242,7 +242,7 @@ func JobMistake(m plan.Mistake, name func(plan.Field) string) string {
 	case plan.Lacks:
 		return fmt.Sprintf("%s needs %s", name(m.Field), either(m.Needs...))
 	case plan.UnknownAction:
-		return fmt.Sprintf("%s: action %q is in no known bucket", name(m.Field), m.Action)
+		return fmt.Sprintf("%s: action %q has no published limit", name(m.Field), m.Action)
 	case plan.Empty:
 	}
 	return "a plan needs a job: give " + either(plan.Tasks, plan.Services, plan.Pods, plan.Calls)

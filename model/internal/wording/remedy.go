@@ -23,7 +23,7 @@ type Incident struct {
 func (in Incident) say(p Style) Text {
 	d, verb := in.Diagnosis, "throttled"
 	if d != nil && d.Modelled {
-		verb = "would by the model have throttled"
+		verb = "is estimated to have throttled"
 	}
 	if d != nil && d.Unread {
 		verb += " at least"
@@ -32,9 +32,9 @@ func (in Incident) say(p Style) Text {
 	switch {
 	case d == nil:
 	case d.Share > 0:
-		text = fill("{}: {} took {} of the tokens", text, p.caller(d.Culprit), words.Percent(d.Share))
+		text = fill("{}. {} took {} of the tokens", text, p.caller(d.Culprit), words.Percent(d.Share))
 	default:
-		text = fill("{}: the data shows nobody taking its tokens", text)
+		text = fill("{}. The data does not show who took its tokens", text)
 	}
 	if len(in.Victims) > 0 {
 		// One that shares the blame would read as a bystander, so it is named only if there is none.
@@ -42,7 +42,7 @@ func (in Incident) say(p Style) Text {
 		text = fill("{}, and {} had {} throttled", text, p.caller(named), words.Count(d.Victims[named], "call"))
 	}
 	if len(in.Victims) > 1 {
-		text = fill("{} ({} too)", text, words.Count(len(in.Victims)-1, "other"))
+		text = fill("{}, as did {}", text, words.Count(len(in.Victims)-1, "other"))
 	}
 	return fill("{}{}.", text, harm(d, in.Run.Refused))
 }
@@ -53,9 +53,9 @@ func harm(d *diagnosis.Diagnosis, refused int) string {
 	case d == nil || !d.KnowsFailed:
 		return ""
 	case d.Failed == 0:
-		return "; retries seem to have saved every call"
+		return ". Retries seem to have saved every call"
 	}
-	return fmt.Sprintf("; about %d of the %d failed for good", d.Failed, refused)
+	return fmt.Sprintf(". About %d of the %d failed for good", d.Failed, refused)
 }
 
 // Remedy is changes that prevent an incident, or ease it.
@@ -76,14 +76,14 @@ func (r Remedy) say(p Style) Text {
 		w := changes{p, d.Callers, r.Bucket.Limit.Refill, d.InPart}
 		text = listed(w.all(r.Remedy.Changes)) + " " + r.effect()
 		if cost := w.cost(main); cost != "" && r.changesOneCaller() {
-			text += "; " + cost
+			text += ". " + capital(cost)
 		}
 	}
 	if r.First && main.NoSettingIn != "" {
-		text += fmt.Sprintf(" (no %s setting is enough)", main.NoSettingIn)
+		text += fmt.Sprintf(". No %s setting is enough to do this", main.NoSettingIn)
 	}
 	if r.First && d.Fitted.Capacity > 0 {
-		text += fmt.Sprintf(" (checked against %s, the limit that fits the data, not %s)", d.Fitted, r.Bucket.Limit)
+		text += fmt.Sprintf(". This was checked against a limit of %s, which fits the data better than %s", d.Fitted, r.Bucket.Limit)
 	}
 	return plain(text + ".")
 }
@@ -98,7 +98,7 @@ func (r Remedy) effect() string {
 	case r.Remedy.Partial:
 		throttled, failed := r.Remedy.After(r.Throttled)
 		if text = fmt.Sprintf("cuts the throttles from %d to about %d", r.Throttled, throttled); failed > 0 {
-			text += fmt.Sprintf(", with %s given up", words.Count(failed, "call"))
+			text += fmt.Sprintf(", with %s failing for good", words.Count(failed, "call"))
 		}
 	case r.Diagnosis.Rough || r.Diagnosis.MidStorm:
 		text = "should stop it"
@@ -107,7 +107,7 @@ func (r Remedy) effect() string {
 	case main.Unchecked && main.Kind == remedy.Caching:
 		text += ", if they do not change between runs"
 	case main.Unchecked:
-		text += ", if each now names one"
+		text += ", if each call now names only one"
 	case main.Step > 0:
 		text += fmt.Sprintf(", if each step takes %s or more", seconds(main.Step))
 	case main.Growing && main.Kind != remedy.Rate && !r.Remedy.Partial:
@@ -117,19 +117,19 @@ func (r Remedy) effect() string {
 }
 
 func (r Remedy) limit() string {
-	wanted, would, but := burstAndRefill(r.Diagnosis.Wanted), "hold this traffic as it is", ""
+	wanted, would, but := burstAndRefill(r.Diagnosis.Wanted), "carry this traffic unchanged", ""
 	switch left, _ := r.Remedy.After(r.Throttled); {
 	case r.Remedy.Partial && r.Remedy.Next != "":
 		would, but = "end its own throttles", fmt.Sprintf(", but %s would then throttle these calls", r.Remedy.Next)
 	case r.Remedy.Partial:
-		would, but = "hold most of this traffic", ", with about "+words.Count(left, "throttle")+" left"
+		would, but = "carry most of this traffic", ", with about "+words.Count(left, "throttle")+" left"
 	}
 	text := fmt.Sprintf("A %s for %s would %s", wanted, r.Bucket.Name, would)
 	if r.Diagnosis.NeedsQuota {
-		text = fmt.Sprintf("No change to a few callers is enough: ask AWS to raise %s from %s to a %s", r.Bucket.Name, r.Bucket.Limit, wanted)
+		text = fmt.Sprintf("Changing a few callers is not enough. Ask AWS to raise %s from %s to a %s", r.Bucket.Name, r.Bucket.Limit, wanted)
 	}
 	if text += but; r.Diagnosis.HeldBack {
-		text += "; adaptive retries hide some demand, so it may take more"
+		text += ". Adaptive retries hide some demand, so a higher limit may be needed"
 	}
 	return text
 }

@@ -96,7 +96,7 @@ func (w changes) one(c remedy.Change) string {
 	case remedy.Interval:
 		return w.interval(c)
 	case remedy.Concurrency:
-		return fmt.Sprintf("limiting %s to %s at once", who, number(c.Value))
+		return fmt.Sprintf("limiting %s to %s workers at once", who, number(c.Value))
 	case remedy.Batch:
 		caller := w.callers[c.Caller]
 		return fmt.Sprintf("batching %s into each of %s calls", words.Count(int(c.Value), remedy.Resource(caller.Action)), w.calls(caller))
@@ -131,7 +131,7 @@ func (w changes) rate(c remedy.Change) string {
 	}
 	over := ""
 	if times := c.Before / w.refill; times >= worthTelling {
-		over = fmt.Sprintf(", %s times the refill,", number(math.Round(times*2)/2))
+		over = fmt.Sprintf(", %s times the refill rate,", number(math.Round(times*2)/2))
 	}
 	return fmt.Sprintf("slowing %s from %s a second%s to %s", w.who(c), someCalls(c.Before), over, number(c.Value))
 }
@@ -155,7 +155,7 @@ func (w changes) interval(c remedy.Change) string {
 func (w changes) cost(c remedy.Change) string {
 	switch {
 	case c.MayBeRetries:
-		return "less would do if most of those calls are retries in a tight loop"
+		return "a smaller change would do if most of those calls are retries in a tight loop"
 	case c.Kind == remedy.Spread && c.Took > 0:
 		return lasts(c)
 	case c.Kind == remedy.Rate && c.Calls > 0:
@@ -167,15 +167,15 @@ func (w changes) cost(c remedy.Change) string {
 	case c.Kind == remedy.Rate && c.Before > c.Value:
 		return words.Percent(1-c.Value/c.Before) + " of its calls must then wait or be dropped"
 	case c.Kind == remedy.Interval && c.Pollers == 1:
-		return fmt.Sprintf("it would ask the same thing %s times a second if let", number(math.Round(1/c.Before)))
+		return fmt.Sprintf("unthrottled, it repeats the same request %s times a second", number(math.Round(1/c.Before)))
 	case c.Kind == remedy.Interval:
 		return fmt.Sprintf("changes are then seen up to %s later", seconds(math.Ceil(c.Value-c.Before-0.5)))
 	case c.Kind == remedy.Concurrency:
 		return "the rest then wait their turn"
 	case c.Kind == remedy.Caching && !c.Unchecked:
-		return "a revision never changes"
+		return "that is safe, because a revision never changes"
 	case c.Adaptive:
-		return "its calls then wait in the client, which they must share"
+		return "its calls then wait in the SDK client, so they must all share one client"
 	}
 	return ""
 }
@@ -198,7 +198,7 @@ func lasts(c remedy.Change) string {
 	if takesAsLong(c) {
 		return fmt.Sprintf("it then takes %s, against about %s now with its retries", seconds(c.Value), seconds(c.Took))
 	}
-	return fmt.Sprintf("that is %s a second, where it now takes about %s", someCalls(float64(c.Calls)/c.Value), seconds(c.Took))
+	return fmt.Sprintf("that is %s a second, and the run now takes about %s", someCalls(float64(c.Calls)/c.Value), seconds(c.Took))
 }
 
 // takesAsLong reports whether throttling already draws a burst out for about as long as a spread would.
@@ -212,7 +212,7 @@ func seconds(s float64) string { return number(s) + " s" }
 
 // listed joins phrases with commas and a last "and", and begins them with a capital.
 func listed(phrases []string) string {
-	phrases[0] = strings.ToUpper(phrases[0][:1]) + phrases[0][1:]
+	phrases[0] = capital(phrases[0])
 	last := len(phrases) - 1
 	if last == 0 {
 		return phrases[0]

@@ -24,39 +24,39 @@ func TestRemedies(t *testing.T) {
 		want   string
 	}{
 		{remedy: remedy.Remedy{Changes: changes{{Kind: remedy.Spread, Value: 12, Calls: 300, Took: 2, Period: 30, Growing: true}}},
-			want: "Spreading proxy's 300-call sweep evenly over 12 s stops it until it grows further; that is 25 calls a second, where it now takes about 2 s."},
+			want: "Spreading proxy's 300-call sweep evenly over 12 s stops it until it grows further. That is 25 calls a second, and the run now takes about 2 s."},
 		{remedy: remedy.Remedy{Changes: changes{{Kind: remedy.Spread, Value: 150, Calls: 3000, MayBeRetries: true}}},
-			want: "Spreading proxy's 3000-call burst evenly over 150 s stops it; less would do if most of those calls are retries in a tight loop."},
+			want: "Spreading proxy's 3000-call burst evenly over 150 s stops it. A smaller change would do if most of those calls are retries in a tight loop."},
 		{remedy: remedy.Remedy{Changes: changes{{Kind: remedy.Spread, Value: 50, Calls: 900, Took: 45}}},
-			want: "Pacing proxy's 900-call burst at an even 18 calls a second stops it; it then takes 50 s, against about 45 s now with its retries."},
+			want: "Pacing proxy's 900-call burst at an even 18 calls a second stops it. It then takes 50 s, against about 45 s now with its retries."},
 		{remedy: remedy.Remedy{Changes: changes{{Kind: remedy.Rate, Value: 18, Before: 100}}},
-			want: "Slowing proxy from 100 calls a second, 5 times the refill, to 18 stops it; 82% of its calls must then wait or be dropped."},
+			want: "Slowing proxy from 100 calls a second, 5 times the refill rate, to 18 stops it. 82% of its calls must then wait or be dropped."},
 		{remedy: remedy.Remedy{Changes: changes{{Kind: remedy.Rate, Value: 18, Before: 100, Waits: true}}},
 			doubt: func(d *diagnosis.Diagnosis) { d.Rough = true },
-			want:  "Pacing proxy at 18 calls a second should stop it; its calls then wait their turn, as they now wait for retries."},
+			want:  "Pacing proxy at 18 calls a second should stop it. Its calls then wait their turn, as they now wait for retries."},
 		{remedy: remedy.Remedy{Changes: changes{{Kind: remedy.Rate, Value: 9, Calls: 300, Period: 15}}},
 			doubt: func(d *diagnosis.Diagnosis) { d.Fitted = quotas.Limit{Capacity: 10, Refill: 10} },
-			want: "Pacing proxy at 9 calls a second stops it; its 300 calls then take 34 s, which is longer than the 15 s between its runs" +
-				" (checked against 10/10, the limit that fits the data, not 100/20)."},
+			want: "Pacing proxy at 9 calls a second stops it. Its 300 calls then take 34 s, which is longer than the 15 s between its runs" +
+				". This was checked against a limit of 10/10, which fits the data better than 100/20."},
 		{remedy: remedy.Remedy{Changes: changes{{Kind: remedy.Interval, Value: 10, Before: 6, Pollers: 180, Setting: delay}}},
-			want: "Having proxy's 180 or so pollers each ask every 10 s instead of every 6 s (Airflow: waiter_delay 10) stops it; changes are then seen up to 4 s later."},
+			want: "Having proxy's 180 or so pollers each ask every 10 s instead of every 6 s (Airflow: waiter_delay 10) stops it. Changes are then seen up to 4 s later."},
 		{remedy: remedy.Remedy{Changes: changes{{Kind: remedy.Interval, Value: 21, Before: 15, Pollers: 270, FixedDelay: true}}},
-			want: "Having proxy's 270 or so pollers each ask every 21 s instead of every 15 s (in a loop of their own, as aws ecs wait has no such setting) stops it;" +
-				" changes are then seen up to 6 s later."},
+			want: "Having proxy's 270 or so pollers each ask every 21 s instead of every 15 s (in a loop of their own, as aws ecs wait has no such setting) stops it." +
+				" Changes are then seen up to 6 s later."},
 		{remedy: remedy.Remedy{Changes: changes{{Kind: remedy.Batch, Value: 10, Setting: remedy.Setting{Tool: "AWS CLI", Name: "--services", Value: "10", Lists: true}}, {Kind: remedy.Stagger, Caller: 1, Value: 5}}},
 			want: "Batching 10 services into each of proxy's DescribeServices calls (AWS CLI: --services with 10 names) and starting cron-a 5 s later stops it."},
 		{remedy: remedy.Remedy{Changes: changes{{Kind: remedy.Stagger, Value: 3}, {Kind: remedy.Stagger, Caller: 1, Value: 6}, {Kind: remedy.Stagger, Caller: 2, Value: 9}}},
 			want: "Staggering proxy, cron-a and 1 other to start 3 s to 9 s later, in even steps, stops it."},
 		{remedy: remedy.Remedy{Partial: true, Throttled: 0.1, Failed: 0.01, Changes: changes{{Kind: remedy.Backoff, Adaptive: true, Setting: remedy.Setting{Name: "AWS_RETRY_MODE", Value: "adaptive"}}}},
-			want: "Switching proxy to adaptive retries (AWS_RETRY_MODE=adaptive) cuts the throttles from 200 to about 20, with 2 calls given up; its calls then wait in the client, which they must share."},
+			want: "Switching proxy to adaptive retries (AWS_RETRY_MODE=adaptive) cuts the throttles from 200 to about 20, with 2 calls failing for good. Its calls then wait in the SDK client, so they must all share one client."},
 		{remedy: remedy.Remedy{Partial: true, Next: "Fargate RunTask", Changes: changes{{Kind: remedy.Limit}}},
 			want: "A burst of 300 and a refill of 20 a second for Service read would end its own throttles, but Fargate RunTask would then throttle these calls."},
 		{remedy: remedy.Remedy{Partial: true, Throttled: 0.1, Changes: changes{{Kind: remedy.Limit}}},
-			want: "A burst of 300 and a refill of 20 a second for Service read would hold most of this traffic, with about 20 throttles left."},
+			want: "A burst of 300 and a refill of 20 a second for Service read would carry most of this traffic, with about 20 throttles left."},
 		{remedy: remedy.Remedy{Changes: changes{{Kind: remedy.Concurrency, Value: 18, Step: 1}}},
-			want: "Limiting proxy to 18 at once stops it, if each step takes 1 s or more; the rest then wait their turn."},
+			want: "Limiting proxy to 18 workers at once stops it, if each step takes 1 s or more. The rest then wait their turn."},
 		{remedy: remedy.Remedy{Changes: changes{{Kind: remedy.Limit}}}, doubt: func(d *diagnosis.Diagnosis) { d.NeedsQuota = true },
-			want: "No change to a few callers is enough: ask AWS to raise Service read from 100/20 to a burst of 300 and a refill of 20 a second."},
+			want: "Changing a few callers is not enough. Ask AWS to raise Service read from 100/20 to a burst of 300 and a refill of 20 a second."},
 	}
 	for _, tt := range tests {
 		own := d

@@ -33,9 +33,9 @@ func (a AllClear) say(Style) Text {
 	case a.ClearAhead == 0:
 		return plain(text + ".")
 	case a.Seen < a.ClearAhead*9/10: // an export of ten minutes is a few seconds short of them
-		return fill("{}. None is expected to be in the next {}, but a window of {} misses jobs that run less often.", text, duration(a.ClearAhead), duration(a.Seen))
+		return fill("{}. No throttling is expected in the next {}. That rests on only {} of data, so it misses jobs that run less often.", text, duration(a.ClearAhead), duration(a.Seen))
 	}
-	return fill("{}. None is expected to be in the next {}.", text, duration(a.ClearAhead))
+	return fill("{}. No throttling is expected in the next {}.", text, duration(a.ClearAhead))
 }
 
 // Idle is a board with no traffic.
@@ -50,7 +50,7 @@ func (i Idle) say(p Style) Text {
 	if i.Chosen {
 		buckets = "the chosen buckets"
 	}
-	return fill("No call drew on {} {}{}.", buckets, p.during(span.New(min(i.From, i.Moment.Until-1), i.Moment.Until)), i.Moment.awaited())
+	return fill("No call used {} {}{}.", buckets, p.during(span.New(min(i.From, i.Moment.Until-1), i.Moment.Until)), i.Moment.awaited())
 }
 
 // Moment is the time that a verdict speaks for.
@@ -71,14 +71,14 @@ func (m Moment) awaited() string {
 	} else if awaited > 2*time.Minute {
 		awaited = awaited.Round(time.Minute)
 	}
-	return "; calls of the last " + duration(awaited) + " may still be on their way"
+	return ". AWS may not have delivered the calls of the last " + duration(awaited) + " yet"
 }
 
 // CarriedMore is a bucket that admitted more than its limit allows.
 type CarriedMore struct{ Bucket quotas.Bucket }
 
 func (c CarriedMore) say(Style) Text {
-	return fill("{} carried more than its assumed limit allows.", c.Bucket.Name)
+	return fill("{} accepted more calls than its assumed limit allows.", c.Bucket.Name)
 }
 
 // AtRisk is a bucket that may throttle. Without a note, the reason follows in a sentence of its own.
@@ -118,11 +118,11 @@ func (m MeanFromTotals) say(Style) Text {
 	trend := ""
 	switch {
 	case m.Trend >= worthTelling*m.Refill:
-		trend = fmt.Sprintf(", rising by %s/s each minute", number(m.Trend))
+		trend = fmt.Sprintf(" The average rises by %s/s each minute.", number(m.Trend))
 	case m.Trend <= -worthTelling*m.Refill:
-		trend = fmt.Sprintf(", falling by %s/s each minute", number(-m.Trend))
+		trend = fmt.Sprintf(" The average falls by %s/s each minute.", number(-m.Trend))
 	}
-	return fill("Minute totals give a mean of {}/s against a refill of {}/s{}, and show no throttles or callers.", number(m.Mean), number(m.Refill), trend)
+	return fill("CloudWatch's totals average {}/s, and the refill rate is {}/s.{} Totals do not show throttles or callers.", number(m.Mean), number(m.Refill), trend)
 }
 
 // NotKnown is a bucket, or with none all of ECS, whose state is unknown.
@@ -135,7 +135,7 @@ func (n NotKnown) say(Style) Text {
 	if n.Bucket == nil {
 		return fill("It is not known whether ECS is throttling: {}.", n.Note)
 	}
-	return fill("{} is unknown: {}.", n.Bucket.Name, n.Note)
+	return fill("It is not known whether {} is throttling: {}.", n.Bucket.Name, n.Note)
 }
 
 // PartlyKnown is a board of which some buckets are unknown, and the rest are fine.
@@ -168,24 +168,24 @@ func (u UnmappedThrottles) say(p Style) Text {
 	if u.OtherActions > 0 {
 		others = " and " + words.Count(u.OtherActions, "other action")
 	}
-	why := "and does not say which limit that draws on"
+	why := "AWS does not publish which limit applies"
 	if u.Listed.Name != "" {
-		why = fmt.Sprintf("most likely under its quota %s (%s), whose actions it does not list", u.Listed.Name, u.Listed.Limit)
+		why = fmt.Sprintf("The limit is probably the quota %s (%s), but AWS does not list that quota's actions", u.Listed.Name, u.Listed.Limit)
 	}
-	return fill("AWS throttled {} to {}{}, last at {}, {}. Slow down {}, which made {} of the {} calls.",
+	return fill("AWS throttled {} to {}{}, last at {}. {}. Slow down {}, which made {} of the {} calls.",
 		words.Count(u.Throttled, "call"), action, others, p.clock(u.Last), why, p.caller(u.Busiest), words.Percent(u.Share), action)
 }
 
 // NoFeedYet is a live run that has heard nothing.
 type NoFeedYet struct{}
 
-func (NoFeedYet) say(Style) Text { return plain("No feed has answered yet.") }
+func (NoFeedYet) say(Style) Text { return plain("No source has answered yet.") }
 
 // OutsideInput is a window that misses the data.
 type OutsideInput struct{ Input span.Interval }
 
 func (o OutsideInput) say(p Style) Text {
-	return fill("The window holds no data: the input runs from {} to {}.", p.stamp(o.Input.From), p.stamp(o.Input.To))
+	return fill("There is no data in the window: the input runs from {} to {}. Change --since or --until.", p.stamp(o.Input.From), p.stamp(o.Input.To))
 }
 
 // NoCalls is input without ECS calls, or with none in the Regions that were asked for.
@@ -193,7 +193,7 @@ type NoCalls struct{ Asked, Found []string }
 
 func (n NoCalls) say(p Style) Text {
 	if len(n.Found) == 0 {
-		return plain("The input holds no ECS calls, so it says nothing of throttling.")
+		return plain("The input holds no ECS calls, so it cannot show throttling. Export CloudTrail events whose source is ecs.amazonaws.com.")
 	}
 	return fill("The input holds no ECS calls in {}. It has records from {}.",
 		p.Privacy.Text(strings.Join(n.Asked, " or ")), p.Privacy.Text(strings.Join(n.Found, ", ")))
@@ -232,12 +232,12 @@ func (r PartlyRead) say(Style) Text {
 	if r.MinutesOver == 0 {
 		return plain("Only part of it was read, so there may have been more.")
 	}
-	return fill("Only part of it was read; the rest is from CloudWatch's totals, which show {} over the limit.", words.Count(r.MinutesOver, "minute"))
+	return fill("Only part of it was read. For the rest, CloudWatch's totals show {} over the limit.", words.Count(r.MinutesOver, "minute"))
 }
 
-// StillThrottling is the forecast for a bucket that was refusing calls when its data ended.
+// StillThrottling is the forecast for a bucket that was throttling calls when its data ended.
 type StillThrottling int64
 
 func (s StillThrottling) say(p Style) Text {
-	return fill("It was still throttling at {}, where the data ends; expect that to go on.", p.clock(int64(s)))
+	return fill("It was still throttling when the data ends, at {}. Expect that to go on.", p.clock(int64(s)))
 }

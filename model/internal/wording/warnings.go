@@ -37,19 +37,19 @@ const (
 func (f FeedStatus) say(p Style) Text {
 	name, detail := p.Privacy.Text(f.Name), p.Privacy.Text(f.Detail)
 	if f.Trouble == FeedWorks {
-		return fill("The {} feed: {}", name, detail)
+		return fill("The {} source: {}", name, detail)
 	}
 	phrase := map[FeedTrouble]string{
 		FeedLoading: "is still loading (" + words.Percent(f.Progress) + ")",
-		FeedBehind:  "cannot keep up", FeedStale: "is stale", FeedDenied: "is denied",
+		FeedBehind:  "cannot keep up", FeedStale: "has stopped delivering data", FeedDenied: "was denied access",
 	}[f.Trouble]
 	if f.Profile != "" {
 		phrase = "of profile " + p.Privacy.Text(f.Profile) + " " + phrase
 	}
 	if detail == "" {
-		return fill("The {} feed {}.", name, phrase)
+		return fill("The {} source {}.", name, phrase)
 	}
-	return fill("The {} feed {}. {}", name, phrase, detail)
+	return fill("The {} source {}. {}", name, phrase, detail)
 }
 
 // SilentSince is a feed that has stopped sending, and when it last did.
@@ -63,14 +63,14 @@ func (s SilentSince) say(p Style) Text {
 type Gap struct{ Span span.Interval }
 
 func (g Gap) say(p Style) Text {
-	return fill("There is a gap in the calls from {} to {}; figures leave out what happened then, or take it from minute totals.", p.stamp(g.Span.From), p.stamp(g.Span.To))
+	return fill("The calls from {} to {} were not read. For that gap, the figures have only CloudWatch's totals, if any.", p.stamp(g.Span.From), p.stamp(g.Span.To))
 }
 
 // MoreGaps counts the gaps that are not named.
 type MoreGaps int
 
 func (n MoreGaps) say(Style) Text {
-	return fill("There are {} in the calls.", words.Count(int(n), "more gap"))
+	return fill("The data has {}.", words.Count(int(n), "more gap"))
 }
 
 // CannotLookBack is the time from which clients' own reports are shown.
@@ -84,21 +84,21 @@ func (c CannotLookBack) say(p Style) Text {
 type OnlyTotals struct{}
 
 func (OnlyTotals) say(Style) Text {
-	return plain("Only minute totals are known, which show no burst, throttle, caller or launch.")
+	return plain("Only CloudWatch's totals by minute are known. They do not show bursts, throttles, callers or launches. Add CloudTrail's records to see those.")
 }
 
 // LowShare is the share of CloudWatch's count that the feeds show.
 type LowShare float64
 
 func (s LowShare) say(Style) Text {
-	return fill("The feeds show only {} of the calls that CloudWatch counted.", words.Percent(float64(s)))
+	return fill("The sources show only {} of the calls that CloudWatch counted, so the buckets may be emptier than they look.", words.Percent(float64(s)))
 }
 
 // OnlyEvents is saved data with ECS's events and no API call.
 type OnlyEvents struct{}
 
 func (OnlyEvents) say(Style) Text {
-	return plain("The data has ECS's events and no API calls, so it cannot show a throttled call. Add CloudTrail's records of the same time.")
+	return plain("The data has ECS's events but no API calls, so it cannot show a throttled call. Add CloudTrail's records for the same time.")
 }
 
 // UnclearLaunches counts RunTask calls whose records do not show what they launched.
@@ -112,14 +112,15 @@ func (n UnclearLaunches) say(Style) Text {
 type UnnamedLaunches int
 
 func (n UnnamedLaunches) say(Style) Text {
-	return fill("Tasks may count twice, since {} had no response to match with task events.", words.Count(int(n), "RunTask call"))
+	return fill("Some tasks may be counted twice: {} had no response in the data, so their tasks cannot be matched with ECS's task events.", words.Count(int(n), "RunTask call"))
 }
 
 // DoubtfulDefault is a bucket in use whose limit AWS states in two ways.
 type DoubtfulDefault struct{ Bucket quotas.Bucket }
 
 func (d DoubtfulDefault) say(Style) Text {
-	return fill("{} is taken to be {}, a default on which AWS's pages disagree; confirm it in Service Quotas.", d.Bucket.Name, d.Bucket.Limit)
+	return fill("The limit of {} is assumed to be a {}, but AWS's pages disagree on this default. Confirm it in Service Quotas.",
+		d.Bucket.Name, burstAndRefill(d.Bucket.Limit))
 }
 
 // About is a finding that needs its bucket named.
@@ -134,7 +135,7 @@ func (a About) say(p Style) Text { return fill("{}: {}", a.Bucket.Name, a.Findin
 type UnheardOf struct{}
 
 func (UnheardOf) say(Style) Text {
-	return fill("No source shows any call of it. If it uses ECS, give it a source of its own; if not, --source cloudwatch shows that.")
+	return fill("No source shows any call here. If ECS is in use here, add a source that covers it. To confirm that it is not, add --source cloudwatch.")
 }
 
 // Malformed counts the records and files that could not be read.
@@ -148,28 +149,28 @@ func (n Malformed) say(Style) Text {
 type TooLate int
 
 func (n TooLate) say(Style) Text {
-	return fill("{} came too late to be told from repeats, and went uncounted.", words.Count(int(n), "call"))
+	return fill("{} arrived too late to be checked for duplicates, and went uncounted.", words.Count(int(n), "call"))
 }
 
 // InputEnds is the end of saved data that stops well before the window does.
 type InputEnds int64
 
 func (e InputEnds) say(p Style) Text {
-	return fill("The input ends at {}; nothing is known of the time after that.", p.stamp(int64(e)))
+	return fill("The input ends at {}. Nothing is known of the time after that.", p.stamp(int64(e)))
 }
 
 // LoneRecord is the time of a record that lies far from the rest.
 type LoneRecord int64
 
 func (l LoneRecord) say(p Style) Text {
-	return fill("A lone record at {} lies far from the rest. Check its source, or leave it out with --since or --until.", p.stamp(int64(l)))
+	return fill("A lone record at {} is far in time from all the others. Check where it came from, or leave it out with --since or --until.", p.stamp(int64(l)))
 }
 
 // EndsEarly is the end of one account and Region's saved data, where that of others goes on.
 type EndsEarly int64
 
 func (e EndsEarly) say(p Style) Text {
-	return fill("Its records end at {}, so it is judged as of then.", p.stamp(int64(e)))
+	return fill("The records for this account and Region end at {}, so its state is as of then.", p.stamp(int64(e)))
 }
 
 // Unread is the buckets that are unknown for want of calls, on a board where others were read.
@@ -177,7 +178,7 @@ type Unread []string
 
 func (u Unread) say(Style) Text {
 	const named = 4
-	return fill("Not read whole, and so unknown: {}.", firstFew(u, named, "other bucket"))
+	return fill("Not all calls were read for these buckets, so their state is unknown: {}.", firstFew(u, named, "other bucket"))
 }
 
 // KindOf returns a key that warnings share if they differ only in their times and figures.
@@ -188,15 +189,15 @@ func KindOf(f Finding) string {
 	return fmt.Sprintf("%T", f)
 }
 
-// SetAside is a board that only clients' own reports show, and that has no say in the overall state.
-type SetAside struct{ OtherEndpoint, Throttled bool }
+// Excluded is a board that only clients' own reports show, and that has no say in the overall state.
+type Excluded struct{ OtherEndpoint, Throttled bool }
 
-func (s SetAside) say(Style) Text {
+func (s Excluded) say(Style) Text {
 	switch {
 	case s.OtherEndpoint && s.Throttled:
-		return plain("Clients were throttled here. It is not the account's endpoint, so the overall state leaves it out.")
+		return plain("Clients were throttled at this endpoint. It is not the account's ECS endpoint, so the overall state leaves it out.")
 	case s.OtherEndpoint:
-		return plain("Clients called this endpoint. It is not the account's, so the overall state leaves it out.")
+		return plain("Clients called this endpoint. It is not the account's ECS endpoint, so the overall state leaves it out.")
 	}
-	return plain("Only clients that opted in are seen here, and they show no trouble. The overall state leaves it out.")
+	return plain("Only clients with client-side monitoring turned on are seen here, and they show no trouble. The overall state leaves it out.")
 }

@@ -36,33 +36,33 @@ func TestFindingsAreWordedInTheReadersZone(t *testing.T) {
 				Call: call.Profile{Action: "ListServices", Caller: call.Caller{Principal: "app"}, Outcome: call.Throttled}, At: noon.Unix(),
 				Bucket: &read, Second: level.BucketSecond{Demand: 25, Observed: 5, Lowest: 0.8},
 			},
-			"ListServices by app at 2026-05-04T14:00:00+02:00 was throttled: in that second Service read (service-read) was asked for 25 tokens, " +
-				"refused 5 calls and fell to about 0 of 100.",
+			"ListServices by app at 2026-05-04T14:00:00+02:00 was throttled. In that second, Service read (service-read) was asked for 25 tokens, " +
+				"throttled 5 calls and fell to about 0 of 100 tokens.",
 		},
-		{PartlyKnown{read, NoData, 1, 21}, "It is not known whether Service read and 1 other bucket are throttling: no data. No limit was hit in the remaining 21 buckets."},
+		{PartlyKnown{read, NoData, 1, 21}, "It is not known whether Service read and 1 other bucket are throttling: there is no data. No limit was hit in the remaining 21 buckets."},
 		{
 			Incident{
 				Bucket: read, Run: level.Incident{Span: span.New(noon.Unix(), noon.Unix()+1), Refused: 181}, Victims: []call.Caller{deploy},
 				Diagnosis: &diagnosis.Diagnosis{Victims: map[call.Caller]int{deploy: 12}, Failed: 21, KnowsFailed: true},
 			},
-			"Service read throttled 181 calls at 14:00:00 EET: the data shows nobody taking its tokens, and deploy had 12 calls throttled; " +
-				"about 21 of the 181 failed for good.",
+			"Service read throttled 181 calls at 14:00:00 EET. The data does not show who took its tokens, and deploy had 12 calls throttled. " +
+				"About 21 of the 181 failed for good.",
 		},
 		{AtRisk{Bucket: read}, "Service read is at risk."},
-		{AtRisk{read, NoData}, "Service read is at risk: no data."},
+		{AtRisk{read, NoData}, "Service read is at risk: there is no data."},
 		{SilentSince(noon.Unix()), "It has not answered since 14:00:00 EET."},
 		{SilentSince(yesterday.Unix()), "It has not answered since " + eastern.Calendar.Dated(yesterday) + " EET."},
 		{Drains{forecast.Recurrence{Period: 90 * 60}}, "drains it every 90 minutes"},
 		{Drains{forecast.Recurrence{Period: 24*3600 + 50}}, "drains it every 24 hours"},
 		{Drains{forecast.Recurrence{Period: 7 * 24 * 3600}}, "drains it every 7 days"},
-		{InputEnds(noon.Unix()), "The input ends at 2026-05-04T14:00:00+02:00; nothing is known of the time after that."},
+		{InputEnds(noon.Unix()), "The input ends at 2026-05-04T14:00:00+02:00. Nothing is known of the time after that."},
 		{
 			Problem{Problem: launch.Problem{Form: launch.RequestRefused, Action: "RunTask", Count: 1, Last: noon.Unix(), Cause: limit.Of("RESOURCE:CPU")}},
-			"1 RunTask call was refused: no container instance had room (host-capacity, last at 14:00:00 EET).",
+			"1 RunTask request was refused: no container instance had room (host-capacity, last at 14:00:00 EET).",
 		},
 		{
 			Problem{Problem: launch.Problem{Group: "family:{}", Count: 2, Last: noon.Unix(), Example: "bad\x1b {}."}},
-			"2 of {}'s tasks failed to start, last at 14:00:00 EET, for a reason that is no known limit: “bad\ufffd {}”.",
+			"2 of {}'s tasks failed to start, last at 14:00:00 EET, for a reason that is not a known limit: “bad\ufffd {}”.",
 		},
 	} {
 		if got := eastern.Say(c.finding).String(); got != c.want {
