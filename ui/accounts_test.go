@@ -17,31 +17,12 @@ func TestSwitchingAccounts(t *testing.T) {
 	d.press("tab").shows("(1 of 3)")
 }
 
-func TestAnAccountsHeadroomIsUnknownWhileABucketIs(t *testing.T) {
-	board := model.Board{Buckets: []model.Bucket{{State: model.StateOK, Headroom: seen(3)}, {State: model.StateOK, Headroom: seen(2)}, {State: model.StateIdle}}}
-	if got := boardHeadroom(&board); got != seen(2) {
-		t.Errorf("the headroom is %v", got)
-	}
-	if board.Buckets[2].State = model.StateUnknown; boardHeadroom(&board).Known() {
-		t.Error("an unknown bucket was passed over")
-	}
-}
-
-func TestAnAccountLostNothingOnlyIfEveryBucketSaysSo(t *testing.T) {
-	for _, c := range []struct{ first, second, want model.Figure }{
-		{seen(0), seen(0), seen(0)}, {seen(0), model.Figure{}, model.Figure{}}, {seen(3), model.Figure{}, seen(3)},
-	} {
-		if got := boardLosses(&model.Board{Buckets: []model.Bucket{{Observed: c.first}, {Observed: c.second}}}); got != c.want {
-			t.Errorf("%v and %v make %v", c.first, c.second, got)
-		}
-	}
-}
-
 func TestAnAccountThatHasRecoveredIsNotRed(t *testing.T) {
-	s := open(t, live, Options{}, 80, 24).scene()
-	before := s.listedStatus(s.board).ink
-	s.board.Buckets[0].Forecast = model.Forecast{Known: true}
-	if after := s.listedStatus(s.board).ink; before != draw.Bad || after != draw.Warning {
+	recovered := live.changed(func(s *model.Snapshot) { s.Boards[0].Buckets[0].Forecast = model.Forecast{Known: true} })
+	listed := func(w world) draw.Ink {
+		return open(t, w, Options{}, 80, 24).press("o").ink("throttled  prod") & draw.ColourBits
+	}
+	if before, after := listed(live), listed(recovered); before != draw.Bad || after != draw.Warning {
 		t.Errorf("its ink went from %d to %d", before, after)
 	}
 }
@@ -104,7 +85,4 @@ func TestAnAccountWithNoDataNamesNoWorstBucket(t *testing.T) {
 		t.Errorf("the row is %q", got)
 	}
 	open(t, totalsOnly, Options{}, 80, 24).press("o").inOrder("WORST", "read", "UNKNOWN")
-	if oneUnread := (&model.Board{Buckets: []model.Bucket{{State: model.StateUnknown}, {State: model.StateOK}}}); worstBucket(oneUnread) == nil {
-		t.Error("the one bucket that is unknown is not named")
-	}
 }

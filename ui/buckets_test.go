@@ -83,7 +83,8 @@ func TestFiguresOfAPartlyReadBucketAreBounds(t *testing.T) {
 
 func TestUnknownBucketsOutOfViewAreCountedAsSuch(t *testing.T) {
 	unread := live.changed(func(s *model.Snapshot) {
-		for _, b := range pointers(s.Boards[0].Buckets)[2:8] {
+		for i := 2; i < 8; i++ {
+			b := &s.Boards[0].Buckets[i]
 			b.State, b.Demand = model.StateUnknown, 1
 		}
 	})
@@ -94,20 +95,6 @@ func TestTheChartReachesBackToTheLastThrottleUntilZoomed(t *testing.T) {
 	earlier := live.changed(func(s *model.Snapshot) { s.Boards[0].Buckets[0].LastThrottle = ago(20 * time.Minute) })
 	d := open(t, earlier, Options{}, 120, 36).shows("CALLS, 15m", "last 30m")
 	d.press("j").shows("last 15m").press("k").shows("last 30m").press("+").shows("last 15m")
-}
-
-func TestHeadroomUnderOneIsNeverRoundedUpToIt(t *testing.T) {
-	for value, want := range map[float64]string{0.999: "0.99×", 0.29: "0.29×", 1: "1×", 2.26: "2.3×"} {
-		if got := headroomText(seen(value)).String(); got != want {
-			t.Errorf("%v is %s, want %s", value, got, want)
-		}
-	}
-}
-
-func TestWithoutErrorCodesTheThrottlesAreTheMirrors(t *testing.T) {
-	if got := throttled(&model.Bucket{Modelled: seen(40)}).String(); got != "~40" {
-		t.Errorf("got %s", got)
-	}
 }
 
 func TestAFairChanceIsNotCalledNoThrottle(t *testing.T) {

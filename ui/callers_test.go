@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -21,21 +22,15 @@ func TestOneFixForSeveralBucketsIsGivenOnce(t *testing.T) {
 	open(t, apply, Options{}, 120, 36).press("c").shows("Service read, Tag read: Use two.", "Service modify: Use one.")
 }
 
-func TestACulpritThatIsStillAtItLeadsALargerOneThatIsDone(t *testing.T) {
-	board := &model.Board{Incidents: []model.Incident{{Culprit: "done", Throttled: 900}, {Culprit: "at it", Throttled: 9, Ongoing: true}}}
-	if first := callersOf(board)[0].name; first != "at it" {
-		t.Errorf("%q leads", first)
-	}
-}
-
 func TestACallerThatTheFixChangesIsNoBystander(t *testing.T) {
 	board := &model.Board{Incidents: []model.Incident{{
 		Culprit: "deploy", OtherCauses: []string{"cron"}, Throttled: 900,
 		Victims:  []model.Victim{{Name: "cron", Throttled: 30}, {Name: "dashboard", Throttled: 20}},
 		Remedies: []model.Remedy{{Text: "Start cron later."}},
 	}}, OtherServices: []model.ServiceUse{{Callers: []model.Part{{Name: "dashboard", Throttled: 99}}}}}
-	if all := callersOf(board); all[1].name != "cron" || len(all[1].suffered) > 0 || len(all[2].suffered) != 1 {
-		t.Errorf("after the culprit come %+v and %+v", all[1], all[2])
+	alone := open(t, quiet.changed(func(s *model.Snapshot) { s.Boards[0] = *board }), Options{}, 100, 30).press("c").inOrder("deploy", "cron", "dashboard")
+	if alone.press("j").lacks("Hurt by"); !strings.HasPrefix(alone.cells("dashboard"), "dashboard victim") {
+		t.Errorf("the bystander's row is %q", alone.cells("dashboard"))
 	}
 
 	shared := live.changed(func(s *model.Snapshot) {

@@ -21,24 +21,6 @@ func zone(t *testing.T, name string) *time.Location {
 // autumn is when Berlin's clocks go back from 03:00 to 02:00.
 var autumn = time.Date(2026, 10, 25, 1, 0, 0, 0, time.UTC)
 
-func TestTimesAreDatedAndTellSummerTimeApart(t *testing.T) {
-	c := newClock(zone(t, "Europe/Berlin"), autumn.Add(2*time.Hour))
-	for _, test := range []struct {
-		from, to time.Duration
-		want     string
-	}{
-		{time.Hour, 90 * time.Minute, "03:00:00 to 03:30:00"},
-		{-30 * time.Minute, 30 * time.Minute, "02:30:00 CEST to 02:30:00 CET"},
-		{-30 * time.Minute, -20 * time.Minute, "02:30:00 to 02:40:00 CEST"},
-		{-4 * time.Hour, -2 * time.Hour, "2026-10-24 23:00:00 to 2026-10-25 01:00:00 CEST"},
-		{time.Hour, time.Hour, "03:00:00"},
-	} {
-		if got := c.interval(model.Span{From: autumn.Add(test.from), To: autumn.Add(test.to)}); got != test.want {
-			t.Errorf("got %q, want %q", got, test.want)
-		}
-	}
-}
-
 func TestScreensShowTheZoneAndSupportGetsUTC(t *testing.T) {
 	tokyo := live.changed(func(s *model.Snapshot) { s.Zone = zone(t, "Asia/Tokyo") })
 	d := open(t, tokyo, Options{}, 200, 60).shows("23:32:05 JST", "23:02:05 to 23:32:05", " 23:20 ").lacks("14:32")

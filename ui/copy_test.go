@@ -36,7 +36,7 @@ func TestSaveExportsTheWindowOnScreenWithoutPeople(t *testing.T) {
 	if got != want {
 		t.Errorf("saved %+v, want %+v", got, want)
 	}
-	d.wait(noticeLifetime).lacks("Saved")
+	d.wait(messageLifetime).lacks("Saved")
 	failure = errors.New("disk full")
 	d.press("e").shows("Not saved: disk full")
 }

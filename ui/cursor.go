@@ -7,15 +7,10 @@ import (
 
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/draw"
+	"github.com/headroom/headroom/ui/screen"
 )
 
-var (
-	zooms = []time.Duration{
-		time.Minute, 2 * time.Minute, 5 * time.Minute, 15 * time.Minute, 30 * time.Minute,
-		time.Hour, 3 * time.Hour, 6 * time.Hour, 12 * time.Hour, 24 * time.Hour,
-	}
-	speeds = []int{1, 2, 5, 10, 30, 60, 300}
-)
+var speeds = []int{1, 2, 5, 10, 30, 60, 300}
 
 const (
 	// The chart opens wide enough to reach past CloudTrail's lag, and closes in when the data is fresh.
@@ -23,12 +18,6 @@ const (
 	// replayWindow is the widest zoom. It bounds the work of a key press, however many days there are.
 	replayWindow = 24 * time.Hour
 )
-
-// neighbour returns the step that lies some places from the present one, stopping at the ends.
-func neighbour[T cmp.Ordered](steps []T, present T, by int) T {
-	i, _ := slices.BinarySearch(steps, present)
-	return steps[draw.Clamp(i+by, 0, len(steps)-1)]
-}
 
 // cursor is the moment that the console shows, and how that moves.
 type cursor struct {
@@ -49,6 +38,11 @@ type cursor struct {
 func newCursor(opts Options) cursor {
 	given := opts.View.ChartSpan > 0
 	return cursor{replay: opts.Replay, asked: opts.View.Window, speed: 1, zoom: cmp.Or(opts.View.ChartSpan, wideZoom), zoomed: given, pinned: given}
+}
+
+// speedUp plays some steps faster, or slower if they are negative.
+func (c *cursor) speedUp(steps int) {
+	c.speed = speeds[draw.Clamp(slices.Index(speeds, c.speed)+steps, 0, len(speeds)-1)]
 }
 
 func (c *cursor) following() bool { return c.at.IsZero() }
@@ -87,15 +81,15 @@ func (c *cursor) suitZoom(s *model.Snapshot) {
 				span = draw.Clamp(in.Span.To.Sub(in.Span.From)+time.Minute, span, time.Hour)
 			}
 		}
-		c.zoom, c.zoomed = neighbour(zooms, min(span, c.at.Sub(c.reach.From)), 0), true
-	case newScene(s, c.zoom).fresh():
+		c.zoom, c.zoomed = screen.ZoomFor(min(span, c.at.Sub(c.reach.From)), 0), true
+	case screen.NewScene(s, c.zoom).Fresh():
 		c.zoom, c.zoomed = closeZoom, true
 	}
 }
 
 // zoomOut goes some steps on from the zoom of the chart on show.
 func (c *cursor) zoomOut(from time.Duration, steps int) {
-	c.zoom, c.zoomed, c.pinned = neighbour(zooms, from, steps), true, true
+	c.zoom, c.zoomed, c.pinned = screen.ZoomFor(from, steps), true, true
 }
 
 // widestZoom is how far back a chart may go to take in a throttle.

@@ -10,6 +10,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
+
+	"github.com/headroom/headroom/ui/draw"
 )
 
 // driver runs an App without a terminal or real time: commands run at once, and ticks come from wait.
@@ -84,17 +86,25 @@ func (d *driver) wait(elapsed time.Duration) *driver {
 
 func (d *driver) screen() string { return ansi.Strip(d.View().Content) }
 
-// click clicks the first place on screen that shows a text.
+// find returns the first place on screen that shows a text.
+func (d *driver) find(text string) (x, y int) {
+	d.Helper()
+	before, _, _ := strings.Cut(d.shows(text).screen(), text)
+	return ansi.StringWidth(before[strings.LastIndex(before, "\n")+1:]), strings.Count(before, "\n")
+}
+
 func (d *driver) click(text string) *driver {
 	d.Helper()
-	for y, row := range strings.Split(d.screen(), "\n") {
-		if before, _, found := strings.Cut(row, text); found {
-			d.send(tea.MouseClickMsg{X: ansi.StringWidth(before), Y: y, Button: tea.MouseLeft})
-			return d
-		}
-	}
-	d.Fatalf("nothing to click: no %q in\n%s", text, d.screen())
+	x, y := d.find(text)
+	d.send(tea.MouseClickMsg{X: x, Y: y, Button: tea.MouseLeft})
 	return d
+}
+
+// ink is that in which a text starts.
+func (d *driver) ink(text string) draw.Ink {
+	d.Helper()
+	x, y := d.find(text)
+	return d.frame[y].At(x).Ink
 }
 
 func (d *driver) shows(texts ...string) *driver {
@@ -130,4 +140,10 @@ func (d *driver) row(text string) string {
 	d.Helper()
 	rows := strings.Split(d.shows(text).screen(), "\n")
 	return rows[slices.IndexFunc(rows, func(row string) bool { return strings.Contains(row, text) })]
+}
+
+// cells is the first row that shows a text, with single spaces.
+func (d *driver) cells(text string) string {
+	d.Helper()
+	return strings.Join(strings.Fields(d.row(text)), " ")
 }

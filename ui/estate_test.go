@@ -36,13 +36,13 @@ func TestNoBucketInTroubleIsHidden(t *testing.T) {
 	for _, size := range sizes {
 		d := open(t, estate(), ownScreen, size.Width, size.Height).shows("HEADROOM")
 		inTrouble := 0
-		for _, b := range pointers(d.scene().board.Buckets) {
-			if needsAttention(b) {
-				d.shows(statusOf(b.State).glyph + " " + b.Name)
+		for _, b := range d.scene().Board.Buckets {
+			if mark, troubled := map[model.State]string{model.StateThrottled: "✖ ", model.StateAtRisk: "▲ "}[b.State]; troubled {
+				d.shows(mark + b.Name)
 				inTrouble++
 			}
 		}
-		if inTrouble <= minGauges {
+		if alwaysShown := 5; inTrouble <= alwaysShown {
 			t.Fatalf("only %d buckets are in trouble, which would fit anyway", inTrouble)
 		}
 	}

@@ -48,7 +48,7 @@ func (l *lateRecord) Find(text string, privacy model.Privacy) []model.Match {
 
 func TestALiveSearchFindsARecordThatComesLater(t *testing.T) {
 	d := open(t, &lateRecord{live, 1}, Options{}, 80, 24).press("f " + requestID + " enter").shows("Not found")
-	d.wait(time.Second).shows("Not found").wait(findAgainAfter).shows("was throttled")
+	d.wait(time.Second).shows("Not found").wait(5 * time.Second).shows("was throttled")
 	open(t, &lateRecord{saved, 1}, replay, 80, 24).press("f " + requestID + " enter").wait(time.Minute).shows("Not found")
 }
 

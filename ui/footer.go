@@ -4,29 +4,31 @@ import (
 	"slices"
 
 	"github.com/headroom/headroom/ui/draw"
+	"github.com/headroom/headroom/ui/keys"
+	"github.com/headroom/headroom/ui/screen"
 )
 
-// footer shows a recent notice, or else as many of the keys that matter now as fit.
-func (a *App) footer(s scene) draw.Line {
+// footer shows a recent message, or else as many of the keys that matter now as fit.
+func (a *App) footer(s screen.Scene) draw.Line {
 	if a.prompt != nil {
 		return a.promptLine()
 	}
-	if a.noticeLeft > 0 {
-		return draw.Concat(draw.Blank(1), a.notice)
+	if a.messageLeft > 0 {
+		return draw.Concat(draw.Blank(1), a.message)
 	}
-	hints, always := a.top().hints(s), []hint{hintFor(keys.help, "help"), hintFor(keys.quit, "quit")}
-	if t, ok := a.top().(interface{ typing() bool }); ok && t.typing() {
-		always = []hint{hintFor(keys.interrupt, "quit")}
-	} else if a.top() == screen(a.buckets) {
+	hints, always := a.top().Hints(s), []keys.Hint{{Key: screen.HelpKey, Does: "help"}, keys.HintFor(keys.Quit, "quit")}
+	if a.top().Typing() {
+		always = []keys.Hint{keys.HintFor(keys.Interrupt, "quit")}
+	} else if len(a.stack) == 1 {
 		hints = slices.Insert(hints, 1, a.urgentHints()...)
 	}
-	hints = slices.DeleteFunc(hints, func(h hint) bool { return slices.Contains(missingKeys(a.opts), h.key) })
+	hints = slices.DeleteFunc(hints, func(h keys.Hint) bool { return !a.opts.offers(h.Key) })
 	var left, right draw.Line
 	for _, h := range always {
-		right = draw.Concat(right, draw.Blank(1), a.spell(h).line(), draw.Blank(1))
+		right = draw.Concat(right, draw.Blank(1), a.spell(h).Line(), draw.Blank(1))
 	}
 	for _, h := range hints {
-		next := draw.Concat(left, draw.Blank(1), a.spell(h).line(), draw.Blank(1))
+		next := draw.Concat(left, draw.Blank(1), a.spell(h).Line(), draw.Blank(1))
 		if next.Width()+right.Width() > a.size.Width {
 			break
 		}
@@ -36,28 +38,28 @@ func (a *App) footer(s scene) draw.Line {
 }
 
 // urgentHints are the way out of the past, and the keys that only this run has.
-func (a *App) urgentHints() []hint {
-	var hints []hint
+func (a *App) urgentHints() []keys.Hint {
+	var hints []keys.Hint
 	if !a.cursor.following() {
-		toggle := hintFor(keys.pause, "pause")
+		toggle := keys.HintFor(keys.Pause, "pause")
 		if a.cursor.paused {
-			toggle.does = "play"
+			toggle.Does = "play"
 		}
 		if !a.cursor.replay {
-			hints = append(hints, hintFor(keys.latest, "now"))
+			hints = append(hints, keys.HintFor(keys.Latest, "now"))
 		}
-		hints = append(hints, toggle, timeHint)
+		hints = append(hints, toggle, keys.TimeHint)
 	}
 	for _, action := range a.opts.Actions {
-		hints = append(hints, hint{action.Key, action.Help})
+		hints = append(hints, keys.Hint{Key: action.Key, Does: action.Help})
 	}
 	return hints
 }
 
 // spell names the letter keys in place of arrows, which ASCII has no signs for.
-func (a *App) spell(h hint) hint {
-	if letters, ok := map[string]string{selectHint.key: "j/k", timeHint.key: "h/l"}[h.key]; ok && a.opts.ASCII {
-		h.key = letters
+func (a *App) spell(h keys.Hint) keys.Hint {
+	if letters, ok := map[string]string{keys.SelectHint.Key: "j/k", keys.TimeHint.Key: "h/l"}[h.Key]; ok && a.opts.ASCII {
+		h.Key = letters
 	}
 	return h
 }

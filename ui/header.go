@@ -11,11 +11,13 @@ import (
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
+	"github.com/headroom/headroom/ui/keys"
+	"github.com/headroom/headroom/ui/screen"
 )
 
 // header says, on every screen, whose data this is, from when, and how fresh.
 type header struct {
-	scene
+	scene   screen.Scene
 	cursor  cursor
 	label   string
 	tabs    func(width int) draw.Line // nil if there is no room
@@ -34,7 +36,7 @@ func (h header) draw(width int) []draw.Line {
 	if h.tabs != nil {
 		const namesFrom = 75 // the narrowest bar that names every screen
 		// What a feed is reading changes length each second, and the screen below must not jump with it.
-		steady := !slices.ContainsFunc(h.feedsOf(h.board), func(f model.Feed) bool { return backlog(f) != nil })
+		steady := !slices.ContainsFunc(h.scene.FeedsOf(h.scene.Board), func(f model.Feed) bool { return screen.Backlog(f) != nil })
 		if room := inner - rows[1].Width() - 2; len(rows) == 2 && !h.cursor.replay && steady && room >= namesFrom {
 			rows[1] = draw.Spread(rows[1], h.tabs(room), inner)
 		} else {
@@ -48,11 +50,11 @@ func (h header) draw(width int) []draw.Line {
 func (h header) identity(width int) draw.Line {
 	name := draw.Text(draw.Accent|draw.Bold, "headroom")
 	var where, briefly, others draw.Line
-	if len(h.Boards) > 0 {
-		where, briefly = h.place(h.board.Target), draw.Joined(" · ", draw.Text(draw.Bold, h.accountName(h.board.Target)), draw.Text(draw.Bold, h.board.Target.Region))
+	if len(h.scene.Snapshot.Boards) > 0 {
+		where, briefly = h.scene.Place(h.scene.Board.Target), draw.Joined(" · ", draw.Text(draw.Bold, h.scene.AccountName(h.scene.Board.Target)), draw.Text(draw.Bold, h.scene.Board.Target.Region))
 	}
-	if len(h.Boards) > 1 {
-		others = draw.Text(draw.Muted, fmt.Sprintf("(%d of %d)", h.Focus+1, len(h.Boards)))
+	if len(h.scene.Snapshot.Boards) > 1 {
+		others = draw.Text(draw.Muted, fmt.Sprintf("(%d of %d)", h.scene.Snapshot.Focus+1, len(h.scene.Snapshot.Boards)))
 	}
 	label := func(s string, most int) draw.Line {
 		if s == "" {
@@ -64,15 +66,15 @@ func (h header) identity(width int) draw.Line {
 	full := draw.Joined("  ", name, label(h.label, width), where, others)
 
 	var when draw.Line
-	at := h.Window.To
-	if !h.Now.IsZero() && h.Now.Before(at) {
-		at = h.Now // the window takes in the second under way
+	at := h.scene.Snapshot.Window.To
+	if !h.scene.Snapshot.Now.IsZero() && h.scene.Snapshot.Now.Before(at) {
+		at = h.scene.Snapshot.Now // the window takes in the second under way
 	}
 	if !at.IsZero() {
-		when = draw.Text(draw.Bold, h.In(at).Format(time.TimeOnly)).Add(draw.Muted, " "+h.ZoneAt(at))
-		dated := draw.Concat(draw.Text(draw.Muted, h.In(at).Format(time.DateOnly)+" "), when)
+		when = draw.Text(draw.Bold, h.scene.Clock.In(at).Format(time.TimeOnly)).Add(draw.Muted, " "+h.scene.Clock.ZoneAt(at))
+		dated := draw.Concat(draw.Text(draw.Muted, h.scene.Clock.In(at).Format(time.DateOnly)+" "), when)
 		roomy := full.Width()+h.mode().Width()+dated.Width()+4 <= width
-		if !h.IsToday(h.cursor.reach.To) || (h.cursor.replay && (roomy || !h.IsToday(h.cursor.reach.From))) {
+		if !h.scene.Clock.IsToday(h.cursor.reach.To) || (h.cursor.replay && (roomy || !h.scene.Clock.IsToday(h.cursor.reach.From))) {
 			when = dated
 		}
 	}
@@ -117,7 +119,7 @@ func (h header) mode() draw.Line {
 		return draw.Text(draw.Muted, "HISTORY")
 	}
 	health := func(among ...model.Health) bool {
-		return slices.ContainsFunc(h.feedsOf(h.board), func(f model.Feed) bool { return f.Shows != 0 && slices.Contains(among, f.Health) })
+		return slices.ContainsFunc(h.scene.FeedsOf(h.scene.Board), func(f model.Feed) bool { return f.Shows != 0 && slices.Contains(among, f.Health) })
 	}
 	switch {
 	case health(model.Live, model.Behind):
@@ -134,12 +136,12 @@ func (h header) mode() draw.Line {
 
 // freshness lists the feeds of the board in focus with their lag, those in trouble first.
 func (h header) freshness(width int) draw.Line {
-	feeds := slices.DeleteFunc(h.feedsOf(h.board), func(f model.Feed) bool { return f.Shows == 0 && !inTrouble(f) })
+	feeds := slices.DeleteFunc(h.scene.FeedsOf(h.scene.Board), func(f model.Feed) bool { return f.Shows == 0 && !screen.InTrouble(f) })
 	if len(feeds) == 0 {
 		return draw.Text(draw.Muted, "no feed has reported yet")
 	}
 	choices := []draw.Line{h.chips(feeds, inFull), h.chips(feeds, withReading)}
-	if i := slices.IndexFunc(feeds, func(f model.Feed) bool { return f.Reading != "" }); i >= 0 && !slices.ContainsFunc(feeds[i+1:], inTrouble) {
+	if i := slices.IndexFunc(feeds, func(f model.Feed) bool { return f.Reading != "" }); i >= 0 && !slices.ContainsFunc(feeds[i+1:], screen.InTrouble) {
 		choices = append(choices, h.chips(feeds[:i+1], withReading)) // that matters more than the feeds which are well
 	}
 	return draw.FirstFitting(width, append(choices, h.chips(feeds, withTimeLeft), h.chips(feeds, bare))...).Clip(width)
@@ -158,11 +160,11 @@ const (
 func (h header) chips(feeds []model.Feed, detail verbosity) draw.Line {
 	var parts []draw.Line
 	for _, f := range feeds {
-		st := feedStatus(f, h.Now)
+		st := screen.FeedStatus(f, h.scene.Snapshot.Now)
 		if detail < inFull {
 			f.Name, _, _ = strings.Cut(f.Name, ":")
 		}
-		chip := st.mark().Add(draw.Plain, f.Name+" ").Add(st.ink, st.word)
+		chip := st.Mark().Add(draw.Plain, f.Name+" ").Add(st.Ink, st.Word)
 		if f.Health == model.Live {
 			chip[2].Ink = draw.Muted
 		}
@@ -173,11 +175,11 @@ func (h header) chips(feeds []model.Feed, detail verbosity) draw.Line {
 			f.Reading = ""
 		}
 		if detail > bare {
-			chip = draw.Joined(" · ", chip, backlog(f))
+			chip = draw.Joined(" · ", chip, screen.Backlog(f))
 		}
 		parts = append(parts, chip)
 	}
-	return draw.Joined("  ", parts...).OnClick(hintFor(keys.data, "").press())
+	return draw.Joined("  ", parts...).OnClick(keys.Press(screen.DataKey))
 }
 
 // timeline shows where the cursor is among all the time held, and where the incidents are.
@@ -186,13 +188,13 @@ func (h header) timeline(width int) draw.Line {
 	if reach.To.IsZero() {
 		return draw.Text(draw.Muted, "no data")
 	}
-	from := h.on(h.Now).stamp(reach.From)
-	if h.ZoneAt(reach.From) != h.ZoneAt(reach.To) {
-		from = h.on(h.Now).Zoned(reach.From)
+	from := h.scene.Clock.On(h.scene.Snapshot.Now).Stamp(reach.From)
+	if h.scene.Clock.ZoneAt(reach.From) != h.scene.Clock.ZoneAt(reach.To) {
+		from = h.scene.Clock.On(h.scene.Snapshot.Now).Zoned(reach.From)
 	}
-	left, right := draw.Text(draw.Muted, from+" "), draw.Text(draw.Muted, " "+h.on(reach.From).stamp(reach.To))
+	left, right := draw.Text(draw.Muted, from+" "), draw.Text(draw.Muted, " "+h.scene.Clock.On(reach.From).Stamp(reach.To))
 	if !h.cursor.replay {
-		right = draw.Text(draw.Warning, " "+words.Duration(max(h.cursor.now.Sub(h.Window.To), 0))+" before now")
+		right = draw.Text(draw.Warning, " "+words.Duration(max(h.cursor.now.Sub(h.scene.Snapshot.Window.To), 0))+" before now")
 	}
 	n, length := width-left.Width()-right.Width(), max(reach.To.Sub(reach.From), time.Second)
 	if n < 2 {
@@ -200,12 +202,12 @@ func (h header) timeline(width int) draw.Line {
 	}
 	cell := func(t time.Time) int { return int(float64(n-1) * float64(t.Sub(reach.From)) / float64(length)) }
 	throttled := make([]bool, n)
-	for _, in := range h.Timeline {
+	for _, in := range h.scene.Snapshot.Timeline {
 		for x := max(cell(in.Span.From), 0); x <= min(cell(in.Span.To), n-1); x++ {
 			throttled[x] = true
 		}
 	}
-	here, bar := cell(h.Window.To), left
+	here, bar := cell(h.scene.Snapshot.Window.To), left
 	for x := range n {
 		glyph, colour := "─", draw.Faint
 		switch {
@@ -220,3 +222,6 @@ func (h header) timeline(width int) draw.Line {
 	}
 	return draw.Concat(bar, right)
 }
+
+// seekMsg is a click on the timeline.
+type seekMsg time.Time

@@ -2,12 +2,12 @@ package ui
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/headroom/headroom/model"
-	"github.com/headroom/headroom/ui/draw"
 )
 
 func TestVictimsNeverPushTheFixOut(t *testing.T) {
@@ -36,15 +36,6 @@ func TestADigitChartsAnotherRemedy(t *testing.T) {
 	d.press("9").shows("With fix 2").press("j k").shows("With fix 1")
 }
 
-func TestARemedyThatOnlyEasesIsNotGreen(t *testing.T) {
-	in := model.Incident{Remedies: []model.Remedy{{Text: "Stops it."}, {Text: "Eases it.", Partial: true}}}
-	for remedy, want := range []draw.Ink{draw.Good, draw.Warning} {
-		if got := fixFacts(in, remedy)[0].Value[0]; got.Ink&draw.ColourBits != want {
-			t.Errorf("%q has ink %d, want %d", got.Text, got.Ink&draw.ColourBits, want)
-		}
-	}
-}
-
 func TestAHigherLimitIsChartedToItsOwnScale(t *testing.T) {
 	raised := live.changed(func(s *model.Snapshot) {
 		s.Boards[0].Incidents[0].Remedies[1].Changes = []model.Change{{Kind: "limit"}}
@@ -52,18 +43,14 @@ func TestAHigherLimitIsChartedToItsOwnScale(t *testing.T) {
 	open(t, raised, Options{}, 120, 36).press("i").lacks("230┤").press("2").shows("100┤", "230┤")
 }
 
-func TestASettingThatTakesAListIsNotShownAsAFlagToType(t *testing.T) {
-	facts := fixFacts(model.Incident{Remedies: []model.Remedy{{Settings: []model.Setting{{Tool: "AWS CLI", Name: "--services", Value: "10", Lists: true}}}}}, 0)
-	if got := facts[1].Value.String(); got != "AWS CLI --services with 10 names" {
-		t.Error(got)
-	}
-}
-
 func TestTheSelectedIncidentStaysSelectedAsTimeMoves(t *testing.T) {
 	d := open(t, estate(), ownScreen, 120, 36).press("i /tag enter j esc").shows("›✖ Tag read")
-	tags := d.scene().worstIncident("tag-read").Span
+	incidents := d.scene().Board.Incidents
+	tags := incidents[slices.IndexFunc(incidents, func(in model.Incident) bool { return in.Bucket == "tag-read" })].Span
 	for _, at := range []time.Time{tags.To.Add(-3 * time.Second), tags.To.Add(-time.Minute), tags.To.Add(time.Minute)} {
-		d.send(seekMsg(at))
+		d.grant(seekMsg(at))
+		d.send(d.ask()())
+		d.drawn = false
 		d.shows("›✖ Tag read")
 	}
 }

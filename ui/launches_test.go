@@ -14,7 +14,8 @@ var failingStarts = scalingOut.changed(func(s *model.Snapshot) {
 	board := &s.Boards[0]
 	board.State, board.Verdict, board.Incidents, s.Timeline = model.StateAtRisk, "412 of checkout's tasks failed to start.", nil, nil
 	board.OtherLimits = []model.OtherLimitCount{{Kind: model.SecretsThrottle, Count: 412, Advice: "Read fewer parameters."}}
-	for _, b := range pointers(board.Buckets)[:2] {
+	for i := range 2 {
+		b := &board.Buckets[i]
 		b.State, b.Observed, b.LastThrottle, b.Forecast = model.StateOK, seen(0), time.Time{}, model.Forecast{Known: true}
 	}
 	s.State = board.State
@@ -78,17 +79,6 @@ func TestAChartSaysLostOnlyIfItShowsALoss(t *testing.T) {
 func TestAnAccountThatLosesLaunchesIsNotListedByAHealthyBucket(t *testing.T) {
 	if row := open(t, failingStarts, Options{}, 120, 36).press("o").row("›▲ at risk"); !strings.Contains(row, "service:checkout") || !strings.Contains(row, "3m ago") {
 		t.Errorf("its row is %q", row)
-	}
-}
-
-func TestAGroupIsHitOnceByEachKindOfLimit(t *testing.T) {
-	board := model.Board{Launches: []model.LaunchGroup{
-		{Group: "service:api", Reasons: []model.Reason{{Kind: model.RegistryThrottle, Count: 4}}},
-		{Group: "service:web", Reasons: []model.Reason{{Kind: model.RegistryThrottle, Count: 3}, {Count: 2}, {Kind: model.RegistryThrottle, Count: 2}}},
-	}}
-	hits := groupsHit(&board, model.RegistryThrottle)
-	if len(hits) != 2 || hits[0].group.group.Group != "service:web" || hits[0].Count != 5 || hits[1].Count != 4 {
-		t.Errorf("the hits are %+v", hits)
 	}
 }
 

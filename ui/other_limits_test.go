@@ -9,12 +9,6 @@ import (
 	"github.com/headroom/headroom/model"
 )
 
-// cells is the first row that shows a text, with single spaces.
-func (d *driver) cells(text string) string {
-	d.Helper()
-	return strings.Join(strings.Fields(d.row(text)), " ")
-}
-
 func TestAnotherLimitIsListedWithItsTimesAndCharted(t *testing.T) {
 	first, last := ago(4*time.Minute), ago(3*time.Minute)
 	w := failingStarts.changed(func(s *model.Snapshot) {

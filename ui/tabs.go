@@ -2,95 +2,82 @@ package ui
 
 import (
 	"slices"
+	"strconv"
 
 	"charm.land/bubbles/v2/key"
 
-	"github.com/headroom/headroom/internal/query"
-	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/ui/draw"
+	"github.com/headroom/headroom/ui/keys"
+	"github.com/headroom/headroom/ui/screen"
 )
 
-// tab is a screen with a key of its own. It keeps its filter and order while another is on show.
+// tab is a row of the table of screens, and its screen. That keeps its filter and order while another is on show.
 type tab struct {
-	key    key.Binding
-	name   string // empty if the header does not list it
-	screen screen
+	screenRow
+	screen screen.Screen
 }
 
-func (a *App) newTabs() []tab {
-	return []tab{
-		{keys.buckets, "buckets", a.buckets},
-		{keys.callers, "callers", newCallersScreen()},
-		{keys.incidents, "incidents", newIncidentsScreen()},
-		{keys.launches, "launches", a.launches},
-		{keys.trend, "trend", a.trend},
-		{keys.plan, "plan", newPlanScreen()},
-		{keys.accounts, "accounts", newAccountsScreen()},
-		{keys.data, "data", &dataScreen{}},
-		{keys.help, "", &helpScreen{actions: a.opts.Actions, missing: missingKeys(a.opts)}},
+type tabs []tab
+
+func newTabs(opts Options) (all tabs) {
+	given := screen.Setup{Privacy: opts.View.Privacy, Keys: keyGroups(opts)}
+	for _, row := range screenTable {
+		all = append(all, tab{row, row.create(given)})
 	}
+	return all
 }
 
-// missingKeys are those that need an option which is not set.
-func missingKeys(opts Options) (missing []string) {
-	if opts.Save == nil {
-		missing = append(missing, keys.save.Help().Key)
-	}
-	if opts.ParseTime == nil {
-		missing = append(missing, keys.goTo.Help().Key)
-	}
-	return missing
-}
-
-// openTab returns the screen of the tab that is on show, or that the one on show was opened from.
-func (a *App) openTab() screen {
-	if len(a.stack) > 1 {
-		if _, detail := a.stack[1].(*detailScreen); !detail {
-			return a.stack[1]
+// screenOf returns the one screen of a type.
+func screenOf[S screen.Screen](all tabs) (found S) {
+	for _, t := range all {
+		if s, ok := t.screen.(S); ok {
+			found = s
 		}
 	}
-	return a.buckets
+	return found
 }
 
-// tabBar lists the screens in the widest form that fits, and marks the one on show.
-func (a *App) tabBar(s scene, width int) draw.Line {
-	counts := map[string]int{
-		keys.incidents.Help().Key: len(s.board.Incidents) + len(query.OtherLimits(s.board)),
-		keys.launches.Help().Key:  lostLaunches(s.board),
-		keys.trend.Help().Key:     countOf(s.trend, func(r *trend.Row) bool { return r.Outlook.Alarming() }),
+// keyGroups are the keys that work in a run.
+func keyGroups(opts Options) []keys.Group {
+	var screens, actions []key.Binding
+	for _, row := range screenTable {
+		if row.help != "" {
+			screens = append(screens, keys.Plain(row.key, row.help))
+		}
 	}
-	bar := func(spell func(h hint, open bool) draw.Line) draw.Line {
-		var parts []draw.Line
-		for _, t := range slices.DeleteFunc(slices.Clone(a.tabs), func(t tab) bool { return t.name == "" }) {
-			h, open := hintFor(t.key, t.name), t.screen == a.openTab()
-			part := spell(h, open)
-			for i := 0; open && i < len(part); i++ {
-				part[i].Ink = draw.Accent | draw.Inverse | draw.Bold
+	for _, action := range opts.Actions {
+		actions = append(actions, keys.Plain(action.Key, action.Help))
+	}
+	groups := append(keys.Groups(screens), keys.Group{Title: "Simulation", Bindings: actions})
+	for i, g := range groups {
+		groups[i].Bindings = slices.DeleteFunc(g.Bindings, func(b key.Binding) bool { return !opts.offers(b.Help().Key) })
+	}
+	return groups
+}
+
+// bar lists the screens in the widest form that fits, and marks the one whose key is open.
+func (all tabs) bar(s screen.Scene, open string, width int) draw.Line {
+	var roomy, tight, keysOnly []draw.Line
+	for _, t := range all {
+		if t.tab == "" {
+			continue
+		}
+		ink, counted := draw.Muted, t.tab
+		if a, ok := t.screen.(screen.Alerter); ok {
+			if n := a.Alerts(s); n > 0 {
+				ink, counted = draw.Warning, t.tab+" ("+strconv.Itoa(n)+")"
 			}
-			parts = append(parts, part.OnClick(h.press()))
 		}
-		return draw.Joined(" ", parts...)
-	}
-	name := func(h hint) draw.Ink {
-		if counts[h.key] > 0 {
-			return draw.Warning
+		short := draw.Text(draw.Accent|draw.Bold, t.key)
+		middle := short.Add(draw.Faint, ":").Add(ink, t.tab)
+		long := draw.Text(draw.Accent|draw.Bold, " "+t.key).Add(ink, " "+counted+" ")
+		if t.key == open {
+			const marked = draw.Accent | draw.Inverse | draw.Bold
+			long, middle = draw.Text(marked, long.String()), draw.Text(marked, middle.String())
+			short = middle
 		}
-		return draw.Muted
+		press := keys.Press(t.key)
+		roomy, tight, keysOnly = append(roomy, long.OnClick(press)), append(tight, middle.OnClick(press)), append(keysOnly, short.OnClick(press))
 	}
-	roomy := func(h hint, _ bool) draw.Line {
-		if n := counts[h.key]; n > 0 {
-			h.does += " (" + count(n) + ")"
-		}
-		return draw.Text(draw.Accent|draw.Bold, " "+h.key).Add(name(h), " "+h.does+" ")
-	}
-	tight := func(h hint, _ bool) draw.Line {
-		return draw.Text(draw.Accent|draw.Bold, h.key).Add(draw.Faint, ":").Add(name(h), h.does)
-	}
-	keysOnly := func(h hint, open bool) draw.Line {
-		if open {
-			return tight(h, open)
-		}
-		return draw.Text(draw.Accent|draw.Bold, h.key)
-	}
-	return draw.FirstFitting(width, bar(roomy), bar(tight), bar(keysOnly))
+	return draw.FirstFitting(width, draw.Joined(" ", roomy...), draw.Joined(" ", tight...), draw.Joined(" ", keysOnly...))
 }

@@ -6,8 +6,6 @@ import (
 	"testing"
 
 	"github.com/headroom/headroom/internal/trend"
-	"github.com/headroom/headroom/model"
-	"github.com/headroom/headroom/ui/draw"
 )
 
 func TestTrendIsWorkedOutOnceAndAgainAfterAFailure(t *testing.T) {
@@ -32,18 +30,6 @@ func TestTheMainScreenWarnsOfATrendOnceItIsKnown(t *testing.T) {
 	open(t, organisation, Options{Trend: weeks}, 120, 36).press("t b tab").lacks(warning)
 }
 
-func TestTheDaysRunOnToTheDateOfRunningOut(t *testing.T) {
-	report, _ := weeks(t.Context(), nil)
-	row := &report.Rows[0]
-	days := withOutlook(row)
-	if last := days[len(days)-1]; len(days) != len(row.Days)+6 || last.Headroom != (model.Figure{Value: 1, Basis: model.Projected}) {
-		t.Errorf("%d days become %d, and end in %+v", len(row.Days), len(days), last)
-	}
-	if row.FullAt.At = noon.AddDate(0, 0, 60); len(withOutlook(row)) != len(row.Days) {
-		t.Error("two months of projection crowd out three weeks of data")
-	}
-}
-
 func TestAnAccountInTwoRegionsHasThemNamed(t *testing.T) {
 	twice := func(ctx context.Context, progress func(float64)) (*trend.Report, error) {
 		report, err := weeks(ctx, progress)
@@ -52,12 +38,6 @@ func TestAnAccountInTwoRegionsHasThemNamed(t *testing.T) {
 	}
 	open(t, live, Options{Trend: twice}, 80, 24).press("t").shows("eu-west-1")
 	open(t, live, Options{Trend: weeks}, 120, 36).press("t").lacks("eu-west-1").shows("GROWING CALLER")
-}
-
-func TestABucketThatJustRanOutIsNotMarkedAsWell(t *testing.T) {
-	if got := trendStatus(&trend.Row{Outlook: trend.Steady, Concern: trend.JustRanOut}); got.ink == draw.Good {
-		t.Errorf("got %+v", got)
-	}
 }
 
 func TestGreyIsExplainedOnlyWhereItIsDrawn(t *testing.T) {

@@ -38,9 +38,9 @@ func TestCallersInTheVerdictAreBold(t *testing.T) {
 	phrased := live.changed(func(s *model.Snapshot) {
 		s.Boards[0].Phrases = []model.Phrase{{Text: "read was drained by "}, {Text: "read", Caller: true}}
 	})
-	_, verdict := open(t, phrased, Options{}, 80, 24).scene().headline()
-	if len(verdict) != 2 || verdict[0].Ink != draw.Plain || verdict[1].Ink != draw.Bold {
-		t.Errorf("the verdict is %+v", verdict)
+	d := open(t, phrased, Options{}, 80, 24)
+	if bucket, caller := d.ink("read was drained"), d.ink("read    "); bucket != draw.Plain || caller != draw.Bold {
+		t.Errorf("the bucket has ink %d, and the caller %d", bucket, caller)
 	}
 }
 

@@ -1,0 +1,69 @@
+package ui
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/headroom/headroom/internal/trend"
+	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/keys"
+)
+
+// Engine answers the console's questions. Its methods may be called at the same time.
+type Engine interface {
+	Snapshot(model.View) *model.Snapshot
+	Find(text string, privacy model.Privacy) []model.Match
+}
+
+// Action is an extra key, such as the demo's launch wave.
+type Action struct {
+	Key, Help string
+	Do        func()
+}
+
+// Interest is what the user points at, for feeds that can read it first.
+type Interest struct {
+	Bucket quotas.ID // the one that was selected; empty while the selection follows the worst
+	Text   string    // the last that was pasted or looked up
+}
+
+// Options say how the console starts.
+type Options struct {
+	View   model.View // the window, horizon and privacy
+	Replay bool       // the data is saved: open paused at its worst moment
+	Label  string     // shown in the header, such as "DEMO" or a file's name
+
+	ASCII bool // draw with ASCII only
+	Mouse bool // take clicks and the wheel, at the cost of the terminal's own text selection
+	Bell  bool // ring when a bucket turns at risk
+
+	Actions []Action
+	// Save writes a report of a view and returns where. Without it there is no key to save.
+	Save func(model.View) (path string, err error)
+	// Watch, if set, is told what the user points at, whenever that changes. It must not block.
+	Watch func(Interest)
+	// ParseTime reads a typed time. A time of day or an age counts back from latest.
+	// Without it there is no key to go to a time.
+	ParseTime func(text string, latest time.Time) (time.Time, error)
+	// Trend works out the trend of the days behind the data, with people masked. It is called when
+	// the Trend screen is opened, and may take long: it reports the share done, and ends with ctx.
+	Trend func(ctx context.Context, progress func(share float64)) (*trend.Report, error)
+	// TrendAtStart calls Trend at once, so that the main screen can warn of it.
+	TrendAtStart bool
+	// Notices, if set, returns what the run costs or consumes, oldest first. They stand on the main screen, and
+	// change no state. It is called at each refresh, and must not block.
+	Notices func() []string
+	// Lend, if set, is given a function that runs another with the terminal to itself, such as a prompt
+	// for an MFA code. That may be called from any other goroutine, also after the console has ended.
+	Lend func(withTerminal func(use func() error) error)
+
+	In  io.Reader // if nil, standard input, or the terminal when that is a pipe
+	Out io.Writer // if nil, standard output
+}
+
+// offers reports whether a key works with these options.
+func (o Options) offers(name string) bool {
+	return (name != keys.Save.Help().Key || o.Save != nil) && (name != keys.GoTo.Help().Key || o.ParseTime != nil)
+}

@@ -1,0 +1,32 @@
+package screen
+
+import (
+	"math"
+
+	"github.com/headroom/headroom/model"
+)
+
+func pointers[T any](values []T) []*T {
+	out := make([]*T, len(values))
+	for i := range values {
+		out[i] = &values[i]
+	}
+	return out
+}
+
+func countOf[T any](items []T, counts func(T) bool) (n int) {
+	for _, item := range items {
+		if counts(item) {
+			n++
+		}
+	}
+	return n
+}
+
+// rank is a sort key that puts unknown figures last. A negative scale puts the largest first.
+func rank(f model.Figure, scale float64) float64 {
+	if !f.Known() {
+		return math.Inf(1)
+	}
+	return f.Value / scale
+}

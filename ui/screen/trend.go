@@ -1,0 +1,241 @@
+package screen
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/headroom/headroom/internal/trend"
+	"github.com/headroom/headroom/internal/words"
+	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/chart"
+	"github.com/headroom/headroom/ui/draw"
+	"github.com/headroom/headroom/ui/keys"
+	"github.com/headroom/headroom/ui/widget"
+)
+
+// trendScreen shows where each bucket of each account is heading over the weeks.
+type trendScreen struct {
+	list  widget.List[*trend.Row]
+	story widget.Page
+}
+
+func NewTrend(Setup) Screen {
+	type row = *trend.Row
+	return &trendScreen{list: widget.List[row]{
+		Noun: "bucket",
+		ID:   func(r row) string { return targetID(r.Target) + "/" + string(r.Bucket.ID) },
+		Texts: func(r row) []string {
+			return []string{r.Name, r.Target.Account, r.Target.Region, r.Bucket.Name, string(r.Bucket.ID), string(r.Outlook), r.GrowingCaller}
+		},
+		Orders: []widget.Order[row]{
+			{Name: "soonest trouble first"},
+			widget.By("by account", func(r row) string { return strings.ToLower(r.Account()) }),
+			widget.By("by bucket", func(r row) string { return strings.ToLower(r.Bucket.Name) }),
+			widget.By("by headroom", func(r row) float64 { return rank(r.Now.Headroom, 1) }),
+			widget.By("by change", func(r row) float64 { return -r.Change() }),
+		},
+	}}
+}
+
+func (m *trendScreen) Opened(Scene) tea.Msg { return WantTrend{} }
+
+func (m *trendScreen) Alerts(s Scene) int {
+	return countOf(s.Trend.rows(), func(r *trend.Row) bool { return r.Outlook.Alarming() })
+}
+
+func (m *trendScreen) Handle(msg tea.Msg, s Scene) (tea.Msg, bool) {
+	if m.story.Turn(msg) {
+		return nil, true
+	}
+	open, used := m.list.React(msg, s.Trend.rows())
+	if used {
+		m.story = widget.Page{}
+	}
+	switch r, _ := m.list.Current(s.Trend.rows()); {
+	case !open:
+		return nil, used
+	case s.boardOf(r.Target) == nil:
+		return Say("The window on show holds nothing of that account and Region."), true
+	default:
+		return Visit{Target: r.Target, Bucket: r.Bucket.ID}, true
+	}
+}
+
+func (m *trendScreen) Typing() bool { return m.list.Filter.Typing }
+
+func (m *trendScreen) Hints(Scene) []keys.Hint {
+	return m.list.Hints(keys.BackHint, keys.HintFor(keys.Open, "its gauge"))
+}
+
+func (m *trendScreen) Copy(s, _ Scene) (string, []draw.Fact) {
+	r, ok := m.list.Current(s.Trend.rows())
+	if !ok {
+		return "", nil
+	}
+	return trendTitle(r).String(), []draw.Fact{{Label: "", Value: draw.Text(draw.Plain, r.Summary)}}
+}
+
+func trendTitle(r *trend.Row) draw.Line {
+	return draw.Joined(" · ", draw.Text(draw.Bold, r.Bucket.Name), draw.Text(draw.Plain, r.Account()), draw.Text(draw.Plain, r.Target.Region))
+}
+
+func (m *trendScreen) Draw(s Scene, a draw.Area) []draw.Line {
+	p := s.panel(a, "Headroom by week")
+	switch {
+	case s.Trend == TrendState{}:
+		return p.DrawNote("This data has no days behind it to read. `headroom trend` takes files, a trail's bucket, Athena or CloudWatch's totals.")
+	case s.Trend.Working:
+		return p.Draw(draw.Centred(p.Inner(), draw.Text(draw.Muted, "Reading the days behind this data"), chart.Meter(s.Trend.Progress, draw.Accent, draw.Muted, 30)))
+	case s.Trend.Failure != "":
+		return p.DrawNote("The trend could not be worked out: " + s.Trend.Failure)
+	case len(s.Trend.rows()) == 0:
+		return p.DrawNote(append([]string{s.Trend.Report.Verdict}, s.Trend.Report.Warnings...)...)
+	}
+	out := drawTrendVerdict(s.Trend.Report, a.WithHeight(a.Height/4))
+	if s.Boxed {
+		out = slices.Insert(out, 0, nil)
+	}
+	p.Height = max((a.Height-len(out))/2, a.Height-len(out)-tallestTrendRow, p.RowsFor(3))
+	if s.Trend.Report.Sampled {
+		p.Note = draw.Text(draw.Muted, "from each day's busiest minutes")
+	}
+	out = append(out, m.list.Table(p, trendColumns(s.Trend.Report), s.Trend.rows())...)
+	if r, ok := m.list.Current(s.Trend.rows()); ok {
+		out = append(out, m.drawRow(s, r, a.WithHeight(a.Height-len(out)))...)
+	}
+	return out
+}
+
+func drawTrendVerdict(report *trend.Report, a draw.Area) []draw.Line {
+	width := min(a.Width-2, readingWidth)
+	rows := draw.Hang(trendStatus(&report.Rows[0]).Mark(), draw.Text(draw.Plain, report.Verdict), width)
+	return draw.Indented(draw.AtMost(a.Height, width, append(rows, warningRows(report.Warnings, width)...)))
+}
+
+func trendStatus(r *trend.Row) status {
+	if r.Concern != "" {
+		return StatusOf(model.StateUnknown)
+	}
+	switch r.Outlook {
+	case trend.Full:
+		return StatusOf(model.StateThrottled)
+	case trend.Soon:
+		return StatusOf(model.StateAtRisk)
+	case trend.Growing:
+		return status{glyph: "↑", Ink: draw.Accent}
+	case trend.Steady:
+		return StatusOf(model.StateOK)
+	}
+	return StatusOf(model.StateUnknown)
+}
+
+func trendColumns(report *trend.Report) []draw.Column[*trend.Row] {
+	type row = *trend.Row
+	days := len(report.DaysOf(&report.Rows[0]))
+	// An account in several Regions needs them named at any width, and other columns make way.
+	regionFrom, daysFrom, callerFrom := 150, 70, 110
+	regions := map[string]string{}
+	for _, r := range report.Rows {
+		if first, seen := regions[r.Target.Account]; seen && first != r.Target.Region {
+			regionFrom, daysFrom, callerFrom = 60, 96, 130
+		}
+		regions[r.Target.Account] = r.Target.Region
+	}
+	return []draw.Column[row]{
+		{Title: "  ACCOUNT", Squeeze: 14, Text: func(r row) draw.Line { return trendStatus(r).Mark().Add(draw.Plain, r.Account()) }},
+		{Title: "REGION", From: regionFrom, Text: func(r row) draw.Line { return draw.Text(draw.Plain, r.Target.Region) }},
+		{Title: "BUCKET", Squeeze: 14, Text: func(r row) draw.Line { return draw.Text(draw.Plain, r.Bucket.Name) }},
+		{Title: "HEADROOM", Short: "NOW", Right: true, Text: func(r row) draw.Line { return periodHeadroom(r.Now) }},
+		{Title: "WEEK AGO", Short: "WAS", From: 56, Right: true, Text: func(r row) draw.Line { return periodHeadroom(r.Before) }},
+		{Title: "LOAD BY DAY", Short: "LOAD", From: daysFrom, Least: 7, Most: draw.Clamp(days, 11, 35), Graphic: func(r row, w int) draw.Line {
+			return chart.DayBars(report.DaysOf(r), draw.Area{Width: w, Height: 1}, 4.0/3)[0] // a gap keeps the rows apart
+		}},
+		{Title: "REACHES 1", Squeeze: 25, Text: func(r row) draw.Line {
+			if st := trendStatus(r); st.Ink != draw.Good {
+				return draw.Text(st.Ink, r.When(report.Zone))
+			}
+			return draw.Text(draw.Faint, r.When(report.Zone))
+		}},
+		{Title: "GROWING CALLER", From: callerFrom, Squeeze: 14, Text: func(r row) draw.Line { return draw.Text(draw.Plain, r.GrowingCaller) }},
+	}
+}
+
+func periodHeadroom(p trend.Period) draw.Line {
+	if p.Idle {
+		return draw.Text(draw.Faint, p.Times())
+	}
+	return headroomText(p.Headroom)
+}
+
+// tallestTrendRow is the height past which the days' chart tells no more.
+const tallestTrendRow = 24
+
+// drawRow sets a bucket's story beside its days if there is room, and else around them.
+func (m *trendScreen) drawRow(s Scene, r *trend.Row, a draw.Area) []draw.Line {
+	const twoColumnsFrom, leastChart = 110, 4
+	a.Height = min(a.Height, tallestTrendRow)
+	p, days := s.panel(a, ""), s.panel(a, "Load by day")
+	p.Title = trendTitle(r)
+	if slices.ContainsFunc(r.Days, func(d trend.Day) bool { return chart.DayInk(d) == draw.Faint }) {
+		days.Note = draw.Text(draw.Muted, "grey is left out")
+	}
+	if len(withOutlook(r)) > len(r.Days) {
+		days.Note = draw.Joined(" · ", days.Note, draw.Text(draw.Projected|draw.Italic, "projected"))
+	}
+	if a.Width < twoColumnsFrom {
+		width := p.Inner().Width
+		summary := draw.Text(draw.Plain, r.Summary).Wrap(width)
+		bars := chart.Days(withOutlook(r), draw.Area{Width: width, Height: max(p.Inner().Height-len(summary), leastChart)})
+		return m.story.Show(p, draw.Paragraphs(append(summary, bars...), trendCallers(r, width)))
+	}
+	days.Width = a.Width / 2
+	p.Width -= days.Width
+	story := draw.Paragraphs(draw.Text(draw.Plain, r.Summary).Wrap(p.Inner().Width), trendCallers(r, p.Inner().Width))
+	return draw.Beside(m.story.Show(p, story), days.Draw(chart.Days(withOutlook(r), days.Inner())))
+}
+
+func trendCallers(r *trend.Row, width int) []draw.Line {
+	if len(r.Callers) == 0 {
+		return nil
+	}
+	// Of a week that was not read, nothing is known.
+	cell := func(i draw.Ink, week model.Figure, value string) draw.Line {
+		if !week.Known() {
+			return draw.Text(draw.Muted, "?")
+		}
+		return draw.Text(i, value)
+	}
+	perDay := func(u trend.Use) string { return chart.Number(math.Round(u.PerDay)) }
+	heading, rows := draw.Table([]draw.Column[trend.Caller]{
+		{Title: "CALLER", Squeeze: 16, Text: func(c trend.Caller) draw.Line { return draw.Text(draw.Plain, c.Name) }},
+		{Title: "LOAD", Right: true, Text: func(c trend.Caller) draw.Line { return cell(draw.Plain, r.Now.Headroom, words.Percent(c.Now.Load)) }},
+		{Title: "WAS", Right: true, Text: func(c trend.Caller) draw.Line {
+			return cell(draw.Muted, r.Before.Headroom, words.Percent(c.Before.Load))
+		}},
+		{Title: "CALLS/DAY", Right: true, From: 50, Text: func(c trend.Caller) draw.Line { return cell(draw.Plain, r.Now.PerDay, perDay(c.Now)) }},
+		{Title: "WAS", Right: true, From: 50, Text: func(c trend.Caller) draw.Line { return cell(draw.Muted, r.Before.PerDay, perDay(c.Before)) }},
+	}, r.Callers, width)
+	return slices.Insert(rows, 0, heading)
+}
+
+// withOutlook is a row's days and, if it runs out within as many again, those on a straight line to then.
+func withOutlook(r *trend.Row) []trend.Day {
+	if r.FullAt.At.IsZero() || len(r.Days) == 0 {
+		return r.Days
+	}
+	last, load := r.Days[len(r.Days)-1].Date, trend.Load(r.Now.Headroom)
+	left := int(r.FullAt.At.Sub(last) / (24 * time.Hour))
+	if left > len(r.Days) {
+		return r.Days
+	}
+	days := slices.Clip(r.Days)
+	for n := 1; n <= left; n++ {
+		then := load + (1-load)*float64(n)/float64(left)
+		days = append(days, trend.Day{Date: last.AddDate(0, 0, n), Headroom: model.Figure{Value: 1 / then, Basis: model.Projected}})
+	}
+	return days
+}
