@@ -235,7 +235,7 @@ func (in *boardInput) read(s *store.Series, gauges []gauge) []madeBucket {
 	for member := range gauges {
 		g, ahead := &gauges[member], o
 		b := g.count()
-		if g.outrun() {
+		if g.overloadUnread() {
 			ahead = nil
 		} else {
 			b.Now = g.levelNow(&b.Bucket, ahead)

@@ -19,7 +19,7 @@ const forecastTurn = 15
 
 // outlook returns a series' forecast, or nil if it needs none or has no calls to learn from.
 func (in *boardInput) outlook(s *store.Series, gauges []gauge) *forecast.Outlook {
-	// A feed may show launches and no calls, so the bucket that sees most sets the history.
+	// A feed may show launches and no calls, so the bucket that sees most sets the time to learn from.
 	calls, near := gauges[0].calls, false
 	for i := range gauges {
 		if gauges[i].calls.Watermark > calls.Watermark {
@@ -32,17 +32,17 @@ func (in *boardInput) outlook(s *store.Series, gauges []gauge) *forecast.Outlook
 	}
 	held := span.New(in.frame.detailed().From, calls.Watermark)
 	began := calls.Covered.Plus(calls.Gaps...).Extent().From
-	history := span.New(max(held.From, began, held.To-streams.LongestPast), held.To)
-	read := calls.Covered.Clip(history)
-	if read.Seconds() < streams.LeastPast || !s.HasSeconds(history) {
+	past := span.New(max(held.From, began, held.To-streams.LongestPast), held.To)
+	read := calls.Covered.Clip(past)
+	if read.Seconds() < streams.LeastPast || !s.HasSeconds(past) {
 		return nil
 	}
 	request := forecast.Request{
-		Past: history, Gaps: read.Missing(history), InPart: calls.InPart,
+		Past: past, Gaps: read.Missing(past), InPart: calls.InPart,
 		Now: in.frame.window.To, Horizon: in.frame.horizonSeconds(), Near: near, Paths: in.charted(),
 	}
 	for i := 0; i < len(gauges) && len(request.Gaps) > 0; i++ {
-		request.Totals = append(request.Totals, gauges[i].latestTotals(history))
+		request.Totals = append(request.Totals, gauges[i].latestTotals(past))
 	}
 	if in.detail {
 		unbroken := calls.Covered.Clip(held)
@@ -125,7 +125,7 @@ func (g *gauge) refusingAtWatermark() bool {
 
 // withRecurrence forecasts the bucket's next incident if they keep a beat, and gives their culprit that period.
 func (g *gauge) withRecurrence(b madeBucket) madeBucket {
-	if !g.seesPresent(&b.Bucket) || g.outrun() || len(g.earlier)+len(g.past.incidents) == 0 {
+	if !g.seesPresent(&b.Bucket) || g.overloadUnread() || len(g.earlier)+len(g.past.incidents) == 0 {
 		return b
 	}
 	r, ok := forecast.RecurrenceOf(g.incidentStarts(), g.readTime())

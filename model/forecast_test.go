@@ -158,7 +158,7 @@ func TestAnHourlyJobIsForecastFromItsIncidents(t *testing.T) {
 }
 
 func TestTheForecastIsScoredOnTheAccountsOwnPast(t *testing.T) {
-	// A sweep starts in the third of six horizons, and stops as the fifth begins. The first has no history to go by.
+	// A sweep starts in the third of six horizons, and stops as the fifth begins. The first has no past to go by.
 	job := poller("app", 0, 0, 0, 0)
 	job.When = sim.Sweeps{From: 1310.2, To: 2400, Period: 60, Size: sim.Flat(200), Rate: 500}.Schedule()
 	got := bucket(t, simulate(3600, nil, job, poller("other", 0, 60, 5, 100)).Snapshot(model.View{}), "service-read").Forecast.Record

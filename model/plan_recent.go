@@ -102,8 +102,8 @@ func (r *recentLoad) since(first int64) []float64 {
 }
 
 // traffic returns the bucket as a plan sees it.
-func (b Bucket) traffic() plan.Bucket {
-	t := plan.Bucket{
+func (b Bucket) traffic() plan.BucketUse {
+	t := plan.BucketUse{
 		Bucket: b.Bucket, Available: b.Spare,
 		Unknown:  b.State == StateUnknown || b.DemandBasis == Estimated || len(b.Gaps) > 0,
 		Troubled: b.State == StateThrottled || b.State == StateAtRisk,

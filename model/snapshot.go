@@ -242,7 +242,7 @@ type Bucket struct {
 	recent *recentLoad // for plans
 }
 
-// Point is one step of a bucket's history or forecast. Its Basis is Unknown where data is missing.
+// Point is one step of a bucket's past or forecast. Its Basis is Unknown where data is missing.
 // With Basis Estimated only Demand is set, to the mean rate of that minute.
 type Point struct {
 	Level             // the lowest in the step

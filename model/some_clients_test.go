@@ -65,9 +65,9 @@ func TestAWholeSourceDecidesBesideClientsOwnReports(t *testing.T) {
 		return listening(600, edited(reported(withIDs("b", batch)), func(_ int, c *model.Call) { c.Target = target }))
 	}
 	for name, tt := range map[string]struct {
-		reports model.Batch
-		want    model.State
-		aside   bool
+		reports  model.Batch
+		want     model.State
+		excluded bool
 	}{
 		"calm":                      {to(sim.Target, calls(3, "ListClusters", 590)), model.StateOK, false},
 		"a throttle":                {to(sim.Target, throttled(calls(3, "ListClusters", 590))), model.StateThrottled, false},
@@ -77,7 +77,7 @@ func TestAWholeSourceDecidesBesideClientsOwnReports(t *testing.T) {
 	} {
 		s := liveSnapshot(600, trail, tt.reports)
 		equal(t, name, s.State, tt.want)
-		equal(t, name+": set aside", s.Boards[len(s.Boards)-1].Excluded, tt.aside)
+		equal(t, name+": excluded", s.Boards[len(s.Boards)-1].Excluded, tt.excluded)
 	}
 	equal(t, "an emulator alone", liveSnapshot(600, to(emulator, throttled(calls(3, "ListClusters", 590)))).State, model.StateThrottled)
 }

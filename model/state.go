@@ -16,8 +16,8 @@ func fellLow(b *Bucket) bool {
 	return b.Lowest.Known() && b.Lowest.Value < atRiskShare*b.Limit.Capacity
 }
 
-// outrun reports whether minute totals show an overload that the calls, and so the forecast, have yet to.
-func (g *gauge) outrun() bool {
+// overloadUnread reports whether minute totals show an overload that the calls, and so the forecast, have yet to.
+func (g *gauge) overloadUnread() bool {
 	return len(g.counted.Ahead) > 0 && coverage.RiskOf(g.limit, g.counted.Ahead, g.counted.Tokens) == coverage.OverLimit
 }
 
@@ -37,7 +37,7 @@ func (g *gauge) state(b *Bucket) (State, wording.Note) {
 		return StateAtRisk, wording.FellLow
 	case doubt == coverage.OverLimit:
 		return StateAtRisk, wording.TotalOverLimit
-	case g.outrun():
+	case g.overloadUnread():
 		return StateAtRisk, wording.TotalsAhead
 	}
 	switch why := g.unread(b.Demand > 0); {

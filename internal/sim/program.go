@@ -37,20 +37,20 @@ type Program struct {
 	// Workers each make one call at a time. With 0, calls start at the Rate whatever becomes of the others.
 	Workers int
 	Ramp    float64 // seconds over which the workers start
-	Latency float64 // mean seconds that a call takes; DefaultLatency if 0
+	Latency float64 // mean seconds that a call takes; defaultLatency if 0
 	Pause   float64 // seconds that a worker waits after each call: a waiter's interval
 	Rate    float64 // the most first attempts that one replica starts each second; 0 is no limit
 	Fragile bool    // a worker ends when one of its calls fails, as a waiter does
 }
 
-// DefaultLatency is about how long ECS takes to answer, in seconds.
-const DefaultLatency = 0.04
+// defaultLatency is about how long ECS takes to answer, in seconds.
+const defaultLatency = 0.04
 
 // Start starts programs.
 func (a *Account) Start(programs ...Program) {
 	for _, p := range programs {
 		if p.Latency == 0 {
-			p.Latency = DefaultLatency
+			p.Latency = defaultLatency
 		}
 		for i := range max(1, p.Replicas) {
 			r := &replica{Program: p, account: a, due: p.From + float64(i)*p.Stagger, answered: map[int]bool{}}

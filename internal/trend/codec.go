@@ -83,7 +83,7 @@ func (k *codec) append(out []byte, c *model.Call, midnight int64) ([]byte, error
 		}
 		text, err := json.Marshal(launch)
 		if err != nil {
-			return out, fmt.Errorf("set a launch aside: %w", err)
+			return out, fmt.Errorf("write a launch to the temporary file: %w", err)
 		}
 		out[parts] |= hasLaunch
 		out = append(binary.AppendVarint(out, int64(len(text))), text...)

@@ -1,6 +1,6 @@
 // Package trend follows each bucket's headroom from day to day, and says when it will reach 1.
 //
-// A [Collector] takes batches in any order, sets them aside by account, Region and UTC day, and then
+// A [Collector] takes batches in any order, spools them by account, Region and UTC day, and then
 // runs one day at a time through a mirror. So a day's figures are those of a report on that day,
 // and memory follows the largest day and not the number of days.
 package trend
@@ -99,7 +99,7 @@ type Period struct {
 	Headroom  model.Figure
 	PerDay    model.Figure // tokens asked for in a day
 	Throttled model.Figure
-	Idle      bool // it has no headroom for want of calls, one-offs aside, and not because it was not read
+	Idle      bool // it has no headroom for want of calls, apart from one-offs, and not because it was not read
 }
 
 // Day is a bucket's figures for one UTC day.

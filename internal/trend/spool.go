@@ -33,7 +33,7 @@ func (s *spool) add(p *pile, data []byte) error {
 		return nil
 	}
 	if err := s.flush(); err != nil {
-		return fmt.Errorf("set calls aside in %s (TMPDIR names another folder): %w", os.TempDir(), err)
+		return fmt.Errorf("cannot write a temporary file in %s (set TMPDIR to use another folder): %w", os.TempDir(), err)
 	}
 	return nil
 }
@@ -63,7 +63,7 @@ func (s *spool) read(p *pile, use func(piece []byte) error) error {
 	for _, e := range p.written {
 		piece := make([]byte, e.size)
 		if _, err := s.file.ReadAt(piece, e.offset); err != nil {
-			return fmt.Errorf("read back the calls that were set aside: %w", err)
+			return fmt.Errorf("cannot read calls back from the temporary file: %w", err)
 		}
 		if err := use(piece); err != nil {
 			return err

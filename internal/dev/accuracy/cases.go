@@ -9,7 +9,7 @@ import (
 )
 
 // A trial's times count from the forecast: the engine has seen so much, and is asked about so much more.
-const history, horizon = 1800, 600
+const past, horizon = 1800, 600
 
 // stage is one trial's bucket, and the chance from which its traffic is drawn.
 type stage struct {
@@ -69,7 +69,7 @@ func (s *stage) sweeps(size sim.Curve) sim.Sweeps {
 	}
 	empties := s.burst / (1 - s.refill/rate)
 	return sim.Sweeps{
-		From: -history + s.between(2, period), To: sim.Never, Period: period, Rate: rate,
+		From: -past + s.between(2, period), To: sim.Never, Period: period, Rate: rate,
 		Jitter: s.between(0, 0.04) * period * float64(s.IntN(2)), FixedDelay: s.IntN(2) == 0,
 		Size: func(at float64) float64 { return empties * size(at) * s.between(0.97, 1.03) },
 	}
@@ -84,11 +84,11 @@ type family struct {
 // simple are the kinds with few callers, none of which reacts.
 var simple = []family{
 	{"steady", func(s *stage) []sim.Caller {
-		return []sim.Caller{s.steady(-history, sim.Never, sim.Flat(s.refill*s.between(0.1, 1.15)))}
+		return []sim.Caller{s.steady(-past, sim.Never, sim.Flat(s.refill*s.between(0.1, 1.15)))}
 	}},
 	{"ramp", func(s *stage) []sim.Caller {
 		slope := s.refill * s.between(0.005, 0.05)
-		return []sim.Caller{s.steady(-history, sim.Never, sim.Ramp(0, s.refill*s.between(0.3, 0.95), slope))}
+		return []sim.Caller{s.steady(-past, sim.Never, sim.Ramp(0, s.refill*s.between(0.3, 0.95), slope))}
 	}},
 	{"sweep", func(s *stage) []sim.Caller {
 		return []sim.Caller{s.caller(s.sweeps(sim.Flat(s.between(0.15, 1.6))).Schedule())}
@@ -104,13 +104,13 @@ var simple = []family{
 		second, meet := first, s.between(0, 2*horizon)
 		second.Period += s.between(0.5, 2)
 		for _, poller := range []*sim.Sweeps{&first, &second} {
-			poller.From = meet - poller.Period*float64(int((meet+history)/poller.Period))
+			poller.From = meet - poller.Period*float64(int((meet+past)/poller.Period))
 		}
 		return []sim.Caller{s.caller(first.Schedule()), s.caller(second.Schedule())}
 	}},
 	{"stopped", func(s *stage) []sim.Caller {
 		if s.IntN(2) == 0 {
-			return []sim.Caller{s.steady(-s.between(700, history), -s.between(30, 500), sim.Flat(s.refill*s.between(0.6, 2)))}
+			return []sim.Caller{s.steady(-s.between(700, past), -s.between(30, 500), sim.Flat(s.refill*s.between(0.6, 2)))}
 		}
 		poller := s.sweeps(sim.Flat(s.between(0.6, 2)))
 		poller.To = -poller.Period * s.between(1.5, 3)
@@ -118,7 +118,7 @@ var simple = []family{
 	}},
 	{"one-off burst", func(s *stage) []sim.Caller {
 		// One in ten has not happened yet, and nothing can foresee it.
-		at := -s.between(30, history)
+		at := -s.between(30, past)
 		if s.IntN(10) == 0 {
 			at = s.between(0, horizon)
 		}
@@ -126,7 +126,7 @@ var simple = []family{
 	}},
 	{"mixed", func(s *stage) []sim.Caller {
 		return []sim.Caller{
-			s.steady(-history, sim.Never, sim.Ramp(0, s.refill*s.between(0.1, 0.5), s.refill*s.between(-0.005, 0.015))),
+			s.steady(-past, sim.Never, sim.Ramp(0, s.refill*s.between(0.1, 0.5), s.refill*s.between(-0.005, 0.015))),
 			s.caller(s.sweeps(sim.Flat(s.between(0.1, 0.7))).Schedule()),
 			s.caller(s.sweeps(sim.Flat(s.between(0.1, 0.4))).Schedule()),
 		}
@@ -135,5 +135,5 @@ var simple = []family{
 
 // traffic draws a family's callers, and a little random traffic behind them.
 func (f family) traffic(s *stage) []sim.Caller {
-	return append(f.callers(s), s.caller(sim.Random(-history, sim.Never, sim.Flat(s.refill*s.between(0, 0.1)))))
+	return append(f.callers(s), s.caller(sim.Random(-past, sim.Never, sim.Flat(s.refill*s.between(0, 0.1)))))
 }

@@ -32,7 +32,7 @@ func (s *stage) pool(size, period float64) sim.Program {
 	p.Workers = max(1, int(pace*s.between(0.02, 0.1)))
 	p.Latency = float64(p.Workers) / pace
 	p.Calls = max(1, int(size*s.burst/(1-s.refill/pace)))
-	p.From, p.Period = -history+s.between(1, period), period
+	p.From, p.Period = -past+s.between(1, period), period
 	return p
 }
 
@@ -49,7 +49,7 @@ func (s *stage) scaleLimit(burst, refill float64) {
 // sweepOrSteady is traffic from well under the real limit to somewhat over it.
 func (s *stage) sweepOrSteady() []sim.Caller {
 	if s.IntN(3) == 0 {
-		return []sim.Caller{s.steady(-history, sim.Never, sim.Flat(s.refill*s.between(0.4, 1.2)))}
+		return []sim.Caller{s.steady(-past, sim.Never, sim.Flat(s.refill*s.between(0.4, 1.2)))}
 	}
 	return []sim.Caller{s.caller(s.sweeps(sim.Flat(s.between(0.4, 1.4))).Schedule())}
 }
@@ -64,7 +64,7 @@ func crowd(s *stage) (callers []sim.Caller) {
 		s.programs = append(s.programs, p)
 	}
 	for range 3 {
-		callers = append(callers, s.steady(-history, sim.Never, sim.Flat(s.refill*busy*s.between(0.02, 0.15))))
+		callers = append(callers, s.steady(-past, sim.Never, sim.Flat(s.refill*busy*s.between(0.02, 0.15))))
 	}
 	return callers
 }
@@ -74,12 +74,12 @@ var crowded = []family{
 	{"slow waves", func(s *stage) []sim.Caller {
 		period := s.between(150, 900)
 		load := sim.Wave(s.refill*s.between(0.1, 0.5), s.refill*s.between(0.7, 1.6), s.between(0, period), period)
-		return []sim.Caller{s.steady(-history, sim.Never, load)}
+		return []sim.Caller{s.steady(-past, sim.Never, load)}
 	}},
 	{"random deploys", func(s *stage) (callers []sim.Caller) {
 		roles, apart, size := 3+s.IntN(6), s.between(40, 200), s.burst*s.between(0.15, 1.8)
 		for range roles {
-			starts := sim.Random(-history, sim.Never, sim.Flat(1/(apart*float64(roles))))
+			starts := sim.Random(-past, sim.Never, sim.Flat(1/(apart*float64(roles))))
 			sizes := func(float64) float64 { return size * s.between(0.6, 1.4) }
 			callers = append(callers, s.caller(sim.Bursts(starts, sizes, max(20, s.refill)*s.between(3, 10))))
 		}
@@ -95,7 +95,7 @@ var crowded = []family{
 	{"crowd", crowd},
 	{"cron with jitter", func(s *stage) []sim.Caller {
 		jobs, period, size := 1+s.IntN(6), oneOf(s, 120.0, 300, 300), s.between(0.15, 1.5)
-		first := -history + s.between(45, period)
+		first := -past + s.between(45, period)
 		for range jobs {
 			p := s.pool(size*s.between(0.8, 1.2), period)
 			p.From, p.Jitter = first, oneOf(s, 22.5, 45)
@@ -133,7 +133,7 @@ var crowded = []family{
 		p := s.program()
 		p.Client.Waiter, p.Pause = p.Client.SDK != "", oneOf(s, 6.0, 15)
 		p.Workers, p.Ramp = max(1, int(p.Pause*s.refill*s.between(0.4, 1.4))), s.between(10, 60)
-		if p.From = -s.between(200, history); s.IntN(4) == 0 {
+		if p.From = -s.between(200, past); s.IntN(4) == 0 {
 			p.To = -s.between(20, 100)
 		}
 		s.programs = append(s.programs, p)

@@ -27,7 +27,7 @@ func TestOneCaseOfEachSimpleFamilyIsScored(t *testing.T) {
 func TestTheOracleKnowsTheShapeButNoCallerThatIsYetToCome(t *testing.T) {
 	for name, tt := range map[string]struct {
 		from, load, chance float64
-	}{"overload": {-history, 2, 1}, "light load": {-history, 0.3, 0}, "newcomer": {10, 2, 0}} {
+	}{"overload": {-past, 2, 1}, "light load": {-past, 0.3, 0}, "newcomer": {10, 2, 0}} {
 		f := family{name, func(s *stage) []sim.Caller {
 			return []sim.Caller{s.steady(tt.from, sim.Never, sim.Flat(tt.load*s.refill))}
 		}}

@@ -26,7 +26,7 @@ func (r *rerun) account(seed uint64, programs []sim.Program, limits map[quotas.I
 	for i := range 3 {
 		account.Add(sim.Caller{
 			Who: sim.Role(fmt.Sprint("other-", i), ""), Action: r.action, Tasks: r.tasks, Retry: sim.Standard,
-			When: sim.Random(-history, 0, sim.Flat(r.background/3)),
+			When: sim.Random(-past, 0, sim.Flat(r.background/3)),
 		})
 	}
 	return account

@@ -13,8 +13,8 @@ type culprits struct {
 	programs func(s *stage) []sim.Program
 }
 
-// The programs start soon after -history, and begin no run after lastRun. Their records end at 0.
-const lastRun = -history / 2
+// The programs start soon after -past, and begin no run after lastRun. Their records end at 0.
+const lastRun = -past / 2
 
 var culpritKinds = []culprits{
 	{"sweep", func(s *stage) []sim.Program {
@@ -33,7 +33,7 @@ var culpritKinds = []culprits{
 	{"serial", func(s *stage) []sim.Program {
 		p := s.program()
 		pace := s.refill * s.between(1.5, 4)
-		p.From, p.Workers, p.Latency = -history+s.between(30, 90), 1, 1/pace
+		p.From, p.Workers, p.Latency = -past+s.between(30, 90), 1, 1/pace
 		p.Calls = int(s.burst*3 + s.refill*s.between(60, 300))
 		return []sim.Program{p}
 	}},
@@ -47,14 +47,14 @@ var culpritKinds = []culprits{
 		p := s.program()
 		p.Client.Waiter, p.Pause = true, oneOf(s, 1.0, 6, 15)*math.Ceil(5/s.refill)
 		p.Workers, p.Ramp = int(p.Pause*s.refill*s.between(1.3, 3)), p.Pause*s.between(1, 3)
-		p.From = -history + s.between(30, 90)
+		p.From = -past + s.between(30, 90)
 		p.To = p.From + s.between(200, 500)
 		return []sim.Program{p}
 	}},
 	{"steady", func(s *stage) []sim.Program {
 		p := s.program()
 		p.Client, p.Retry = model.Client{}, oneOf(s, sim.Retry{}, sim.Standard, sim.Legacy) // many processes, which share no client
-		p.From, p.Rate = -history+s.between(30, 90), s.refill*s.between(1.2, 3)
+		p.From, p.Rate = -past+s.between(30, 90), s.refill*s.between(1.2, 3)
 		p.Calls = int(p.Rate * s.between(200, 400))
 		return []sim.Program{p}
 	}},
@@ -63,7 +63,7 @@ var culpritKinds = []culprits{
 		period := 60 * math.Ceil(s.recovery(size)/60)
 		for range 12 {
 			p := s.pool(size/12*s.between(0.7, 1.3), period)
-			p.From, p.To, p.Jitter = -history+60, lastRun, jitter
+			p.From, p.To, p.Jitter = -past+60, lastRun, jitter
 			jobs = append(jobs, p)
 		}
 		return jobs
@@ -78,6 +78,6 @@ var culpritKinds = []culprits{
 // sweep returns a pool whose runs are of a size in buckets, with time between them for the bucket to fill.
 func (s *stage) sweep(size float64) sim.Program {
 	p := s.pool(size, max(30, s.between(1, 2)*s.recovery(size)))
-	p.From, p.To = -history+s.between(30, 90), lastRun
+	p.From, p.To = -past+s.between(30, 90), lastRun
 	return p
 }

@@ -24,7 +24,7 @@ func throttledSweep(seed uint64) (s *stage, p sim.Program, account *sim.Account,
 	end = int(p.From + (runs-0.1)*p.Period)
 	account = sim.New(origin, seed, nil)
 	account.Start(p)
-	account.Add(s.caller(sim.Random(-history, sim.Never, sim.Flat(s.refill*s.between(0, 0.1)))))
+	account.Add(s.caller(sim.Random(-past, sim.Never, sim.Flat(s.refill*s.between(0, 0.1)))))
 	return s, p, account, end
 }
 

@@ -14,9 +14,9 @@ var origin = time.Date(2026, time.January, 5, 12, 0, 0, 0, time.UTC)
 
 func at(second int) time.Time  { return origin.Add(time.Duration(second) * time.Second) }
 func secondOf(t time.Time) int { return int(t.Sub(origin) / time.Second) }
-func minuteOf(second int) int  { return (second + history) / 60 }
+func minuteOf(second int) int  { return (second + past) / 60 }
 
-const minutes = (history + horizon) / 60
+const minutes = (past + horizon) / 60
 
 // trial is one simulated account: what really happened, and what CloudTrail shows of it.
 type trial struct {
@@ -36,8 +36,8 @@ func newTrial(f family, seed uint64, reuse []model.Call) *trial {
 	account := sim.New(origin, seed, t.stage.limits)
 	account.Add(callers...)
 	account.Start(t.stage.programs...)
-	account.Advance(-history)
-	for second := -history; second < horizon; second++ {
+	account.Advance(-past)
+	for second := -past; second < horizon; second++ {
 		before := len(t.records)
 		t.records = account.AppendUntil(t.records, float64(second+1))
 		for _, c := range t.records[before:] {
@@ -64,7 +64,7 @@ func newTrial(f family, seed uint64, reuse []model.Call) *trial {
 // mirror returns an engine that has been shown the records before a second.
 func mirror(records []model.Call, until int) *model.Mirror {
 	m := model.New(model.Options{Window: model.Span{To: at(until)}})
-	m.Add(model.Batch{Calls: records, Covered: model.Span{From: at(-history), To: at(until)}})
+	m.Add(model.Batch{Calls: records, Covered: model.Span{From: at(-past), To: at(until)}})
 	return m
 }
 
@@ -105,7 +105,7 @@ func (t *trial) scoreLevels(s *mirrorScores) {
 			continue
 		}
 		const rounding = 1e-6
-		truth := t.levels[secondOf(row.Time)+history]
+		truth := t.levels[secondOf(row.Time)+past]
 		s.held.add(bit(row.Level.Min-rounding <= truth && truth <= row.Level.Max+rounding))
 		s.width.add((row.Level.Max - row.Level.Min) / capacity)
 		if truth < 0.9*capacity {

@@ -94,7 +94,7 @@ func (g Gate) Second(runs []Run) (refused Counts) {
 			continue
 		}
 		for i := range r.Calls {
-			if member, ok := g.Admit(r.First+float64(i)*r.step, r.Cost); !ok {
+			if member, ok := g.admit(r.First+float64(i)*r.step, r.Cost); !ok {
 				refused[member]++
 			}
 		}
@@ -106,8 +106,8 @@ func (g Gate) Second(runs []Run) (refused Counts) {
 	return refused
 }
 
-// Admit takes one call's cost if every member has it, and returns the member that was tightest.
-func (g Gate) Admit(at float64, c Cost) (tightest int, ok bool) {
+// admit takes one call's cost if every member has it, and returns the member that was tightest.
+func (g Gate) admit(at float64, c Cost) (tightest int, ok bool) {
 	var tokens [MaxMembers]float64
 	for member := range g {
 		g[member].Advance(at)

@@ -36,7 +36,7 @@ func TestAGateAdmitsACallWholeOrNotAtAll(t *testing.T) {
 		{0.75, Cost{1, 1}, 0, false, [2]float64{0.75, 2}},
 		{60, Cost{0, 11}, 1, false, [2]float64{3, 10}},
 	} {
-		tightest, admitted := gate.Admit(step.at, step.cost)
+		tightest, admitted := gate.admit(step.at, step.cost)
 		if tightest != step.tightest || admitted != step.admitted || !near(gate[0].Tokens, step.left[0]) || !near(gate[1].Tokens, step.left[1]) {
 			t.Errorf("step %d: member %d, admitted %t, leaving %g and %g", i, tightest, admitted, gate[0].Tokens, gate[1].Tokens)
 		}
@@ -52,7 +52,7 @@ func TestARunIsOfferedAsItsCallsWouldBeOneByOne(t *testing.T) {
 			runs, want := evenly(random.IntN(60), OneCall), 0
 			for _, r := range runs {
 				for i := range r.Calls {
-					if _, ok := single.Admit(r.First+float64(i)*r.step, OneCall); !ok {
+					if _, ok := single.admit(r.First+float64(i)*r.step, OneCall); !ok {
 						want++
 					}
 				}

@@ -8,25 +8,25 @@ import (
 // idKey is the hash of an ID.
 type idKey uint64
 
-// idIndex maps IDs to entries. A long run holds millions, so they go in tables of 8 bytes a slot, at less than
-// half the memory of a map. There are many tables so that growing one holds up no feed or frame.
+// idIndex maps IDs to entries. A long run holds millions, so they go in shards of 8 bytes a slot, at less than
+// half the memory of a map. There are many shards so that growing one holds up no feed or frame.
 type idIndex struct {
 	// loose has all of a small index, and the entries too high for a slot, which only a vast file has.
-	// An ID here hides one in the tables.
+	// An ID here hides one in the shards.
 	loose   map[idKey]uint32
-	tables  *[idTables]idTable
+	shards  *[idShards]idShard
 	fetched idSlot // keeps the compiler from dropping the reads of fetch
 }
 
 const (
-	tableBits, entryBits = 12, 22
-	idTables             = 1 << tableBits
-	// fewIDs take less room in a map than the empty tables would.
-	fewIDs = 2 * idTables
+	shardBits, entryBits = 12, 22
+	idShards             = 1 << shardBits
+	// fewIDs take less room in a map than the empty shards would.
+	fewIDs = 2 * idShards
 )
 
 // idSlot holds the top 42 bits of a key above its entry plus one, so that 0 is a free slot.
-// Its table stands for 12 more bits.
+// Its shard stands for 12 more bits.
 type idSlot uint64
 
 func slotOf(key idKey, entry uint32) idSlot {
@@ -38,10 +38,10 @@ func (s idSlot) entry() uint32 { return uint32(s%(1<<entryBits)) - 1 }
 func fitsSlot(entry uint32) bool { return entry+1 < 1<<entryBits }
 
 func (x *idIndex) get(key idKey) (entry uint32, ok bool) {
-	if entry, ok = x.loose[key]; ok || x.tables == nil {
+	if entry, ok = x.loose[key]; ok || x.shards == nil {
 		return entry, ok
 	}
-	t := &x.tables[key%idTables]
+	t := &x.shards[key%idShards]
 	if t.used == 0 {
 		return 0, false
 	}
@@ -52,25 +52,25 @@ func (x *idIndex) get(key idKey) (entry uint32, ok bool) {
 // fetch brings the slots of some keys into the processor's cache. Since no read here waits for another,
 // that takes a fraction of the time that get would spend on the same reads.
 func (x *idIndex) fetch(keys []idKey) {
-	for i := 0; x.tables != nil && i < len(keys); i++ {
-		if t := &x.tables[keys[i]%idTables]; t.used > 0 {
+	for i := 0; x.shards != nil && i < len(keys); i++ {
+		if t := &x.shards[keys[i]%idShards]; t.used > 0 {
 			x.fetched ^= t.slots[t.home(slotOf(keys[i], 0))]
 		}
 	}
 }
 
 func (x *idIndex) set(key idKey, entry uint32) {
-	if x.tables != nil && fitsSlot(entry) {
+	if x.shards != nil && fitsSlot(entry) {
 		delete(x.loose, key)
-		x.tables[key%idTables].put(slotOf(key, entry))
+		x.shards[key%idShards].put(slotOf(key, entry))
 		return
 	}
 	if x.loose == nil {
 		x.loose = map[idKey]uint32{}
 	}
-	if x.loose[key] = entry; x.tables == nil && len(x.loose) > fewIDs {
+	if x.loose[key] = entry; x.shards == nil && len(x.loose) > fewIDs {
 		few := x.loose
-		x.loose, x.tables = nil, new([idTables]idTable)
+		x.loose, x.shards = nil, new([idShards]idShard)
 		for key, entry := range few {
 			x.set(key, entry)
 		}
@@ -81,8 +81,8 @@ func (x *idIndex) set(key idKey, entry uint32) {
 func (x *idIndex) drop(gone *big.Int) {
 	maps.DeleteFunc(x.loose, func(_ idKey, entry uint32) bool { return gone.Bit(int(entry)) == 1 })
 	var kept []idSlot
-	for i := 0; x.tables != nil && i < idTables; i++ {
-		t := &x.tables[i]
+	for i := 0; x.shards != nil && i < idShards; i++ {
+		t := &x.shards[i]
 		kept = kept[:0]
 		for _, s := range t.slots {
 			if s != 0 && gone.Bit(int(s.entry())) == 0 {
@@ -95,17 +95,17 @@ func (x *idIndex) drop(gone *big.Int) {
 	}
 }
 
-// idTable is a hash table in which a slot that is taken sends a key on to the next.
-type idTable struct {
+// idShard is a hash table in which a slot that is taken sends a key on to the next.
+type idShard struct {
 	slots []idSlot
 	used  int
 }
 
 // home returns where the search for a slot starts.
-func (t *idTable) home(s idSlot) int { return int(uint64(s) >> 32 * uint64(len(t.slots)) >> 32) }
+func (t *idShard) home(s idSlot) int { return int(uint64(s) >> 32 * uint64(len(t.slots)) >> 32) }
 
 // find returns the slot with the same key, or else the free one in which it belongs.
-func (t *idTable) find(s idSlot) *idSlot {
+func (t *idShard) find(s idSlot) *idSlot {
 	for i := t.home(s); ; i++ {
 		if i == len(t.slots) {
 			i = 0
@@ -116,8 +116,8 @@ func (t *idTable) find(s idSlot) *idSlot {
 	}
 }
 
-func (t *idTable) put(s idSlot) {
-	// Searches grow long past seven eighths full. A small table doubles well before that, and a large one spares memory instead.
+func (t *idShard) put(s idSlot) {
+	// Searches grow long past seven eighths full. A small shard doubles well before that, and a large one spares memory instead.
 	const smallest, doublesUpTo = 64, 128
 	if size := len(t.slots); 8*t.used >= 7*size || size < doublesUpTo && 2*t.used >= size {
 		t.refill(make([]idSlot, max(smallest, size+min(size, max(doublesUpTo, size/4)))), t.slots)
@@ -129,8 +129,8 @@ func (t *idTable) put(s idSlot) {
 	*at = s
 }
 
-// refill makes the table anew in slots that it may overwrite.
-func (t *idTable) refill(free, from []idSlot) {
+// refill makes the shard anew in slots that it may overwrite.
+func (t *idShard) refill(free, from []idSlot) {
 	clear(free) // even if new: a page that is read before it is written costs two faults
 	t.slots, t.used = free, 0
 	for _, s := range from {

@@ -33,8 +33,8 @@ func TestTheIndexAgreesWithAMap(t *testing.T) {
 				t.Fatalf("of %d IDs, that of entry %d gives %d, %t", size, entry, got, ok)
 			}
 		}
-		if (x.tables != nil) != (size > fewIDs) {
-			t.Errorf("%d IDs have tables: %t", size, x.tables != nil)
+		if (x.shards != nil) != (size > fewIDs) {
+			t.Errorf("%d IDs have shards: %t", size, x.shards != nil)
 		}
 	}
 }

@@ -12,9 +12,9 @@ import (
 // selfReports are the calls that clients report themselves. A report comes at once and names no role, and CloudTrail's
 // record of the same call comes minutes later. The calls that have both show who the client is, and the rest take that name.
 type selfReports struct {
-	alone     map[uint32]*call.Class // the entries that only a report shows, as it gave them
-	sightings map[client]map[identity]*sighting
-	changed   bool
+	alone   map[uint32]*call.Class // the entries that only a report shows, as it gave them
+	matches map[client]map[identity]*matchCount
+	changed bool
 }
 
 // client is who calls, as its own reports have it.
@@ -33,8 +33,8 @@ type identity struct {
 	sessionOnly bool
 }
 
-// sighting is the calls that show a client to have one identity.
-type sighting struct {
+// matchCount is the calls that show a client to have one identity.
+type matchCount struct {
 	calls    int
 	byAction map[string]int
 	last     call.Stamp
@@ -51,16 +51,16 @@ func (s *selfReports) await(i uint32, report *call.Class) {
 // match notes that a report was of the same call as a record.
 func (s *selfReports) match(report *call.Class, record Entry) {
 	who, is := clientOf(report), identity{record.Class.Target, record.Class.Caller, record.Class.SessionOnly}
-	if s.sightings == nil {
-		s.sightings = map[client]map[identity]*sighting{}
+	if s.matches == nil {
+		s.matches = map[client]map[identity]*matchCount{}
 	}
-	if s.sightings[who] == nil {
-		s.sightings[who] = map[identity]*sighting{}
+	if s.matches[who] == nil {
+		s.matches[who] = map[identity]*matchCount{}
 	}
-	seen := s.sightings[who][is]
+	seen := s.matches[who][is]
 	if seen == nil {
-		seen = &sighting{byAction: map[string]int{}}
-		s.sightings[who][is] = seen
+		seen = &matchCount{byAction: map[string]int{}}
+		s.matches[who][is] = seen
 	}
 	seen.calls, s.changed = seen.calls+1, true
 	seen.byAction[report.Action]++
@@ -70,8 +70,8 @@ func (s *selfReports) match(report *call.Class, record Entry) {
 }
 
 func (s *selfReports) forget(sec int64) {
-	maps.DeleteFunc(s.sightings, func(_ client, seenAs map[identity]*sighting) bool {
-		maps.DeleteFunc(seenAs, func(_ identity, seen *sighting) bool { return seen.last.Second() < sec })
+	maps.DeleteFunc(s.matches, func(_ client, seenAs map[identity]*matchCount) bool {
+		maps.DeleteFunc(seenAs, func(_ identity, seen *matchCount) bool { return seen.last.Second() < sec })
 		return len(seenAs) == 0
 	})
 }
@@ -79,7 +79,7 @@ func (s *selfReports) forget(sec int64) {
 // settleReports names each call that only a report shows.
 func (r *Register) settleReports() {
 	s := &r.reports
-	if !s.changed || len(s.sightings) == 0 {
+	if !s.changed || len(s.matches) == 0 {
 		return
 	}
 	named := map[*call.Class]Entry{}
@@ -100,7 +100,7 @@ func (r *Register) settleReports() {
 // identify returns the class and the session of a report under its client's identity, or nothing if that is not known.
 // Of several identities it takes the one that made most calls of the report's action.
 func (r *Register) identify(report *call.Class) Entry {
-	seenAs := r.reports.sightings[clientOf(report)]
+	seenAs := r.reports.matches[clientOf(report)]
 	if len(seenAs) == 0 {
 		return Entry{}
 	}

@@ -175,10 +175,10 @@ func (p *player) unfinishedCause(f future, bucket int, running Caller) (Cause, b
 	return c, c.Tokens > c.Other
 }
 
-// runsAtGuessedPace reports whether the caller has a job still running, at a pace that no second of its history shows.
+// runsAtGuessedPace reports whether the caller has a job still running, at a pace that none of its seconds shows.
 func (c Caller) runsAtGuessedPace() bool {
-	history := streams.Stream{Admitted: c.Admitted, Throttled: c.Throttled}
-	return slices.ContainsFunc(c.Work.Jobs, func(j work.Job) bool { return j.Unfinished && j.Pace > slices.Max(history.Attempts())+1 })
+	seen := streams.Stream{Admitted: c.Admitted, Throttled: c.Throttled}
+	return slices.ContainsFunc(c.Work.Jobs, func(j work.Job) bool { return j.Unfinished && j.Pace > slices.Max(seen.Attempts())+1 })
 }
 
 // latestRuns returns the jobs that running timers started in their last period. The bucket may not have made them good yet.

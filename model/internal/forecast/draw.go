@@ -78,7 +78,7 @@ func (p *player) drawJobs(chance *rand.Rand) (pulses []pulse) {
 		if chance == nil {
 			break
 		}
-		// One that began a little before the end of the history would have been seen, so none reaches in from there.
+		// One that began a little before the end of the past would have been seen, so none reaches in from there.
 		for at := chance.ExpFloat64() / o.rate; at < float64(p.seconds); at += chance.ExpFloat64() / o.rate {
 			scale := math.Exp(normal(chance, o.unlike))
 			for _, j := range o.pulses {

@@ -14,7 +14,7 @@ import (
 type rhythm struct {
 	seconds []int     // with a throttle, in order
 	gaps    []float64 // between them, where longer than a pause
-	end     int       // of the history
+	end     int       // of the past
 }
 
 const (
@@ -72,7 +72,7 @@ func (r rhythm) unbroken() bool {
 	return lasted >= shortest && stats.Sum(r.gaps) > lasted/2 && r.silence() <= late*stats.Quantile(r.gaps, usual)
 }
 
-// chance returns the chance of a throttle in a horizon that begins so many seconds after the history.
+// chance returns the chance of a throttle in a horizon that begins so many seconds after the past.
 // It goes by the share of past stretches that had one.
 func (r rhythm) chance(now, horizon int) float64 {
 	if len(r.seconds) < 2 {

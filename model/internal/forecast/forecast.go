@@ -1,7 +1,7 @@
 // Package forecast gives the chance that a group of tied buckets will throttle within a horizon, when, and why.
 //
 // It plays what was learned of the callers forward many times, against the limits that the past bears out,
-// and never gives a lower chance than the throttles already seen call for. Times are seconds from the end of the history.
+// and never gives a lower chance than the throttles already seen call for. Times are seconds from the end of the past.
 package forecast
 
 import (
@@ -28,18 +28,18 @@ type Caller struct {
 type Question struct {
 	Callers []Caller
 	Limits  []quotas.Limit // as assumed
-	Tokens  []float64      // in each bucket at the end of the history
+	Tokens  []float64      // in each bucket at the end of the past
 	Past    int            // seconds
 	Gaps    span.Set       // those that were not read
 	Totals  []Totals       // by bucket, if there are Gaps
 	// Blind says that the records have no error codes, so that they prove nothing of the limits.
 	Blind bool
-	// Now is how far the present is past the history, and Horizon how far past that to look.
+	// Now is the seconds from the end of the Past to the present, and Horizon how far beyond that to look.
 	Now, Horizon int
 	Paths        bool // the future is to be drawn
 }
 
-// readBetween returns how many of the seconds between two times of the history were read.
+// readBetween returns how many of the seconds between two times of the past were read.
 func (q Question) readBetween(from, to float64) float64 {
 	return stats.ReadBetween(from, to, q.Gaps)
 }
@@ -51,7 +51,7 @@ type BucketOutlook struct {
 	Likeliest, Earliest, Latest int
 	Cause                       Cause
 	Now                         level.Band     // with the range that holds in most futures
-	Path                        []FutureSecond // from the end of the history, if the Question asked
+	Path                        []FutureSecond // from the end of the past, if the Question asked
 }
 
 // Expected reports whether a throttle is likelier than not.

@@ -106,7 +106,7 @@ func TestChanceAndCause(t *testing.T) {
 		{"uneven sweep", assumed, one(sweep(7.3, sim.Never, 60, between(30, 150))), 0.9, 0.99, forecast.Sweep},
 		{"sweep that stopped", assumed, one(sweep(7.3, now-150, 60, sim.Flat(160))), 0.01, 0.05, calm},
 		{"wave that stopped", assumed, one(retrying(sim.Random(0, now-80, sim.Wave(8, 26, now-350, 500)))), 0.01, 0.45, calm},
-		{"pollers that meet as the history ends", assumed, []sim.Caller{
+		{"pollers that meet as the past ends", assumed, []sim.Caller{
 			sweep(now-0.8-29*60, sim.Never, 60, sim.Flat(80)), sweep(now+0.6-30*59, sim.Never, 59, sim.Flat(65)),
 		}, 0.9, 0.99, forecast.Coincidence},
 		{"one-off", assumed, one(retrying(sim.Burst(now-100, 400, 2))), 0.02, 0.2, calm},

@@ -13,14 +13,14 @@ import (
 	"github.com/headroom/headroom/quotas"
 )
 
-// past is one bucket's history, and the limits that it bears out.
+// past is what one bucket admitted and throttled, and the limits that it bears out.
 type past struct {
 	bucket   int
 	used     bool
 	admitted []float64 // tokens, by second
 	refused  []bool
 	gaps     span.Set
-	// The history as the futures would have it: tokens by second, and jobs at their pace until they were throttled.
+	// The past as the futures would have it: tokens by second, and jobs at their pace until they were throttled.
 	load  []float64
 	edges []edge
 	doubt float64 // the most seconds by which a large job's length may be off
@@ -32,7 +32,7 @@ type past struct {
 // error in what was learned, such as a burst that is quicker than it looks, as well as a limit that is not the assumed one.
 type hypothesis struct {
 	quotas.Limit
-	spent  float64 // tokens at the end of the history
+	spent  float64 // tokens at the end of the past
 	weight float64 // with those of the hypotheses before it
 }
 
@@ -108,7 +108,7 @@ type trial struct {
 	proven    bool // the depth rests on counts of admitted calls alone
 }
 
-// trials replays the history at a refill, and returns a trial for each time that the bucket left full, and the tokens spent at the end.
+// trials replays the past at a refill, and returns a trial for each time that the bucket left full, and the tokens spent at the end.
 func (p *past) trials(refill, capacity float64) (_ verdicts, spent float64) {
 	var trials []trial
 	var modelled, peak, proven, jobRate, rested float64

@@ -11,7 +11,7 @@ import (
 // occasion is jobs on no timer that ran together, such as a deploy. Others like it may come at any time.
 type occasion struct {
 	pulses   []pulse // from its start
-	from, to float64 // in the history
+	from, to float64 // seconds from the start of the Past
 	tokens   float64 // of the first bucket that it takes most of
 	rate     float64 // at which it comes again, each second
 	unlike   float64 // how much the next may differ from it, as a log
@@ -64,7 +64,7 @@ func (q Question) rateOf(o occasion, all []occasion, since float64) float64 {
 			callers[other.pulses[0].caller] = true
 		}
 	}
-	// A few in a short history are no proof of a high rate.
+	// A few in a short time are no proof of a high rate.
 	seconds := max(q.readBetween(since, end), shortestProof/(n*n))
 	rate := (n - oneOff) / n / seconds
 	if n > 2 {

@@ -40,11 +40,11 @@ const (
 	verdictLife = 24 * 3600
 )
 
-// hindsight keeps the verdicts on past forecasts, by the horizon that each looked at.
-type hindsight struct{ verdicts map[span.Interval]verdict }
+// scoreCache keeps the verdicts on past forecasts, by the horizon that each looked at.
+type scoreCache struct{ verdicts map[span.Interval]verdict }
 
 type verdict struct {
-	history             span.Interval
+	past                span.Interval
 	revision            int
 	expected, throttled [bucket.MaxMembers]bool
 	blind               bool
@@ -52,25 +52,25 @@ type verdict struct {
 
 // records judges the latest whole horizons of a stretch of data. They begin at multiples of their length, so
 // a live run judges each once, and keeps the verdicts on those whose seconds it has since dropped.
-func (h *hindsight) records(s *store.Series, read span.Interval, horizon int64) (records [bucket.MaxMembers]Record) {
-	if h.verdicts == nil {
-		h.verdicts = map[span.Interval]verdict{}
+func (c *scoreCache) records(s *store.Series, read span.Interval, horizon int64) (records [bucket.MaxMembers]Record) {
+	if c.verdicts == nil {
+		c.verdicts = map[span.Interval]verdict{}
 	}
 	counted := map[span.Interval]bool{}
 	for to := read.To / horizon * horizon; len(counted) < judged && to-horizon >= read.From+leastJudgedPast; to -= horizon {
 		ahead := span.New(to-horizon, to)
-		history := span.New(max(read.From, ahead.From-judgedPast), ahead.From)
-		v, ok := h.verdicts[ahead]
-		if !ok || history.From < v.history.From || s.ChangedSince(v.revision, v.history.Join(ahead)) {
-			h.verdicts[ahead] = judge(s, history, ahead)
+		past := span.New(max(read.From, ahead.From-judgedPast), ahead.From)
+		v, ok := c.verdicts[ahead]
+		if !ok || past.From < v.past.From || s.ChangedSince(v.revision, v.past.Join(ahead)) {
+			c.verdicts[ahead] = judge(s, past, ahead)
 		}
 		counted[ahead] = true
 	}
-	maps.DeleteFunc(h.verdicts, func(ahead span.Interval, v verdict) bool {
-		dropped := !s.HasSeconds(span.New(span.Forever.From, v.history.From+leastJudgedPast)) && v.history.From < read.From
+	maps.DeleteFunc(c.verdicts, func(ahead span.Interval, v verdict) bool {
+		dropped := !s.HasSeconds(span.New(span.Forever.From, v.past.From+leastJudgedPast)) && v.past.From < read.From
 		return !counted[ahead] && (!dropped || ahead.Seconds() != horizon || ahead.To > read.To || ahead.To < read.To-verdictLife)
 	})
-	for _, v := range h.verdicts {
+	for _, v := range c.verdicts {
 		for member := 0; member < len(s.Limits) && !v.blind; member++ {
 			records[member].add(v.expected[member], v.throttled[member])
 		}
@@ -78,18 +78,18 @@ func (h *hindsight) records(s *store.Series, read span.Interval, horizon int64) 
 	return records
 }
 
-func judge(s *store.Series, history, ahead span.Interval) verdict {
-	v, doubtful := verdict{history: history, revision: s.Revision()}, false
-	before, after := s.Minutes(history), level.TotalsOf(s.Minutes(ahead))
+func judge(s *store.Series, past, ahead span.Interval) verdict {
+	v, doubtful := verdict{past: past, revision: s.Revision()}, false
+	before, after := s.Minutes(past), level.TotalsOf(s.Minutes(ahead))
 	for member, limit := range s.Limits {
 		v.throttled[member], v.blind = after[member].Observed > 0, v.blind || after[member].NoOutcome > 0
 		// Throttles that keep coming decide the forecast by themselves, which spares learning the callers.
-		r := rhythmOf(throttledSeconds(s, before[member], history), int(history.Seconds()))
+		r := rhythmOf(throttledSeconds(s, before[member], past), int(past.Seconds()))
 		v.expected[member] = r.unbroken() && r.chance(0, int(ahead.Seconds())) >= evenChance
 		doubtful = doubtful || !v.expected[member] && NearLimit(before[member], nil, limit)
 	}
 	if doubtful && !v.blind {
-		q := questionOf(s, history, streams.Callers(s, history, nil, nil))
+		q := questionOf(s, past, streams.Callers(s, past, nil, nil))
 		q.Horizon = int(ahead.Seconds())
 		for member, o := range Answer(q) {
 			v.expected[member] = o.Expected()
@@ -98,15 +98,15 @@ func judge(s *store.Series, history, ahead span.Interval) verdict {
 	return v
 }
 
-// throttledSeconds returns the seconds of a history in which AWS refused a call, given one bucket's minutes of it.
-func throttledSeconds(s *store.Series, minutes []level.Summary, history span.Interval) (seconds []int) {
+// throttledSeconds returns the seconds of a stretch in which AWS refused a call, given one bucket's minutes of it.
+func throttledSeconds(s *store.Series, minutes []level.Summary, past span.Interval) (seconds []int) {
 	for _, m := range minutes {
 		if m.Trouble == nil || m.Trouble.Observed == 0 {
 			continue
 		}
 		for at, t := range s.Tallies(m.Trouble.Span) {
 			if t.Class.Outcome == call.Throttled {
-				seconds = append(seconds, int(at-history.From))
+				seconds = append(seconds, int(at-past.From))
 			}
 		}
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // Recurrence is incidents that keep a beat. It finds the jobs that run too seldom, such as hourly
-// or nightly, for three of their runs to lie in the history that a forecast learns from. Its times are Unix seconds.
+// or nightly, for three of their runs to lie in the past that a forecast learns from. Its times are Unix seconds.
 type Recurrence struct {
 	Last, Due int64 // the start of the latest, and of the next
 	Slack     int64 // how far the next may stray

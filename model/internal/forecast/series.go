@@ -46,7 +46,7 @@ type Cache struct {
 	last     *Outlook
 	request  Request
 	revision int
-	hindsight
+	scores   scoreCache
 	// Archive has the callers of the time before the Past.
 	Archive streams.Archive
 }
@@ -72,14 +72,14 @@ func (c *Cache) Of(s *store.Series, r Request) *Outlook {
 	}
 	if !r.Window.Empty() {
 		o.Callers = streams.Summarise(callers, int(max(0, r.Window.From-r.Past.From)))
-		o.Records = c.records(s, r.Read, r.Horizon)
+		o.Records = c.scores.records(s, r.Read, r.Horizon)
 	}
 	c.last, c.request, c.revision = o, r, s.Revision()
 	return o
 }
 
-func questionOf(s *store.Series, history span.Interval, callers []*streams.Caller) Question {
-	q := Question{Limits: s.Limits, Past: int(history.Seconds())}
+func questionOf(s *store.Series, past span.Interval, callers []*streams.Caller) Question {
+	q := Question{Limits: s.Limits, Past: int(past.Seconds())}
 	for _, c := range callers {
 		cost := make([]float64, len(s.Limits))
 		for member := range cost {
@@ -87,8 +87,8 @@ func questionOf(s *store.Series, history span.Interval, callers []*streams.Calle
 		}
 		q.Callers = append(q.Callers, Caller{Habits: &c.Habits, Who: c.Who(), Admitted: c.Admitted, Throttled: c.Throttled, Cost: cost})
 	}
-	totals := level.TotalsOf(s.Minutes(history))
-	for member, track := range s.TracksAt(history.To) {
+	totals := level.TotalsOf(s.Minutes(past))
+	for member, track := range s.TracksAt(past.To) {
 		q.Tokens, q.Blind = append(q.Tokens, track.Estimate), q.Blind || totals[member].NoOutcome > 0
 	}
 	return q

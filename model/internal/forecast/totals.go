@@ -13,7 +13,7 @@ import (
 // Totals is CloudWatch's count of a bucket's calls in minutes that follow one another. It is all that is known of a gap.
 // It may or may not hold the throttled calls, so nothing here needs more of it than the admitted ones.
 type Totals struct {
-	From  int64 // the first minute's first second, from the start of the history
+	From  int64 // the first minute's first second, from the start of the past
 	Calls []float64
 }
 

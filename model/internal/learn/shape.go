@@ -52,7 +52,7 @@ func (s Shape) CallsPerRound() (calls float64, ok bool) {
 // Rates too small to be worth telling, in calls a second, and in that each minute.
 const leastSteady, leastChanging, leastChange = 0.1, 0.05, 0.01
 
-// Shape returns the habit that says most about the caller as it is at the end of the history.
+// Shape returns the habit that says most about the caller as it is at the end of the data.
 func (h *Habits) Shape() Shape {
 	rest, jobs := h.loadShape(), h.jobShape()
 	jobs.InPart = len(h.unread) > 0

@@ -11,12 +11,12 @@ import (
 
 // Load is what to expect of the calls that are in no job.
 type Load struct {
-	Rate, RateError   float64 // calls a second at the end of the history, and its standard error
+	Rate, RateError   float64 // calls a second at the end of the data, and its standard error
 	Slope, SlopeError float64 // change in Rate each second
 	Dispersion        float64 // variance over mean: 1 for random calls, 0 for clockwork
 	Held              int     // seconds since it last changed clearly
 	// Wave is set if the load rises and falls, and then replaces the Rate and Slope: a rate for each WaveStep, to
-	// be gone round and round. If Periodic it goes on from the end of the history; otherwise it is the past, in no phase.
+	// be gone round and round. If Periodic it goes on from the end of the data; otherwise it is the past, in no phase.
 	Wave     []float64
 	Periodic bool
 }
@@ -43,7 +43,7 @@ func Of(all []float64, unread span.Set) Load {
 	return l
 }
 
-// stepsOf returns the rate of each step that was read, and the seconds from the end of the history to its middle.
+// stepsOf returns the rate of each step that was read, and the seconds from the end of the data to its middle.
 // A step reaches across a gap only if the stretch before is too short to hold one.
 func stepsOf(all []float64, unread span.Set) (xs, rates []float64) {
 	var x, calls, seconds float64
@@ -182,7 +182,7 @@ func (l *Load) findWave(xs, rates []float64) {
 	l.Dispersion = min(1, noise*WaveStep/stats.Mean(rates))
 }
 
-// byClock returns a rate for each step up to the end of the history. Those that were not read are NaN.
+// byClock returns a rate for each step up to the end of the data. Those that were not read are NaN.
 func byClock(xs, rates []float64) []float64 {
 	before := func(x float64) int { return int(-x / WaveStep) }
 	clocked := slices.Repeat([]float64{math.NaN()}, before(xs[0])+1)

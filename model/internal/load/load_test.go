@@ -49,7 +49,7 @@ func TestLevelTrendAndRandomness(t *testing.T) {
 	}
 }
 
-func TestAWaveGoesOnFromTheEndOfTheHistory(t *testing.T) {
+func TestAWaveGoesOnFromTheEndOfTheData(t *testing.T) {
 	for _, period := range []float64{200, 700, 1200} {
 		rate := func(at float64) float64 { return 12 + 8*math.Sin(2*math.Pi*at/period) }
 		l := load.Of(counts(true, rate), nil)

@@ -19,7 +19,7 @@ func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 func (j Job) checkActions(a Account) *Mistake {
 	for _, action := range slices.Sorted(maps.Keys(j.Calls)) {
-		if !slices.ContainsFunc(a.Buckets, func(b Bucket) bool { return slices.Contains(b.Actions, action) }) {
+		if !slices.ContainsFunc(a.Buckets, func(b BucketUse) bool { return slices.Contains(b.Actions, action) }) {
 			return &Mistake{Kind: UnknownAction, Field: Calls, Action: action}
 		}
 	}
@@ -59,7 +59,7 @@ func (j Job) pollsOn(b quotas.Bucket) bool {
 
 // withPolls adds the launcher's polls to a draw. They go on for as long as tasks run, so only the refill can pay for them,
 // and other calls must come first. Tasks that start together are polled together, so the bucket paces the launches too.
-func (j Job) withPolls(d Draw, b Bucket) Draw {
+func (j Job) withPolls(d Draw, b BucketUse) Draw {
 	const endless = math.MaxInt32
 	spare, room := b.room(endless, j.Traffic)
 	d.first, d.launching, d.eachTask = d.Needs, float64(j.launched()), 1
@@ -93,7 +93,7 @@ func (j Job) serviceDraws(a Account) (draws []Draw) {
 	for _, use := range []struct {
 		service, action string
 		callsEach       int
-	}{{"logs", "CreateLogStream", j.Containers}, {"ssm", "GetParameters", ceilDiv(j.Parameters, ParametersPerCall)}} {
+	}{{"logs", "CreateLogStream", j.Containers}, {"ssm", "GetParameters", ceilDiv(j.Parameters, parametersPerCall)}} {
 		if service := services.Of(use.service); use.callsEach > 0 {
 			rate, _ := service.RateOf(use.action)
 			d := rateDraw(ServiceRate, quotas.Bucket{

@@ -51,7 +51,7 @@ const (
 
 // Limits of ECS and of SSM.
 const (
-	ParametersPerCall = 10
+	parametersPerCall = 10
 	// TasksPerDescribe is how many tasks one DescribeTasks can name.
 	TasksPerDescribe = 100
 	SmallestVCPU     = 0.25

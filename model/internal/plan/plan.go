@@ -22,7 +22,7 @@ const (
 // Account is the limits of one account and Region, with the present use of them.
 type Account struct {
 	Region   string
-	Buckets  []Bucket
+	Buckets  []BucketUse
 	OnDemand VCPUs
 	Spot     VCPUs
 	// Strained are the limits of other services that present traffic has reached or come near.
@@ -33,16 +33,16 @@ type Account struct {
 	Hit []string
 }
 
-// find returns the zero Bucket for a limit that is no token bucket.
-func (a Account) find(id quotas.ID) Bucket {
-	if i := slices.IndexFunc(a.Buckets, func(b Bucket) bool { return b.ID == id }); i >= 0 {
+// find returns the zero BucketUse for a limit that is no token bucket.
+func (a Account) find(id quotas.ID) BucketUse {
+	if i := slices.IndexFunc(a.Buckets, func(b BucketUse) bool { return b.ID == id }); i >= 0 {
 		return a.Buckets[i]
 	}
-	return Bucket{}
+	return BucketUse{}
 }
 
-// Bucket is a token bucket with its present traffic.
-type Bucket struct {
+// BucketUse is a token bucket with its present traffic.
+type BucketUse struct {
 	quotas.Bucket
 	// Available is its limit, less any steady draw that no feed shows.
 	Available quotas.Limit

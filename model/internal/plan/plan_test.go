@@ -13,13 +13,13 @@ import (
 func account(region string, rules quotas.Rules) Account {
 	a := Account{Region: region}
 	for _, b := range rules.Buckets("", region, nil) {
-		a.Buckets = append(a.Buckets, Bucket{Bucket: b, Available: b.Limit})
+		a.Buckets = append(a.Buckets, BucketUse{Bucket: b, Available: b.Limit})
 	}
 	return a
 }
 
-func (a Account) bucket(id quotas.ID) *Bucket {
-	return &a.Buckets[slices.IndexFunc(a.Buckets, func(b Bucket) bool { return b.ID == id })]
+func (a Account) bucket(id quotas.ID) *BucketUse {
+	return &a.Buckets[slices.IndexFunc(a.Buckets, func(b BucketUse) bool { return b.ID == id })]
 }
 
 func mustMake(t *testing.T, job Job, a Account) Result {

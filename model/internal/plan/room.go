@@ -72,7 +72,7 @@ func (t traffic) play(limit quotas.Limit) (lowest float64, admitted bool) {
 	return result.Buckets[0].Lowest, result.Throttled() == 0
 }
 
-// pace returns the most tokens a second that a job can take without a throttle, with a burst set aside for it.
+// pace returns the most tokens a second that a job can take without a throttle, with a burst reserved for it.
 // Taking both out of the bucket for the whole replay makes the answer hold whenever the job starts.
 func (t traffic) pace(limit quotas.Limit, burst float64) float64 {
 	fits := func(pace float64) bool {
@@ -95,7 +95,7 @@ func (t traffic) pace(limit quotas.Limit, burst float64) float64 {
 
 // room returns the burst and the pace with which a job takes so many tokens soonest on top of a bucket's traffic.
 // It reports false if that traffic is throttled without the job.
-func (b Bucket) room(tokens, times float64) (best quotas.Limit, ok bool) {
+func (b BucketUse) room(tokens, times float64) (best quotas.Limit, ok bool) {
 	if b.Throttling && times >= 1 {
 		return quotas.Limit{}, false
 	}

@@ -238,7 +238,7 @@ func (c *cause) withStartsParted(intervals []Change, profiles []profile) (change
 	return changes
 }
 
-// startedOver returns the seconds that an owner's pollers took to start, or infinity if they had before the history.
+// startedOver returns the seconds that an owner's pollers took to start, or infinity if they had before the data.
 func (c *cause) startedOver(p profile) float64 {
 	const few, most = 0.05, 0.8 // of the pollers
 	w := c.Callers[p.Caller].Work

@@ -2,7 +2,7 @@
 //
 // It plays the callers again, as they were learned, through a bucket somewhat smaller than the real one, and searches
 // each kind of change for the least that is never refused. Throttles are studied in episodes, so that those with
-// different causes each get their own change. Times are seconds from the start of the history that was learned from.
+// different causes each get their own change. Times are seconds from the start of the data that was learned from.
 package remedy
 
 import (
@@ -22,12 +22,12 @@ type Incident struct {
 	// CountsTasks marks the buckets that charge for each task launched, and not for each call.
 	CountsTasks []bool
 	Callers     []Caller
-	// Refused and Level are that bucket's throttles in each second of the history, and its tokens at each one's start.
+	// Refused and Level are that bucket's throttles in each second of the data, and its tokens at each one's start.
 	// Only the incident's own throttles are counted.
 	Refused, Level []float64
-	// MidStorm says that the history begins with the bucket already drained, so that what drained it is not known.
+	// MidStorm says that the data begins with the bucket already drained, so that what drained it is not known.
 	MidStorm bool
-	// GoesOn says that the history ends at a gap, or before the incident does, and not at the present.
+	// GoesOn says that the data ends at a gap, or before the incident does, and not at the present.
 	GoesOn bool
 	// Start is the limit that the beginning of such a storm wanted, if that was read apart. No wanted limit is under Least.
 	Start, Least quotas.Limit

@@ -12,7 +12,7 @@ import (
 	"github.com/headroom/headroom/quotas"
 )
 
-const history = 600
+const past = 600
 
 var legacy = work.Retry{Attempts: 5, Base: 1}
 
@@ -33,7 +33,7 @@ func happened(in Incident) Incident {
 		played = append(played, replay.Caller{Caller: c.Work, Cost: c.Cost})
 	}
 	in.Refused, in.Level = nil, []float64{in.Limits[0].Capacity}
-	for _, second := range replay.Play(replay.Scenario{Limits: in.Limits, Callers: played, To: history, Trace: true}).Buckets[0].Seconds {
+	for _, second := range replay.Play(replay.Scenario{Limits: in.Limits, Callers: played, To: past, Trace: true}).Buckets[0].Seconds {
 		in.Refused, in.Level = append(in.Refused, float64(second.Throttled)), append(in.Level, second.End)
 	}
 	return in
@@ -51,7 +51,7 @@ func every(period float64, replicas int, c Caller) Caller {
 	for job.Replica = range replicas {
 		c.Work.Timers = append(c.Work.Timers, work.Timer{Period: period, Calls: float64(job.Calls)})
 	}
-	for ; job.Start < history-10; job.Start += period {
+	for ; job.Start < past-10; job.Start += period {
 		for job.Replica = range replicas {
 			job.Timer = job.Replica
 			c.Work.Jobs = append(c.Work.Jobs, job)
@@ -61,14 +61,14 @@ func every(period float64, replicas int, c Caller) Caller {
 }
 
 func steady(rate float64, from, to int) Caller {
-	arrivals := make([]float64, history)
+	arrivals := make([]float64, past)
 	copy(arrivals[from:], slices.Repeat([]float64{rate}, to-from))
 	return Caller{Work: work.Caller{Retry: legacy, Arrivals: arrivals}, Requests: Requests{Action: "ListTasks", Share: 1}}
 }
 
 // pollers returns waiters that start one after another, at the rate at which they then poll.
 func pollers(n int, interval float64, from int) Caller {
-	c := steady(float64(n)/interval, from, history)
+	c := steady(float64(n)/interval, from, past)
 	c.Work.Pollers, c.Work.Interval = n, interval
 	c.Requests = Requests{Action: "DescribeTasks", Share: 1, Calls: 10 * n, Items: 1, Distinct: n, Clusters: 1}
 	return c
@@ -112,13 +112,13 @@ func TestTheFirstRemedy(t *testing.T) {
 		{"a pool's sweep is spread, with a margin on the 10 s that just fit",
 			[]Caller{every(30, 1, once(5, 300, 400, 20))}, Sweep, []want{{0, Spread, 11, 13, ""}}},
 		{"a burst is spread before the steady traffic under it is slowed",
-			[]Caller{steady(15, 0, history), once(100, 150, 300, 0)}, Sweep, []want{{1, Spread, 11, 17, ""}}},
+			[]Caller{steady(15, 0, past), once(100, 150, 300, 0)}, Sweep, []want{{1, Spread, 11, 17, ""}}},
 		{"a long serial loop gets a rate",
 			[]Caller{once(5, 3000, 50, 1)}, Sweep, []want{{0, Rate, 18, 19, ""}}},
 		{"a loop that asks the same again gets a pause",
 			[]Caller{asking(once(5, 2500, 38, 1), Requests{Action: "DescribeServices", Calls: 2500, Items: 2, Distinct: 1})}, Overload, []want{{0, Interval, 0.051, 0.07, ""}}},
 		{"a rate fits in what the others leave",
-			[]Caller{steady(40, 100, 400), steady(5, 0, history)}, Overload, []want{{0, Rate, 13, 14, ""}}},
+			[]Caller{steady(40, 100, 400), steady(5, 0, past)}, Overload, []want{{0, Rate, 13, 14, ""}}},
 		{"waiters poll less",
 			[]Caller{using("Airflow", pollers(180, 6, 0))}, Overload, []want{{0, Interval, 10, 10, "waiter_delay"}}},
 		{"waiters that began together must also be parted",
@@ -231,7 +231,7 @@ func TestJobsThatAllStartOnTheMinuteNeedNoQuota(t *testing.T) {
 
 func TestJobsThatAreEachTooSmallToMatterNeedNoQuota(t *testing.T) {
 	learned, unlearned := every(60, 1, once(5, 8, 100, 3)), steady(0, 0, 0)
-	for second := 5; second < history; second += 60 {
+	for second := 5; second < past; second += 60 {
 		unlearned.Work.Arrivals[second] = 8
 	}
 	for name, callers := range map[string][]Caller{
@@ -247,7 +247,7 @@ func TestJobsThatAreEachTooSmallToMatterNeedNoQuota(t *testing.T) {
 
 func TestASteadyCallerThatLeavesASweepNoRoomMustChangeToo(t *testing.T) {
 	for rate, changed := range map[float64]int{15: 1, 18.2: 2, 18.7: 2, 19: 2} {
-		a := Advise(incident(every(120, 1, once(60, 150, 300, 16)), steady(rate, 0, history)))
+		a := Advise(incident(every(120, 1, once(60, 150, 300, 16)), steady(rate, 0, past)))
 		first := a.Remedies[0].Changes
 		if a.NeedsQuota || len(first) != changed || slices.ContainsFunc(first, Change.FallsBehind) {
 			t.Errorf("beside %v a second: got %+v", rate, first)
@@ -285,7 +285,7 @@ func TestAStaggerOfJobsWithNoScheduleHoldsInAnotherOrder(t *testing.T) {
 }
 
 func TestACrowdOfSteadyCallersNeedsAQuota(t *testing.T) {
-	a := Advise(incident(slices.Repeat([]Caller{steady(1, 0, history)}, 30)...))
+	a := Advise(incident(slices.Repeat([]Caller{steady(1, 0, past)}, 30)...))
 	if !a.NeedsQuota || a.Wanted != (quotas.Limit{Capacity: 100, Refill: 32}) || a.Remedies[0].Changes[0].Kind != Limit {
 		t.Errorf("got %+v", a)
 	}
@@ -357,7 +357,7 @@ func TestWhoIsLeftAlone(t *testing.T) {
 		kind    Kind
 	}{
 		"a small job beside a pile-up": {append(crons, every(60, 1, once(5, 5, 100, 1))), Stagger},
-		"one of two steady callers":    {[]Caller{steady(14, 0, history), steady(13, 0, history)}, Rate},
+		"one of two steady callers":    {[]Caller{steady(14, 0, past), steady(13, 0, past)}, Rate},
 	} {
 		first := Advise(incident(tt.callers...)).Remedies[0].Changes
 		if first[0].Kind != tt.kind || slices.ContainsFunc(first, func(c Change) bool { return c.Caller == len(tt.callers)-1 }) {

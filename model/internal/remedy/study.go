@@ -27,8 +27,8 @@ const leastLoop = 10
 // study is an incident made ready to be played.
 type study struct {
 	Incident
-	seconds int // of history
-	// horizon is long enough that the bucket's capacity cannot hide an overload. The callers go on for that long after the history.
+	seconds int // of data
+	// horizon is long enough that the bucket's capacity cannot hide an overload. The callers go on for that long after the data.
 	horizon int
 	callers []replay.Caller
 	worse   []replay.Caller // the callers at the busiest that the records allow
@@ -66,7 +66,7 @@ func (s *study) price(caller int) float64 {
 	return 0
 }
 
-// goingOn returns a caller that does, for a horizon after the history, what it was doing at the end of it.
+// goingOn returns a caller that does, for a horizon after the data, what it was doing at the end of it.
 // A change that takes longer than the data lasts then still meets the others' traffic.
 func (s *study) goingOn(c work.Caller, price float64) work.Caller {
 	const recentSeconds = 30

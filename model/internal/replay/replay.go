@@ -1,7 +1,7 @@
 // Package replay plays callers through token buckets, call by call. The callers react as real ones do: a worker
 // waits out its retries, a retry budget runs out, and an adaptive client slows itself.
 //
-// Forecasts, remedies and plans all use it. Times are seconds from the start of the callers' history.
+// Forecasts, remedies and plans all use it. Times are seconds from the start of the data that the callers were learned from.
 package replay
 
 import (

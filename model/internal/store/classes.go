@@ -6,9 +6,9 @@ import (
 	"github.com/headroom/headroom/model/internal/call"
 )
 
-// classTable finds the class of a profile. It only saves memory: a class that it loses is made again.
+// classCache finds the class of a profile. It only saves memory: a class that it loses is made again.
 // A profile is too large to be a map's key, which would hash a dozen strings for every call and keep them twice.
-type classTable struct {
+type classCache struct {
 	seed   maphash.Seed
 	recent [recentClasses]*call.Class // by a hash of the few fields in which most calls differ
 	all    map[uint64]*call.Class     // by a hash of all
@@ -17,7 +17,7 @@ type classTable struct {
 const recentClasses = 1 << 14
 
 // of returns the class of a profile, and has it made if there is none.
-func (c *classTable) of(p *call.Profile, newClass func(call.Profile) *call.Class) *call.Class {
+func (c *classCache) of(p *call.Profile, newClass func(call.Profile) *call.Class) *call.Class {
 	quick := uint64(p.Outcome) + 7*uint64(p.Items)
 	for _, text := range [...]string{p.Target.Account, p.Target.Region, p.Caller.Principal, p.Action, p.Cluster} {
 		quick = 31*quick + maphash.String(c.seed, text)

@@ -19,7 +19,7 @@ type Place struct{ Series, Member int }
 // LaunchGroup is the index of the group that a launch draws on.
 const LaunchGroup = 0
 
-// maxCached bounds the tables that only save memory or name things.
+// maxCached bounds the caches that only save memory or name things.
 const maxCached = 100_000
 
 // Store is everything counted, for any number of accounts and Regions.
@@ -32,7 +32,7 @@ type Store struct {
 	rules    quotas.Rules
 	byAction map[string]Place
 	byTarget map[call.Target]*Ledger
-	classes  classTable
+	classes  classCache
 	serial   uint32
 }
 
@@ -41,7 +41,7 @@ func New(rules quotas.Rules) *Store {
 	s := &Store{
 		rules: rules, Samples: RequestSamples{},
 		byAction: map[string]Place{}, byTarget: map[call.Target]*Ledger{},
-		classes: classTable{seed: maphash.MakeSeed(), all: map[uint64]*call.Class{}},
+		classes: classCache{seed: maphash.MakeSeed(), all: map[uint64]*call.Class{}},
 	}
 	buckets, byID := rules.Buckets("", "", nil), map[quotas.ID]Place{}
 	for i, tied := range quotas.Tied(buckets) {

@@ -1,7 +1,7 @@
 // Package work describes a caller as work to do: what it would ask for if nothing were refused, and how it
 // reacts when something is. Package learn makes these descriptions from counts, and replays play them.
 //
-// Times are seconds from the start of the history that was learned from.
+// Times are seconds from the start of the data that was learned from.
 package work
 
 // Caller is one caller's calls of one cost. Its demand is its Arrivals and its Jobs together.
