@@ -6,40 +6,37 @@ import (
 	"sync"
 	"time"
 
-	"github.com/headroom/headroom/aws/internal/cloudtrailfeed"
-	"github.com/headroom/headroom/aws/internal/distinct"
-	"github.com/headroom/headroom/aws/internal/link"
-	"github.com/headroom/headroom/aws/internal/quotasfeed"
-	"github.com/headroom/headroom/aws/internal/session"
-	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/aws/internal/cloudtrail"
+	"github.com/headroom/headroom/aws/internal/conn"
+	"github.com/headroom/headroom/aws/internal/servicequotas"
 )
 
 // findAccounts names the accounts that STS did not, so that an account's totals and calls meet in one row.
 // What keeps STS from answering may stop other services too, so it asks them all at once.
-func (c Config) findAccounts(ctx context.Context, sessions []*session.Session) {
-	unnamed := slices.DeleteFunc(slices.Clone(sessions), func(s *session.Session) bool { return s.KnownAccount() != "" || s.Err != nil })
+func (c Config) findAccounts(ctx context.Context, sessions []*conn.Session) {
+	unnamed := slices.DeleteFunc(slices.Clone(sessions), func(s *conn.Session) bool { return s.KnownAccount() != "" || s.Err != nil })
 	if len(unnamed) == 0 {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, link.ProbeTimeout+time.Duration(len(unnamed))*session.UrgentGap)
+	ctx, cancel := context.WithTimeout(ctx, conn.ProbeTimeout+time.Duration(len(unnamed))*conn.UrgentGap)
 	defer cancel()
-	learn := func(s *session.Session, account string) {
-		if s.Learn(account); !slices.ContainsFunc(unnamed, func(s *session.Session) bool { return s.KnownAccount() == "" }) {
+	learn := func(s *conn.Session, account string) {
+		if s.Learn(account); !slices.ContainsFunc(unnamed, func(s *conn.Session) bool { return s.KnownAccount() == "" }) {
 			cancel()
 		}
 	}
 	var asking sync.WaitGroup
 	var ofSource string
-	if len(distinct.Or(c.Profiles)) <= 1 { // otherwise nothing says which profile a source belongs to
-		asking.Go(func() { ofSource = c.withDefaults().accountOfSources(ctx, unnamed[0]) })
+	if len(distinct(c.Profiles)) <= 1 { // otherwise nothing says which profile a source belongs to
+		asking.Go(func() { ofSource = c.withWindow().accountOfSources(ctx, unnamed[0]) })
 	}
 	for _, s := range unnamed {
-		asking.Go(func() { learn(s, quotasfeed.Account(ctx, s)) })
+		asking.Go(func() { learn(s, servicequotas.Account(ctx, s)) })
 	}
-	var shared session.Budget // any of them may prove to be the same account
+	var shared conn.Budget // any of them may prove to be the same account
 	for _, s := range unnamed {
 		if s.KnownAccount() == "" && s.Region != "" {
-			if event, _ := cloudtrailfeed.NewestEvent(ctx, s, &shared); event != nil {
+			if event, _ := cloudtrail.NewestEvent(ctx, s, &shared); event != nil {
 				learn(s, event.Target.Account)
 			}
 		}
@@ -52,29 +49,16 @@ func (c Config) findAccounts(ctx context.Context, sessions []*session.Session) {
 }
 
 // accountOfSources returns the account that a named source belongs to, if any shows it.
-func (c Config) accountOfSources(ctx context.Context, s *session.Session) string {
-	for _, source := range c.Sources {
-		account := source.resource().Account
-		if find := source.kind().account; account == "" && find != nil {
-			account = find(ctx, c.job(source), link.Quiet(s, link.ProbeTimeout))
-		}
-		if account != "" {
+func (c Config) accountOfSources(ctx context.Context, s *conn.Session) string {
+	for _, src := range c.sources() {
+		if account := src.resource().Account; account != "" {
 			return account
+		}
+		if find := src.kind().accounts; find != nil {
+			if accounts := distinct(find(ctx, c.sideJob(src, s))); len(accounts) == 1 && accounts[0] != "" {
+				return accounts[0]
+			}
 		}
 	}
 	return ""
-}
-
-// accountFeed stands for the calls of a profile that reads no source itself, for as long as its account
-// is not known: until then nothing says that another profile's source has them.
-func (c Config) accountFeed(s *session.Session) Feed {
-	l := link.New("credentials", s, c.Follow, true)
-	l.Update(func(f *model.Feed) { f.Shows = model.ShowsCalls })
-	return l.Feed(func(ctx context.Context, l *link.Link) error {
-		err := l.Persist(ctx, func() error { return s.AskAccount(ctx) })
-		if err == nil {
-			l.Update(func(f *model.Feed) { f.Shows = 0 })
-		}
-		return err
-	})
 }

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/aws"
-	"github.com/headroom/headroom/aws/internal/feedtest"
+	"github.com/headroom/headroom/aws/internal/sourcetest"
 	"github.com/headroom/headroom/internal/dev/awstest"
 )
 
@@ -31,7 +31,7 @@ func TestRenewalAdviceFitsTheProfile(t *testing.T) {
 			"sso_account_id = 111122223333\nsso_role_name = Admin",
 		"renew them in the credentials file, for instance with `aws configure --profile p`": "aws_access_key_id = A\naws_secret_access_key = B",
 	} {
-		feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+		sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 			useConfig(t, "[profile p]\n"+settings+"\n")
 			c := w.Config()
 			c.Profiles = []string{"p"}
@@ -40,19 +40,19 @@ func TestRenewalAdviceFitsTheProfile(t *testing.T) {
 			if err == nil {
 				err = feeds[0](t.Context(), w.Emit)
 			}
-			feedtest.WantError(t, err, want)
+			sourcetest.WantError(t, err, want)
 		})
 	}
 }
 
 func TestAdviceFitsTheCause(t *testing.T) {
-	fail := func(f awstest.Fault) func(*feedtest.World, *aws.Config) {
-		return func(w *feedtest.World, _ *aws.Config) { w.Fail("GetObject", awstest.Always, f) }
+	fail := func(f awstest.Fault) func(*sourcetest.World, *aws.Config) {
+		return func(w *sourcetest.World, _ *aws.Config) { w.Fail("GetObject", awstest.Always, f) }
 	}
 	denial := func(message string) awstest.Fault {
 		return awstest.Fault{Status: 403, Code: "AccessDenied", Message: message}
 	}
-	for want, cause := range map[string]func(*feedtest.World, *aws.Config){
+	for want, cause := range map[string]func(*sourcetest.World, *aws.Config){
 		"access denied: allow s3:GetObject (`headroom setup` prints a policy)": fail(denial("because no identity-based policy allows it")),
 		"access denied: an explicit deny in the service control policy blocks s3:GetObject, whatever else permits it; " +
 			"ask that policy's owner for an exception, or use another role or source": fail(awstest.Forbidden),
@@ -60,18 +60,18 @@ func TestAdviceFitsTheCause(t *testing.T) {
 			denial("not authorized to perform: kms:Decrypt because no permissions boundary allows the kms:Decrypt action")),
 		"AWS rejected the time of the request (RequestTimeTooSkewed): set this machine's clock": fail(
 			awstest.Fault{Status: 403, Code: "RequestTimeTooSkewed"}),
-		"the object is archived: restore it first, with `aws s3api restore-object`": func(w *feedtest.World, _ *aws.Config) { w.Archive("file") },
+		"the object is archived: restore it first, with `aws s3api restore-object`": func(w *sourcetest.World, _ *aws.Config) { w.Archive("file") },
 		"AWS does not know the credentials in af-south-1 (UnrecognizedClientException), so that Region is probably not enabled for the account: " +
-			"leave it out, or enable it with `aws account enable-region --region-name af-south-1`": func(w *feedtest.World, c *aws.Config) {
+			"leave it out, or enable it with `aws account enable-region --region-name af-south-1`": func(w *sourcetest.World, c *aws.Config) {
 			w.DisableRegion("af-south-1")
 			c.Regions = []string{"af-south-1"}
 		},
 	} {
-		feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+		sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 			w.PutObject("file", []byte("{}"), time.Now())
-			c := w.Config(feedtest.BucketSource)
+			c := w.Config(sourcetest.BucketSource)
 			cause(w, &c)
-			feedtest.WantError(t, w.Once(c), want)
+			sourcetest.WantError(t, w.Once(c), want)
 		})
 	}
 }

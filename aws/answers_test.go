@@ -6,13 +6,13 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/aws"
-	"github.com/headroom/headroom/aws/internal/feedtest"
+	"github.com/headroom/headroom/aws/internal/sourcetest"
 	"github.com/headroom/headroom/internal/dev/awstest"
 	"github.com/headroom/headroom/model"
 )
 
 // wantBackoff checks that a failing feed has slowed to the longest backoff.
-func wantBackoff(w *feedtest.World, operation string) {
+func wantBackoff(w *sourcetest.World, operation string) {
 	w.T.Helper()
 	before := len(w.Requests(operation))
 	time.Sleep(time.Minute)
@@ -31,12 +31,12 @@ func TestARepeatedPageTokenIsStaleUntilItEnds(t *testing.T) {
 			operation = "ListObjectsV2"
 		}
 		t.Run(operation, func(t *testing.T) {
-			feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+			sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 				const records = 450
 				for i := range 1000 { // a page of the bucket's listing
 					w.PutObject(fmt.Sprint("_CloudTrail-Digest_", i), nil, time.Now())
 				}
-				f.deliver(w, feedtest.Calls(records, 20*time.Minute, time.Second))
+				f.deliver(w, sourcetest.Calls(records, 20*time.Minute, time.Second))
 				w.RepeatTokens()
 				w.Follow(w.Config(f.source))
 				time.Sleep(time.Minute)
@@ -53,8 +53,8 @@ func TestARepeatedPageTokenIsStaleUntilItEnds(t *testing.T) {
 func TestAnAnswerWithNoBodyIsNoEmptyPage(t *testing.T) {
 	for _, f := range callFeeds {
 		t.Run(f.operation, func(t *testing.T) {
-			feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
-				f.deliver(w, feedtest.Calls(20, 20*time.Minute, time.Minute))
+			sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
+				f.deliver(w, sourcetest.Calls(20, 20*time.Minute, time.Minute))
 				w.Fail(f.operation, awstest.Always, awstest.NoBody)
 				w.Follow(w.Config(f.source))
 				time.Sleep(time.Minute)
@@ -74,7 +74,7 @@ func TestAnAnswerWithNoBodyIsNoEmptyPage(t *testing.T) {
 func TestFeedsGoByTheClockOfAWS(t *testing.T) {
 	for _, f := range callFeeds {
 		for _, ahead := range []time.Duration{4 * time.Minute, -4 * time.Minute, 20 * time.Minute} {
-			feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+			sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 				w.SetClock(ahead)
 				f.deliver(w, awstest.Series(awstest.Record{Time: w.Now().Add(-29 * time.Minute), Action: "ListTasks"}, 29, time.Minute))
 				c, err := aws.SignIn(t.Context(), w.Config(f.source))
@@ -86,7 +86,7 @@ func TestFeedsGoByTheClockOfAWS(t *testing.T) {
 				if len(got.Calls) != 29 || got.Feed.Watermark.After(w.Now()) {
 					t.Errorf("%s with AWS %v ahead: %d calls up to %v, and %q", f.source, ahead, len(got.Calls), got.Feed.Watermark, got.Warnings)
 				}
-				feedtest.WantText(t, got.Warnings, "clock")
+				sourcetest.WantText(t, got.Warnings, "clock")
 			})
 		}
 	}
@@ -94,16 +94,16 @@ func TestFeedsGoByTheClockOfAWS(t *testing.T) {
 
 func TestWithSTSDownAnAccountIsStillOneTarget(t *testing.T) {
 	for _, f := range callFeeds {
-		feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+		sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 			w.Fail("GetCallerIdentity", awstest.Always, awstest.Hang)
 			if f.operation != "LookupEvents" {
 				w.Fail("LookupEvents", awstest.Always, awstest.Hang)
 			}
-			f.deliver(w, feedtest.Calls(20, 20*time.Minute, time.Minute))
-			w.SetCallCount("DescribeTasks", feedtest.Ago(5*time.Minute), 1)
+			f.deliver(w, sourcetest.Calls(20, 20*time.Minute, time.Minute))
+			w.SetCallCount("DescribeTasks", sourcetest.Ago(5*time.Minute), 1)
 			w.MustRead(w.Config(f.source, "cloudwatch"))
 			for _, b := range w.Sent() {
-				if b.Feed.Target.Region != "" && b.Feed.Target != feedtest.Home {
+				if b.Feed.Target.Region != "" && b.Feed.Target != sourcetest.Home {
 					t.Fatalf("beside %s, %s speaks for %v", f.source, b.Feed.Name, b.Feed.Target)
 				}
 			}

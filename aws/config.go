@@ -3,14 +3,15 @@ package aws
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
-	"github.com/headroom/headroom/aws/internal/distinct"
-	"github.com/headroom/headroom/aws/internal/link"
-	"github.com/headroom/headroom/aws/internal/session"
+	"github.com/headroom/headroom/aws/internal/conn"
+	"github.com/headroom/headroom/aws/internal/source"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
 )
@@ -60,10 +61,7 @@ type Config struct {
 	// Feeds do not vouch again for what they skip, so the history itself must reach the mirror.
 	Held func(model.Target) Held
 
-	sessions  []*session.Session // set by SignIn
-	defaulted bool               // Sources are the default ones, which the user did not name
-	counted   *link.Counted
-	sightings *link.Sightings
+	sessions []*conn.Session // set by SignIn
 }
 
 // Held is what a history holds of the window.
@@ -98,8 +96,25 @@ func (c Config) Targets() []model.Target {
 	return targets
 }
 
-func (c Config) withDefaults() Config {
-	c.Sources, c.defaulted = c.sources(), c.defaulted || len(c.Sources) == 0
+// Endpoint names the endpoints other than AWS's own that the profiles of [SignIn] are set to read from, or is empty.
+func (c Config) Endpoint() string {
+	var urls []string
+	for _, s := range c.sessions {
+		for _, kind := range sourceKinds {
+			if kind.endpoint == nil {
+				continue
+			}
+			if url := kind.endpoint(s.In("")); url != nil {
+				urls = append(urls, *url)
+			}
+		}
+	}
+	slices.Sort(urls)
+	return strings.Join(slices.Compact(urls), " ")
+}
+
+// withWindow gives the window its default start.
+func (c Config) withWindow() Config {
 	if c.Window.From.IsZero() {
 		c.Window.From = cmp.Or(c.Window.To, c.Now()).Add(-model.LiveWindow)
 	}
@@ -107,9 +122,18 @@ func (c Config) withDefaults() Config {
 	return c
 }
 
+var defaultSources = []Source{{Kind: CloudTrail}, {Kind: CloudWatch}}
+
+// sources returns those to read: the ones that the user named, or else the default ones.
 func (c Config) sources() []Source {
-	return distinct.Or(c.Sources, Source{Kind: CloudTrail}, Source{Kind: CloudWatch})
+	if len(c.Sources) == 0 {
+		return defaultSources
+	}
+	return distinct(c.Sources)
 }
+
+// named reports whether the user asked for a source by name.
+func (c Config) named(src Source) bool { return slices.Contains(c.Sources, src) }
 
 // uses reports whether any source is of a kind that passes the test.
 func (c Config) uses(test func(sourceKind) bool) bool {
@@ -119,25 +143,48 @@ func (c Config) uses(test func(sourceKind) bool) bool {
 // remote reports whether any source needs AWS.
 func (c Config) remote() bool { return c.uses(func(k sourceKind) bool { return !k.local }) }
 
-// job returns what the feed of a source needs of c.
-func (c Config) job(source Source) link.Job {
-	j := link.Job{
-		Source: source.String(), Name: source.Name, Window: c.Window, Regions: c.Regions, Targets: c.Targets, Sessions: c.sessions, Notice: c.Notice,
-		AthenaWorkgroup: c.AthenaWorkgroup, AthenaOutput: c.AthenaOutput, Counted: c.counted, Rules: c.Rules, First: c.First, Only: c.Only,
-		Routine: c.Routine, MayScan: slices.Contains(c.MayScan, source), Sightings: cmp.Or(c.sightings, new(link.Sightings)),
-		Beside: link.Beside{
-			Any: len(c.Sources) > 1, Newest: c.uses(func(k sourceKind) bool { return k.newest }),
-			CloudTrail: slices.Contains(c.Sources, Source{Kind: CloudTrail}), CloudWatch: slices.Contains(c.Sources, Source{Kind: CloudWatch}),
+// newPeers returns what the readers of a new run share.
+func (c Config) newPeers() *source.Peers {
+	sources := c.sources()
+	return source.NewPeers(c.sessions, source.Beside{
+		Several: len(sources) > 1, Newest: c.uses(func(k sourceKind) bool { return k.newest }),
+		CloudTrail: slices.Contains(sources, Source{Kind: CloudTrail}), CloudWatch: slices.Contains(sources, Source{Kind: CloudWatch}),
+	})
+}
+
+// job returns what the reader of a source needs of c.
+func (c Config) job(src Source, s *conn.Session, peers *source.Peers) source.Job {
+	j := source.Job{
+		Source: src.String(), Name: src.Name, Session: s, Window: c.Window, Follow: c.Follow, Regions: distinct(c.Regions), Peers: peers,
+		Athena:  source.AthenaOptions{Workgroup: c.AthenaWorkgroup, Output: c.AthenaOutput, MayScan: slices.Contains(c.MayScan, src)},
+		Lookups: source.LookupOptions{Rules: c.Rules, First: c.First, Only: c.Only, Routine: c.Routine},
+		Notify: func(format string, args ...any) {
+			if c.Notice != nil {
+				c.Notice(fmt.Sprintf(format, args...))
+			}
 		},
 	}
 	if c.Held != nil {
-		j.Held = func(target model.Target) (read []link.HeldSpan, calls []model.Usage) {
+		j.Held = func(target model.Target) (read []source.HeldSpan, calls []model.Usage) {
 			held := c.Held(target)
 			for _, s := range held.Read {
-				read = append(read, link.HeldSpan(s))
+				read = append(read, source.HeldSpan(s))
 			}
 			return read, held.Calls
 		}
 	}
 	return j
+}
+
+// sideJob is the job of a question that is no part of a run, such as a probe.
+func (c Config) sideJob(src Source, s *conn.Session) source.Job { return c.job(src, s, c.newPeers()) }
+
+// distinct returns values less their repeats, in order.
+func distinct[T comparable](values []T) (kept []T) {
+	for _, v := range values {
+		if !slices.Contains(kept, v) {
+			kept = append(kept, v)
+		}
+	}
+	return kept
 }

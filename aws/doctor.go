@@ -9,11 +9,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/headroom/headroom/aws/internal/distinct"
-	"github.com/headroom/headroom/aws/internal/fault"
-	"github.com/headroom/headroom/aws/internal/link"
-	"github.com/headroom/headroom/aws/internal/quotasfeed"
-	"github.com/headroom/headroom/aws/internal/session"
+	"github.com/headroom/headroom/aws/internal/conn"
+	"github.com/headroom/headroom/aws/internal/conn/fault"
+	"github.com/headroom/headroom/aws/internal/servicequotas"
+	"github.com/headroom/headroom/aws/internal/source"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
 )
@@ -52,15 +51,15 @@ func Doctor(ctx context.Context, c Config) (Diagnosis, error) {
 		return Diagnosis{}, err
 	}
 	c.Window, c.Follow = model.Span{}, false
-	c = c.withDefaults()
+	c = c.withWindow()
 	if err := c.checkRunnable(); err != nil {
 		return Diagnosis{}, err
 	}
 	sessions := c.sessions
-	named := map[*session.Session][]Source{}
-	for _, source := range c.Sources {
-		for _, s := range c.readersOf(ctx, source) {
-			named[s] = append(named[s], source)
+	named := map[*conn.Session][]Source{}
+	for _, src := range c.sources() {
+		for _, s := range c.readersOf(ctx, src) {
+			named[s] = append(named[s], src)
 		}
 	}
 	results := make([][]result, len(sessions))
@@ -97,40 +96,40 @@ func (c Check) optional(err error, adds string) Check {
 	return c
 }
 
-func (c Config) examine(ctx context.Context, s *session.Session, sources []Source) []result {
+func (c Config) examine(ctx context.Context, s *conn.Session, sources []Source) []result {
 	var account []result
 	var trails trailSurvey
 	if err := unusable(s, Source{Kind: CloudTrail}); err != nil {
-		account = []result{{Check: checkOf(s, "credentials", link.Finding{}, err)}}
-		sources = slices.DeleteFunc(sources, func(source Source) bool { return unusable(s, source) != nil })
+		account = []result{{Check: checkOf(s, "credentials", source.Finding{}, err)}}
+		sources = slices.DeleteFunc(sources, func(src Source) bool { return unusable(s, src) != nil })
 	} else {
 		trails, err = findTrails(ctx, s)
 		values := quotas.Values{}
-		quotasErr := quotasfeed.List(ctx, s, values)
+		quotasErr := servicequotas.List(ctx, s, values)
 		account = []result{
-			{Check: checkOf(s, quotasfeed.Name, link.Finding{Detail: fmt.Sprintf("Values read: %d.", len(values))}, quotasErr).optional(quotasErr, quotasfeed.Adds)},
-			{Check: checkOf(s, "trails", link.Finding{Detail: trails.summary()}, err).optional(err, trailsAdd)},
+			{Check: checkOf(s, servicequotas.Name, source.Finding{Detail: fmt.Sprintf("Values read: %d.", len(values))}, quotasErr).optional(quotasErr, servicequotas.Adds)},
+			{Check: checkOf(s, "trails", source.Finding{Detail: trails.summary()}, err).optional(err, trailsAdd)},
 		}
-		sources = distinct.Or(slices.Concat(Config{}.sources(), trails.sources, sources))
+		sources = distinct(slices.Concat(defaultSources, trails.sources, sources))
 	}
 	if warning := s.ClockWarning(); warning != "" {
-		account = append(account, result{Check: checkOf(s, "clock", link.Finding{}, errors.New(strings.TrimSuffix(warning, ".")))})
+		account = append(account, result{Check: checkOf(s, "clock", source.Finding{}, errors.New(strings.TrimSuffix(warning, ".")))})
 	}
 	results := make([]result, len(sources))
 	var probes sync.WaitGroup
-	for i, source := range sources {
+	for i, src := range sources {
 		probes.Go(func() {
-			found, err := c.probe(ctx, s, source)
-			if lack := trails.lacks[source]; lack != "" {
+			found, err := c.probe(ctx, s, src)
+			if lack := trails.lacks[src]; lack != "" {
 				found.Detail, found.Partial = lack, true
 			}
-			results[i] = result{checkOf(s, source.String(), found, err), source, found.Partial, err}
+			results[i] = result{checkOf(s, src.String(), found, err), src, found.Partial, err}
 		})
 	}
 	probes.Wait()
 	if slices.ContainsFunc(results, result.showsAllCalls) {
 		for i, r := range results {
-			if c.defaulted || !slices.Contains(c.Sources, r.source) {
+			if !c.named(r.source) {
 				results[i].Check = r.optional(r.err, r.source.kind().adds)
 			}
 		}
@@ -138,8 +137,8 @@ func (c Config) examine(ctx context.Context, s *session.Session, sources []Sourc
 	return append(results, account...)
 }
 
-func checkOf(s *session.Session, source string, found link.Finding, err error) Check {
-	check := Check{Profile: s.Profile, Target: s.Target(), Source: source, OK: err == nil}
+func checkOf(s *conn.Session, src string, found source.Finding, err error) Check {
+	check := Check{Profile: s.Profile, Target: s.Target(), Source: src, OK: err == nil}
 	if check.OK {
 		check.Lag, check.Detail = max(found.Lag, 0).Round(time.Second), found.Detail
 		return check
@@ -153,14 +152,14 @@ func checkOf(s *session.Session, source string, found link.Finding, err error) C
 	return check
 }
 
-func (c Config) probe(ctx context.Context, s *session.Session, source Source) (found link.Finding, err error) {
+func (c Config) probe(ctx context.Context, s *conn.Session, src Source) (found source.Finding, err error) {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	probe := source.kind().probe
+	probe := src.kind().probe
 	if probe == nil {
-		return found, fault.Refusal("%q is not a kind of source", source.Kind)
+		return found, fault.Refusal("%q is not a kind of source", src.Kind)
 	}
-	return probe(ctx, c.job(source), link.Quiet(s, link.ProbeTimeout))
+	return probe(ctx, c.sideJob(src, s))
 }
 
 // bestCommand chooses for each account and Region the best source of calls that works, with CloudWatch beside it.
@@ -174,7 +173,7 @@ func (c Config) bestCommand(resultsBySession [][]result) string {
 			}
 		}
 	}
-	if chosen = distinct.Or(chosen); len(chosen) == 0 {
+	if chosen = distinct(chosen); len(chosen) == 0 {
 		return ""
 	}
 	words := []string{"headroom"}
@@ -184,9 +183,9 @@ func (c Config) bestCommand(resultsBySession [][]result) string {
 	for _, region := range c.Regions {
 		words = append(words, "--region", fault.ShellWord(region))
 	}
-	if !slices.Equal(chosen, Config{}.sources()) {
-		for _, source := range chosen {
-			words = append(words, "--source", fault.ShellWord(source.String()))
+	if !slices.Equal(chosen, defaultSources) {
+		for _, src := range chosen {
+			words = append(words, "--source", fault.ShellWord(src.String()))
 		}
 	}
 	return strings.Join(words, " ")

@@ -2,20 +2,18 @@
 //
 // Each source is a [Feed]. A feed reports its own health in every batch and vouches only for
 // the spans that it has read whole, so missing data never passes for an idle account.
+// The kinds of source are the rows of one table, in kinds.go, and each has its reader in a package under internal.
 // Nothing here changes anything in AWS, except that reading a queue consumes it.
 package aws
 
 import (
 	"cmp"
 	"context"
-	"slices"
-	"sync"
 
-	"github.com/headroom/headroom/aws/internal/distinct"
-	"github.com/headroom/headroom/aws/internal/fault"
-	"github.com/headroom/headroom/aws/internal/link"
-	"github.com/headroom/headroom/aws/internal/quotasfeed"
-	"github.com/headroom/headroom/aws/internal/session"
+	"github.com/headroom/headroom/aws/internal/conn"
+	"github.com/headroom/headroom/aws/internal/conn/fault"
+	"github.com/headroom/headroom/aws/internal/servicequotas"
+	"github.com/headroom/headroom/aws/internal/source"
 	"github.com/headroom/headroom/model"
 )
 
@@ -29,96 +27,77 @@ func Feeds(ctx context.Context, c Config) ([]Feed, error) {
 	if err != nil {
 		return nil, err
 	}
-	c = c.withDefaults()
+	c = c.withWindow()
 	if err := cmp.Or(ctx.Err(), c.checkRunnable()); err != nil {
 		return nil, err
 	}
-	c.counted, c.sightings, c.sessions = new(link.Counted), new(link.Sightings), session.ForOneRun(c.sessions)
+	peers := c.newPeers()
 	var feeds []Feed
 	reads := map[string]bool{} // by profile
-	for _, source := range c.Sources {
-		readers := c.readersOf(ctx, source)
+	for _, src := range c.sources() {
+		readers := c.readersOf(ctx, src)
 		for _, s := range readers {
-			feed := c.feed(source, s, len(readers) > 1)
-			if kind := source.kind(); kind.shows&model.ShowsCalls != 0 && !kind.local {
-				feed = c.sightings.Watch(feed)
+			feed := c.sourceFeed(src, s, peers, len(readers) > 1)
+			if kind := src.kind(); kind.shows&model.ShowsCalls != 0 && !kind.local {
+				feed = peers.Sightings.Watch(feed)
 			}
 			feeds, reads[s.Profile] = append(feeds, feed), true
 		}
 	}
 	for _, s := range c.sessions {
 		if !reads[s.Profile] && s.KnownAccount() == "" && c.remote() {
-			feeds = append(feeds, c.accountFeed(s))
+			feeds = append(feeds, c.accountFeed(s, peers))
 		}
 		if s.Err == nil && s.Region != "" {
-			feeds = append(feeds, link.New(quotasfeed.Name, s, c.Follow, true).Feed(quotasfeed.Read))
+			feeds = append(feeds, c.quotasFeed(s, peers))
 		}
 	}
 	return feeds, nil
 }
 
-// readersOf chooses the sessions that read a source: all for what every account has,
-// and for a named resource those that can reach it.
-func (c Config) readersOf(ctx context.Context, source Source) []*session.Session {
-	kind := source.kind()
-	if kind.perAccount || len(c.sessions) == 1 {
-		return c.sessions
+// newFeed joins a reader to its job and its status.
+func newFeed(j source.Job, status *conn.Status, read readFunc) Feed {
+	return func(ctx context.Context, emit func(model.Batch) error) error {
+		sender := conn.NewSender(j.Session, status, emit)
+		return sender.Announce(func() error { return read(ctx, j, status, sender) })
 	}
-	owner := source.resource().Account
-	usable := slices.DeleteFunc(slices.Clone(c.sessions), func(s *session.Session) bool {
-		if kind.inEach && owner == "" { // one that cannot sign in may have one of its own
-			return lacksRegion(s, source)
-		}
-		return unusable(s, source) != nil
-	})
-	if len(usable) == 0 {
-		return c.sessions[:1]
-	}
-	if owner != "" {
-		return []*session.Session{usable[max(0, slices.IndexFunc(usable, func(s *session.Session) bool { return s.KnownAccount() == owner }))]}
-	}
-	if kind.reach != nil {
-		usable = reaching(usable, func(l *link.Link) error { return kind.reach(ctx, c.job(source), l) })
-	}
-	if kind.inEach {
-		return usable
-	}
-	return usable[:1]
 }
 
-// reaching returns the sessions that pass a probe, or else the first, whose feed will say what is wrong.
-func reaching(sessions []*session.Session, probe func(*link.Link) error) []*session.Session {
-	passed := make([]*session.Session, len(sessions))
-	var probes sync.WaitGroup
-	for i, s := range sessions {
-		probes.Go(func() {
-			if probe(link.Quiet(s, link.ProbeTimeout)) == nil {
-				passed[i] = s
-			}
-		})
+// sourceFeed makes the feed of one source. If several sessions read it, each speaks for its own account and Region.
+func (c Config) sourceFeed(src Source, s *conn.Session, peers *source.Peers, several bool) Feed {
+	kind, j := src.kind(), c.job(src, s, peers)
+	described := conn.StatusOptions{Name: src.String(), Shows: kind.shows, Own: several || kind.perAccount}
+	if !c.named(src) && kind.shows&model.ShowsCalls == 0 {
+		described.Adds = kind.adds
 	}
-	probes.Wait()
-	return distinct.Or(slices.DeleteFunc(passed, func(s *session.Session) bool { return s == nil }), sessions[0])
-}
-
-// feed makes the feed of one source. If several sessions read it, each speaks for its own account and Region.
-func (c Config) feed(source Source, s *session.Session, several bool) Feed {
-	kind := source.kind()
-	l := link.New(source.String(), s, c.Follow, several || kind.perAccount)
-	l.Update(func(f *model.Feed) { f.Shows = kind.shows })
-	if c.defaulted && kind.shows&model.ShowsCalls == 0 {
-		l.Adds = kind.adds
-	}
+	status := conn.NewStatus(s, described)
 	if kind.prepare != nil {
-		kind.prepare(c.job(source), l)
+		status.Update(func(f *model.Feed) { kind.prepare(j, f) })
 	}
-	return l.Feed(func(ctx context.Context, l *link.Link) error {
+	return newFeed(j, status, func(ctx context.Context, j source.Job, status *conn.Status, sender *conn.Sender) error {
 		switch {
 		case kind.read == nil:
-			return fault.Refusal("%q is not a kind of source", source.Kind)
-		case lacksRegion(s, source):
+			return fault.Refusal("%q is not a kind of source", src.Kind)
+		case lacksRegion(s, src):
 			return fault.Refusal("%v", errNoRegion)
 		}
-		return kind.read(ctx, c.job(source), l)
+		return kind.read(ctx, j, status, sender)
+	})
+}
+
+func (c Config) quotasFeed(s *conn.Session, peers *source.Peers) Feed {
+	return newFeed(c.job(Source{}, s, peers), conn.NewStatus(s, conn.StatusOptions{Name: servicequotas.Name, Own: true}), servicequotas.Read)
+}
+
+// accountFeed stands for the calls of a profile that reads no source itself, for as long as its account
+// is not known: until then nothing says that another profile's source has them.
+func (c Config) accountFeed(s *conn.Session, peers *source.Peers) Feed {
+	status := conn.NewStatus(s, conn.StatusOptions{Name: "credentials", Shows: model.ShowsCalls, Own: true})
+	return newFeed(c.job(Source{}, s, peers), status, func(ctx context.Context, j source.Job, status *conn.Status, sender *conn.Sender) error {
+		err := j.Retrier(sender).Persist(ctx, func() error { return s.AskAccount(ctx) })
+		if err == nil {
+			status.Update(func(f *model.Feed) { f.Shows = 0 })
+		}
+		return err
 	})
 }

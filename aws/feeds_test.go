@@ -14,7 +14,7 @@ import (
 
 	"github.com/headroom/headroom/aws"
 	"github.com/headroom/headroom/aws/internal/delivery"
-	"github.com/headroom/headroom/aws/internal/feedtest"
+	"github.com/headroom/headroom/aws/internal/sourcetest"
 	"github.com/headroom/headroom/internal/dev/awstest"
 	"github.com/headroom/headroom/model"
 )
@@ -22,20 +22,20 @@ import (
 // callFeeds are the sources that fetch records one by one, each with its main operation and a way to deliver.
 var callFeeds = []struct {
 	source, operation, action string
-	deliver                   func(*feedtest.World, []awstest.Record)
+	deliver                   func(*sourcetest.World, []awstest.Record)
 }{
-	{"cloudtrail", "LookupEvents", "cloudtrail:LookupEvents", func(w *feedtest.World, records []awstest.Record) { w.Log(records...) }},
-	{"logs:" + awstest.LogGroup, "FilterLogEvents", "logs:FilterLogEvents", func(w *feedtest.World, records []awstest.Record) {
+	{"cloudtrail", "LookupEvents", "cloudtrail:LookupEvents", func(w *sourcetest.World, records []awstest.Record) { w.Log(records...) }},
+	{"logs:" + awstest.LogGroup, "FilterLogEvents", "logs:FilterLogEvents", func(w *sourcetest.World, records []awstest.Record) {
 		for _, r := range records {
 			w.PutLog(r.JSON(), r.Time, w.Now())
 		}
 	}},
-	{"sqs:" + awstest.QueueURL, "ReceiveMessage", "sqs:ReceiveMessage", func(w *feedtest.World, records []awstest.Record) {
+	{"sqs:" + awstest.QueueURL, "ReceiveMessage", "sqs:ReceiveMessage", func(w *sourcetest.World, records []awstest.Record) {
 		for _, r := range records {
 			w.Send(r.Event())
 		}
 	}},
-	{"s3://" + awstest.Bucket, "GetObject", "s3:GetObject", func(w *feedtest.World, records []awstest.Record) {
+	{"s3://" + awstest.Bucket, "GetObject", "s3:GetObject", func(w *sourcetest.World, records []awstest.Record) {
 		for file := range slices.Chunk(records, 100) {
 			w.Deliver("AWSLogs/", w.Now(), file...)
 		}
@@ -45,9 +45,9 @@ var callFeeds = []struct {
 func TestOneOffReadIsExactThroughPassingFaults(t *testing.T) {
 	for _, f := range callFeeds {
 		t.Run(f.operation, func(t *testing.T) {
-			feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+			sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 				start := time.Now()
-				f.deliver(w, feedtest.Calls(450, 30*time.Minute, 4*time.Second))
+				f.deliver(w, sourcetest.Calls(450, 30*time.Minute, 4*time.Second))
 				w.EmptyPages()
 				for _, fault := range []awstest.Fault{awstest.Throttle, awstest.Unavailable, awstest.Hang, awstest.Unavailable} {
 					w.Fail(f.operation, 1, fault)
@@ -69,14 +69,14 @@ func TestOneOffReadIsExactThroughPassingFaults(t *testing.T) {
 func TestDenialEndsOneOffReadAtOnceAndNamesTheAction(t *testing.T) {
 	for _, f := range callFeeds {
 		t.Run(f.operation, func(t *testing.T) {
-			feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+			sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 				start := time.Now()
-				f.deliver(w, feedtest.Calls(5, time.Minute, time.Second))
+				f.deliver(w, sourcetest.Calls(5, time.Minute, time.Second))
 				w.Fail(f.operation, awstest.Always, awstest.Denial)
-				feedtest.WantError(t, w.Once(w.Config(f.source, "cloudwatch")), f.action)
+				sourcetest.WantError(t, w.Once(w.Config(f.source, "cloudwatch")), f.action)
 				w.Feed(f.source).WantStatus(t, model.Denied, f.action)
 				w.Feed("cloudwatch").WantStatus(t, model.Done, "")
-				if time.Since(start) > time.Second || w.Feed(f.source).Covers(feedtest.Ago(time.Minute), feedtest.Ago(50*time.Second)) {
+				if time.Since(start) > time.Second || w.Feed(f.source).Covers(sourcetest.Ago(time.Minute), sourcetest.Ago(50*time.Second)) {
 					t.Errorf("took %v and covered %v", time.Since(start), w.Feed(f.source).Covered)
 				}
 			})
@@ -95,9 +95,9 @@ func TestTailRecoversWithExactTotals(t *testing.T) {
 	for _, f := range callFeeds {
 		for name, trouble := range troubles {
 			t.Run(f.operation+"/"+name, func(t *testing.T) {
-				feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+				sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 					start := time.Now()
-					f.deliver(w, feedtest.Calls(60, 10*time.Minute, 10*time.Second))
+					f.deliver(w, sourcetest.Calls(60, 10*time.Minute, 10*time.Second))
 					w.Follow(w.Config(f.source))
 					time.Sleep(30 * time.Second)
 					w.Feed(f.source).WantStatus(t, model.Live, "")
@@ -108,14 +108,14 @@ func TestTailRecoversWithExactTotals(t *testing.T) {
 					if w.Feed(f.source).Covers(start, start.Add(time.Minute)) {
 						t.Error("the feed vouches for the time of its failure")
 					}
-					f.deliver(w, feedtest.Calls(110, 19*time.Minute, 10*time.Second))
+					f.deliver(w, sourcetest.Calls(110, 19*time.Minute, 10*time.Second))
 
 					w.Heal()
 					time.Sleep(2 * time.Minute)
 					got := w.Feed(f.source)
 					got.WantCalls(t, 170)
 					got.WantStatus(t, model.Live, "")
-					if !got.Covers(start.Add(-10*time.Minute), got.Feed.Watermark) || got.Feed.Watermark.Before(feedtest.Ago(16*time.Minute)) {
+					if !got.Covers(start.Add(-10*time.Minute), got.Feed.Watermark) || got.Feed.Watermark.Before(sourcetest.Ago(16*time.Minute)) {
 						t.Errorf("the watermark is %v; covered %v", got.Feed.Watermark, got.Covered)
 					}
 					w.WantLookupsWithinLimit()
@@ -128,12 +128,12 @@ func TestTailRecoversWithExactTotals(t *testing.T) {
 func TestTailFindsLateRecordsOnce(t *testing.T) {
 	for _, f := range callFeeds {
 		t.Run(f.operation, func(t *testing.T) {
-			feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
-				f.deliver(w, feedtest.Calls(20, 20*time.Minute, time.Minute))
+			sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
+				f.deliver(w, sourcetest.Calls(20, 20*time.Minute, time.Minute))
 				w.Follow(w.Config(f.source))
 				for i, late := range []time.Duration{time.Second, 4 * time.Minute, 15 * time.Minute} {
 					time.Sleep(37 * time.Second)
-					f.deliver(w, feedtest.Calls(1, late, 0))
+					f.deliver(w, sourcetest.Calls(1, late, 0))
 					time.Sleep(30 * time.Second)
 					w.Feed(f.source).WantCalls(t, 21+i)
 				}
@@ -144,8 +144,8 @@ func TestTailFindsLateRecordsOnce(t *testing.T) {
 
 func TestFailedEmitEndsATail(t *testing.T) {
 	for _, f := range callFeeds {
-		feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
-			f.deliver(w, feedtest.Calls(5, time.Minute, time.Second))
+		sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
+			f.deliver(w, sourcetest.Calls(5, time.Minute, time.Second))
 			c := w.Config(f.source)
 			c.Follow = true
 			feeds, err := aws.Feeds(t.Context(), c)
@@ -182,10 +182,10 @@ func useProfiles(t *testing.T, path string, keys map[string]string) {
 }
 
 func TestRewrittenCredentialsAreTakenUp(t *testing.T) {
-	feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 		path := filepath.Join(t.TempDir(), "credentials")
 		useProfiles(t, path, map[string]string{"default": "EXPIRED"})
-		w.Log(feedtest.Calls(3, time.Minute, time.Second)...)
+		w.Log(sourcetest.Calls(3, time.Minute, time.Second)...)
 		w.Follow(w.Config())
 		time.Sleep(time.Minute)
 		w.Feed("cloudtrail").WantStatus(t, model.Stale, "expired")
@@ -193,7 +193,7 @@ func TestRewrittenCredentialsAreTakenUp(t *testing.T) {
 		useProfiles(t, path, map[string]string{"default": awstest.AccessKey})
 		time.Sleep(20 * time.Second)
 		w.Feed("cloudtrail").WantCalls(t, 3)
-		if got := w.Feed("cloudwatch").Feed; got.Health != model.Live || got.Target != feedtest.Home {
+		if got := w.Feed("cloudwatch").Feed; got.Health != model.Live || got.Target != sourcetest.Home {
 			t.Errorf("cloudwatch is %+v", got)
 		}
 
@@ -206,16 +206,16 @@ func TestRewrittenCredentialsAreTakenUp(t *testing.T) {
 }
 
 func TestManyTargets(t *testing.T) {
-	feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 		const other = "444455556666"
 		w.SetKey("OTHER", other)
 		useProfiles(t, filepath.Join(t.TempDir(), "credentials"),
 			map[string]string{"prod": awstest.AccessKey, "admin": awstest.AccessKey, "other": "OTHER", "broken": "EXPIRED"})
-		w.Log(feedtest.Calls(120, time.Minute, 0)...)
-		w.Log(awstest.Record{Time: feedtest.Ago(time.Minute), Action: "ListTasks", Account: other, Region: "eu-west-1"})
+		w.Log(sourcetest.Calls(120, time.Minute, 0)...)
+		w.Log(awstest.Record{Time: sourcetest.Ago(time.Minute), Action: "ListTasks", Account: other, Region: "eu-west-1"})
 		c := w.Config("cloudtrail")
 		c.Profiles, c.Regions = []string{"prod", "broken", "admin", "other"}, []string{"us-east-1", "eu-west-1"}
-		feedtest.WantError(t, w.Once(c), "profile broken", "expired")
+		sourcetest.WantError(t, w.Once(c), "profile broken", "expired")
 		w.Feed("cloudtrail").WantCalls(t, 121)
 		for _, b := range w.Sent() {
 			if b.Feed.Profile == "admin" {
@@ -226,12 +226,12 @@ func TestManyTargets(t *testing.T) {
 }
 
 func TestAccountComesFromARecordWhenSTSFails(t *testing.T) {
-	feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 		w.Fail("GetCallerIdentity", awstest.Always, awstest.Unsupported)
-		w.Log(feedtest.Calls(120, time.Minute, 0)...)
-		w.SetCallCount("DescribeTasks", feedtest.Ago(5*time.Minute), 7)
+		w.Log(sourcetest.Calls(120, time.Minute, 0)...)
+		w.SetCallCount("DescribeTasks", sourcetest.Ago(5*time.Minute), 7)
 		w.MustRead(w.Config())
-		if got := w.Feed("cloudwatch"); got.Feed.Target != feedtest.Home || got.Usage[0].Target != feedtest.Home {
+		if got := w.Feed("cloudwatch"); got.Feed.Target != sourcetest.Home || got.Usage[0].Target != sourcetest.Home {
 			t.Errorf("cloudwatch speaks for %v", got.Feed.Target)
 		}
 		w.WantLookupsWithinLimit()
@@ -248,14 +248,14 @@ func TestStartUpErrorsSayWhatToSet(t *testing.T) {
 		"profile":     {profile: "nope", want: []string{`no AWS profile "nope"`}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+			sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 				if test.unset != "" {
 					t.Setenv(test.unset, "")
 				}
 				c := w.Config()
 				c.Profiles = []string{test.profile}
 				_, err := aws.Feeds(t.Context(), c)
-				feedtest.WantError(t, err, test.want...)
+				sourcetest.WantError(t, err, test.want...)
 			})
 		})
 	}
@@ -288,14 +288,14 @@ func TestDebugLogAndStatusHoldNoSecrets(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer log.Close()
-	w := &feedtest.World{Server: fake, T: t}
+	w := &sourcetest.World{Server: fake, T: t}
 	w.MustRead(aws.Config{Debug: log})
 	written, err := os.ReadFile(log.Name())
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, want := range []string{"operation=LookupEvents", "status=403", "error=InvalidSignatureException", "status=200", "request_id="} {
-		feedtest.WantText(t, []string{string(written)}, want)
+		sourcetest.WantText(t, []string{string(written)}, want)
 	}
 	for _, secret := range []string{token, awstest.AccessKey, awstest.SecretKey} {
 		if bytes.Contains(fmt.Append(written, w.Sent()), []byte(secret)) {

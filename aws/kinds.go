@@ -2,19 +2,34 @@ package aws
 
 import (
 	"context"
-	"slices"
 	"strings"
 
-	"github.com/headroom/headroom/aws/internal/athenafeed"
-	"github.com/headroom/headroom/aws/internal/cloudtrailfeed"
-	"github.com/headroom/headroom/aws/internal/cloudwatchfeed"
-	"github.com/headroom/headroom/aws/internal/csmfeed"
-	"github.com/headroom/headroom/aws/internal/iam"
-	"github.com/headroom/headroom/aws/internal/link"
-	"github.com/headroom/headroom/aws/internal/logsfeed"
-	"github.com/headroom/headroom/aws/internal/s3feed"
-	"github.com/headroom/headroom/aws/internal/sqsfeed"
+	sdk "github.com/aws/aws-sdk-go-v2/aws"
+
+	"github.com/headroom/headroom/aws/internal/athena"
+	"github.com/headroom/headroom/aws/internal/cloudtrail"
+	"github.com/headroom/headroom/aws/internal/cloudwatch"
+	"github.com/headroom/headroom/aws/internal/conn"
+	"github.com/headroom/headroom/aws/internal/csm"
+	"github.com/headroom/headroom/aws/internal/logs"
+	"github.com/headroom/headroom/aws/internal/s3"
+	"github.com/headroom/headroom/aws/internal/source"
+	"github.com/headroom/headroom/aws/internal/sqs"
 	"github.com/headroom/headroom/model"
+)
+
+// Kind is a kind of source.
+type Kind string
+
+// Kinds of source.
+const (
+	CloudTrail Kind = "cloudtrail"
+	CloudWatch Kind = "cloudwatch"
+	Logs       Kind = "logs"
+	SQS        Kind = "sqs"
+	S3         Kind = "s3"
+	Athena     Kind = "athena"
+	CSM        Kind = "csm"
 )
 
 // sourceKind is all that differs between kinds of source.
@@ -27,9 +42,9 @@ type sourceKind struct {
 	usage, hint string
 	valid       func(name string) bool
 	// locate, if set, says where a named resource lives.
-	locate func(name string) iam.Resource
-	// account, if set, finds the one account that its records are of, or returns "".
-	account func(context.Context, link.Job, *link.Link) string
+	locate func(name string) source.Resource
+	// accounts, if set, returns some of the accounts that its records are of.
+	accounts func(context.Context, source.Job) []string
 
 	perAccount bool // every account and Region has one of its own
 	regionless bool // it needs no Region
@@ -41,21 +56,26 @@ type sourceKind struct {
 	adds string
 
 	shows model.Shows
-	// prepare, if set, completes the status that the feed starts with.
-	prepare func(link.Job, *link.Link)
-	read    func(context.Context, link.Job, *link.Link) error
+	// prepare, if set, completes the status that it starts with.
+	prepare func(source.Job, *model.Feed)
+	read    readFunc
 	// reach, if set, fails for a session that cannot read it. The first that can reads it, or with inEach all that can.
-	reach  func(context.Context, link.Job, *link.Link) error
+	reach  func(context.Context, source.Job) error
 	inEach bool
 
-	probe func(context.Context, link.Job, *link.Link) (link.Finding, error)
+	probe func(context.Context, source.Job) (source.Finding, error)
 	// role and rank place it in the command that doctor recommends: one source for each role, lowest rank first.
 	role role
 	rank int
 
 	// permit returns the IAM statements that reading it takes, in a partition.
-	permit func(name, partition string) []iam.Statement
+	permit func(name, partition string) []source.Statement
+	// endpoint, if set, returns the one that is configured for its service.
+	endpoint func(sdk.Config) *string
 }
+
+// readFunc reads a job's window, and in a tail goes on until ctx ends.
+type readFunc func(context.Context, source.Job, *conn.Status, *conn.Sender) error
 
 // role is a job that one source does in the command that doctor recommends. With none it is never recommended.
 type role uint8
@@ -71,51 +91,43 @@ const (
 // trailShows is what a trail has, until its records show less.
 const trailShows = model.ShowsCalls | model.ShowsOtherServices
 
+// sourceKinds is the table of sources. To add one, write its package and give it a row.
 var sourceKinds = []sourceKind{{
 	kind: CloudTrail, usage: "cloudtrail", hint: " alone", perAccount: true, newest: true, shows: model.ShowsCalls,
 	adds:  "CloudTrail's event history, which needs no trail",
-	read:  cloudtrailfeed.Read,
-	probe: cloudtrailfeed.Probe, role: allCalls, rank: 1, permit: cloudtrailfeed.Permit,
+	read:  cloudtrail.Read,
+	probe: cloudtrail.Probe, role: allCalls, rank: 1, permit: cloudtrail.Permit, endpoint: cloudtrail.Endpoint,
 }, {
 	kind: CloudWatch, usage: "cloudwatch", hint: " alone", perAccount: true, shows: model.ShowsTotals,
-	adds:    "CloudWatch's call counts, which reveal missing calls",
-	prepare: cloudwatchfeed.Prepare,
-	read:    cloudwatchfeed.Read,
-	probe:   cloudwatchfeed.Probe, role: minuteTotals, permit: cloudwatchfeed.Permit,
+	adds:  "CloudWatch's call counts, which reveal missing calls",
+	read:  cloudwatch.Read,
+	probe: cloudwatch.Probe, role: minuteTotals, permit: cloudwatch.Permit, endpoint: cloudwatch.Endpoint,
 }, {
 	kind: Logs, separator: ":", usage: "logs:GROUP", hint: ", with a log group's name or ARN",
-	valid: logsfeed.Valid, locate: logsfeed.Locate, account: logsfeed.Account, newest: true, shows: trailShows,
+	valid: logs.Valid, locate: logs.Locate, accounts: logs.Accounts, newest: true, shows: trailShows,
 	adds:    "the trail's log group, which keeps up with a busy account",
-	prepare: logsfeed.Prepare, read: logsfeed.Read, reach: logsfeed.Reach, inEach: true,
-	probe: logsfeed.Probe, role: allCalls, permit: logsfeed.Permit,
+	prepare: logs.Prepare, read: logs.Read, reach: logs.Reach, inEach: true,
+	probe: logs.Probe, role: allCalls, permit: logs.Permit, endpoint: logs.Endpoint,
 }, {
 	kind: SQS, separator: ":", usage: "sqs:QUEUE_URL", hint: ", such as sqs:https://sqs.us-east-1.amazonaws.com/111122223333/headroom",
-	valid: sqsfeed.Valid, locate: sqsfeed.Locate, newest: true, shows: model.ShowsCalls | model.NoLookBack,
-	prepare: sqsfeed.Prepare, read: sqsfeed.Read,
-	probe: sqsfeed.Probe, role: freshest, permit: sqsfeed.Permit,
+	valid: sqs.Valid, locate: sqs.Locate, newest: true, shows: model.ShowsCalls | model.NoLookBack,
+	prepare: sqs.Prepare, read: sqs.Read,
+	probe: sqs.Probe, role: freshest, permit: sqs.Permit, endpoint: sqs.Endpoint,
 }, {
 	kind: S3, separator: "://", usage: "s3://BUCKET/PREFIX",
-	valid: s3feed.Valid, locate: s3feed.Locate, account: s3feed.Account, regionless: true, newest: true, shows: trailShows,
+	valid: s3.Valid, locate: s3.Locate, accounts: s3.Accounts, regionless: true, newest: true, shows: trailShows,
 	adds:    "the trail's S3 bucket, which is the quickest way to read past days",
-	prepare: s3feed.Prepare, read: s3feed.Read, reach: s3feed.Reach,
-	probe: s3feed.Probe, role: allCalls, rank: 2, permit: s3feed.Permit,
+	prepare: s3.Prepare, read: s3.Read, reach: s3.Reach,
+	probe: s3.Probe, role: allCalls, rank: 2, permit: s3.Permit, endpoint: s3.Endpoint,
 }, {
 	kind: Athena, separator: ":", usage: "athena:DATABASE.TABLE",
-	valid: athenafeed.Valid, shows: trailShows,
-	prepare: athenafeed.Prepare, read: athenafeed.Read, probe: athenafeed.Probe, permit: athenafeed.Permit,
+	valid: athena.Valid, shows: trailShows,
+	prepare: athena.Prepare, read: athena.Read, probe: athena.Probe, permit: athena.Permit, endpoint: athena.Endpoint,
 }, {
 	kind: CSM, separator: ":", optional: true, usage: "csm[:PORT]", hint: ", with a port from 1 to 65535",
-	valid: csmfeed.Valid, regionless: true, local: true, shows: model.ShowsCalls | model.OptIn | model.NoLookBack,
-	prepare: csmfeed.Prepare, read: csmfeed.Read, probe: csmfeed.Probe, role: ownClients,
+	valid: csm.Valid, regionless: true, local: true, shows: model.ShowsCalls | model.OptIn | model.NoLookBack,
+	prepare: csm.Prepare, read: csm.Read, probe: csm.Probe, role: ownClients,
 }}
-
-// kind returns the zero row for a Source that ParseSource did not make.
-func (s Source) kind() sourceKind {
-	if i := slices.IndexFunc(sourceKinds, func(k sourceKind) bool { return k.kind == s.Kind }); i >= 0 {
-		return sourceKinds[i]
-	}
-	return sourceKind{}
-}
 
 // SourcePrefixes returns how a source of each kind begins, for completion in a shell.
 func SourcePrefixes() []string {

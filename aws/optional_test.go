@@ -5,14 +5,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/headroom/headroom/aws/internal/feedtest"
+	"github.com/headroom/headroom/aws/internal/sourcetest"
 	"github.com/headroom/headroom/internal/dev/awstest"
 	"github.com/headroom/headroom/model"
 )
 
 var optionalOperations = []string{"ListMetrics", "GetMetricData", "GetMetricStatistics", "ListServiceQuotas", "DescribeTrails"}
 
-func failAll(w *feedtest.World, f awstest.Fault, operations ...string) {
+func failAll(w *sourcetest.World, f awstest.Fault, operations ...string) {
 	for _, operation := range operations {
 		w.Fail(operation, awstest.Always, f)
 	}
@@ -32,8 +32,8 @@ func TestOnlyTheDenialOfAnUnnamedExtraSourceIsQuiet(t *testing.T) {
 		"named":          {[]string{"cloudtrail", "cloudwatch"}, awstest.Denial, false, "quotas", "cloudwatch", model.StateOK},
 		"the calls, too": {nil, awstest.Denial, true, "cloudwatch quotas", "cloudtrail", model.StateUnknown},
 	} {
-		feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
-			w.Log(feedtest.Calls(3, 4*time.Minute, 0)...)
+		sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
+			w.Log(sourcetest.Calls(3, 4*time.Minute, 0)...)
 			failAll(w, test.fault, optionalOperations...)
 			if test.alsoCalls {
 				failAll(w, test.fault, "LookupEvents")
@@ -49,7 +49,7 @@ func TestOnlyTheDenialOfAnUnnamedExtraSourceIsQuiet(t *testing.T) {
 			for _, f := range s.Feeds {
 				if f.NotAllowed {
 					quiet = append(quiet, f.Name)
-					feedtest.WantText(t, []string{f.Detail}, map[string]string{"cloudwatch": "cloudwatch:GetMetricStatistics", "quotas": "servicequotas:ListServiceQuotas"}[f.Name])
+					sourcetest.WantText(t, []string{f.Detail}, map[string]string{"cloudwatch": "cloudwatch:GetMetricStatistics", "quotas": "servicequotas:ListServiceQuotas"}[f.Name])
 				}
 			}
 			for _, n := range s.Notices {
@@ -65,7 +65,7 @@ func TestOnlyTheDenialOfAnUnnamedExtraSourceIsQuiet(t *testing.T) {
 }
 
 func TestAnOptionalSourceIsReadOnceItIsAllowed(t *testing.T) {
-	feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 		failAll(w, awstest.Denial, optionalOperations...)
 		w.Follow(w.Config())
 		time.Sleep(time.Minute)
@@ -89,13 +89,13 @@ func TestDoctorFailsOnlyWhatIsNeededOrNamed(t *testing.T) {
 		"quotas":                      {nil, optionalOperations, "quotas", true},
 		"the search for trails":       {nil, optionalOperations, "trails", true},
 		"named totals":                {[]string{"cloudwatch"}, optionalOperations, "cloudwatch", false},
-		"a group that doctor found":   {nil, []string{"FilterLogEvents"}, feedtest.GroupSource, true},
-		"a named group":               {[]string{feedtest.GroupSource}, []string{"FilterLogEvents"}, feedtest.GroupSource, false},
+		"a group that doctor found":   {nil, []string{"FilterLogEvents"}, sourcetest.GroupSource, true},
+		"a named group":               {[]string{sourcetest.GroupSource}, []string{"FilterLogEvents"}, sourcetest.GroupSource, false},
 		"the only source of calls":    {nil, []string{"LookupEvents", "DescribeTrails"}, "cloudtrail", false},
 		"one of two sources of calls": {nil, []string{"LookupEvents"}, "cloudtrail", true},
 	} {
-		feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
-			feedtest.Stores[feedtest.GroupSource](w, feedtest.Minutely("", "ListTasks", 9, 1))
+		sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
+			sourcetest.Stores[sourcetest.GroupSource](w, sourcetest.Minutely("", "ListTasks", 9, 1))
 			failAll(w, awstest.Denial, test.denied...)
 			checks, _ := diagnose(w, w.Config(test.sources...))
 			if check := checks[test.check]; check.OK || check.NotAllowed != test.notAllowed || check.Missing == "" || !strings.Contains(check.Detail, check.Missing) {

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/aws"
-	"github.com/headroom/headroom/aws/internal/feedtest"
+	"github.com/headroom/headroom/aws/internal/sourcetest"
 	"github.com/headroom/headroom/internal/dev/awstest"
 	"github.com/headroom/headroom/model"
 )
@@ -36,14 +36,14 @@ func TestAProfileThatCannotSignInIsUnknownWhateverTheSource(t *testing.T) {
 		"signed out, in a named Region": {signedOut, named, model.StateUnknown},
 		"signed out, with no Region":    {signedOut, nil, model.StateUnknown},
 	} {
-		for _, source := range []string{groupSource, bucketSource, queueSource, feedtest.TableSource} {
+		for _, source := range []string{groupSource, bucketSource, queueSource, sourcetest.TableSource} {
 			t.Run(name+"/"+source[:2], func(t *testing.T) {
-				feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+				sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 					useConfig(t, withKey("prod", awstest.AccessKey)+ownRegion+test.other)
 					t.Setenv("AWS_REGION", "")
-					records := feedtest.Minutely("", "ListTasks", 40, 0)
+					records := sourcetest.Minutely("", "ListTasks", 40, 0)
 					deliver(w.Server, records)
-					feedtest.Stores[feedtest.TableSource](w, records[10:])
+					sourcetest.Stores[sourcetest.TableSource](w, records[10:])
 					config := signIn(t.Context(), t, aws.Config{HTTPClient: w.Server, Profiles: []string{"prod", "other"}, Regions: test.regions}, 30*time.Minute, source)
 					loop := loopFor(config)
 					err := loop.Run(t.Context(), mustFeed(t.Context(), t, config)...)
@@ -51,7 +51,7 @@ func TestAProfileThatCannotSignInIsUnknownWhateverTheSource(t *testing.T) {
 						t.Errorf("it is %s: %s %q", s.State, s.Verdict, s.Warnings)
 					}
 					if test.want == model.StateUnknown {
-						feedtest.WantError(t, err, "profile other")
+						sourcetest.WantError(t, err, "profile other")
 					}
 				})
 			})
@@ -61,11 +61,11 @@ func TestAProfileThatCannotSignInIsUnknownWhateverTheSource(t *testing.T) {
 
 func TestATailTakesUpAProfileThatSignsInLate(t *testing.T) {
 	for source, readsIt := range map[string]bool{groupSource: true, bucketSource: false} {
-		feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+		sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 			useConfig(t, withKey("prod", awstest.AccessKey)+signedOut)
 			w.SetKey("OTHER", "444455556666")
-			deliver(w.Server, feedtest.Minutely("", "ListTasks", 40, 0))
-			w.Deliver("AWSLogs/", time.Now(), awstest.Record{Time: feedtest.Ago(5 * time.Minute), Service: "kms", Action: "Decrypt", Account: "444455556666"})
+			deliver(w.Server, sourcetest.Minutely("", "ListTasks", 40, 0))
+			w.Deliver("AWSLogs/", time.Now(), awstest.Record{Time: sourcetest.Ago(5 * time.Minute), Service: "kms", Action: "Decrypt", Account: "444455556666"})
 			ctx, stop := context.WithCancel(t.Context())
 			config := signIn(ctx, t, aws.Config{HTTPClient: w.Server, Follow: true, Profiles: []string{"prod", "other"}}, 30*time.Minute, source)
 			loop, feeds := loopFor(config), mustFeed(ctx, t, config)
@@ -100,17 +100,17 @@ func withRole(profile string) string {
 }
 
 func TestARegionThatIsNotEnabledStopsNoOther(t *testing.T) {
-	feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 		useConfig(t, withKey("user", awstest.AccessKey)+withRole("prod"))
 		w.DisableRegion("af-south-1")
-		w.Log(feedtest.Calls(3, time.Minute, 0)...)
+		w.Log(sourcetest.Calls(3, time.Minute, 0)...)
 		c := w.Config("cloudtrail")
 		c.Profiles, c.Regions = []string{"prod"}, []string{"af-south-1", awstest.Region}
-		feedtest.WantError(t, w.Once(c), "enable-region --region-name af-south-1")
+		sourcetest.WantError(t, w.Once(c), "enable-region --region-name af-south-1")
 		w.Feed("cloudtrail").WantCalls(t, 3)
 
 		c.Regions = c.Regions[:1]
 		_, err := aws.Feeds(t.Context(), c)
-		feedtest.WantError(t, err, "enable-region --region-name af-south-1")
+		sourcetest.WantError(t, err, "enable-region --region-name af-south-1")
 	})
 }

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/aws"
-	"github.com/headroom/headroom/aws/internal/feedtest"
+	"github.com/headroom/headroom/aws/internal/sourcetest"
 	"github.com/headroom/headroom/internal/dev/awstest"
 	"github.com/headroom/headroom/model"
 )
@@ -48,7 +48,7 @@ credential_process = read key && printf '{"Version":1,"AccessKeyId":"%s","Secret
 `
 
 // slowUser returns a Config whose user takes most of a minute to answer each prompt, and the count of prompts.
-func slowUser(w *feedtest.World) (aws.Config, *atomic.Int32) {
+func slowUser(w *sourcetest.World) (aws.Config, *atomic.Int32) {
 	c, prompts := w.Config(), new(atomic.Int32)
 	c.Regions = []string{awstest.Region, "af-south-1"}
 	w.DisableRegion("af-south-1") // its rejections must not pass for an expiry
@@ -61,7 +61,7 @@ func slowUser(w *feedtest.World) (aws.Config, *atomic.Int32) {
 }
 
 func TestAHelperIsRunOnceForEachRenewal(t *testing.T) {
-	feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 		useConfig(t, keyHelper)
 		typing(t, awstest.AccessKey+"\nSECOND\n")
 		w.SetKey("SECOND", awstest.Account)
@@ -69,7 +69,7 @@ func TestAHelperIsRunOnceForEachRenewal(t *testing.T) {
 		w.Follow(c)
 		time.Sleep(time.Minute)
 		w.SetKey(awstest.AccessKey, "")
-		w.Log(feedtest.Calls(3, time.Second, 0)...)
+		w.Log(sourcetest.Calls(3, time.Second, 0)...)
 		time.Sleep(3 * time.Minute)
 		if w.Feed("cloudtrail").WantCalls(t, 3); prompts.Load() != 2 {
 			t.Errorf("%d prompts for one sign-in and one renewal", prompts.Load())
@@ -86,10 +86,10 @@ func TestAHelperIsRunOnceForEachRenewal(t *testing.T) {
 func TestAnMFACodeIsAskedForOnce(t *testing.T) {
 	profile := fmt.Sprintf("[default]\nrole_arn = arn:aws:iam::%s:role/r\nmfa_serial = device\nsource_profile = user\n"+
 		"[profile user]\naws_access_key_id = %s\naws_secret_access_key = secret\n", awstest.Account, awstest.AccessKey)
-	feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 		useConfig(t, profile)
 		typing(t, awstest.MFACode+"\n")
-		w.Log(feedtest.Calls(3, time.Second, 0)...)
+		w.Log(sourcetest.Calls(3, time.Second, 0)...)
 		c, prompts := slowUser(w)
 		w.Follow(c)
 		time.Sleep(20 * time.Minute)
@@ -103,11 +103,11 @@ func TestAnMFACodeIsAskedForOnce(t *testing.T) {
 		}
 
 		_, err := aws.Feeds(t.Context(), c)
-		feedtest.WantError(t, err, "none was typed")
+		sourcetest.WantError(t, err, "none was typed")
 
 		typing(t, "000000\n")
 		_, err = aws.Feeds(t.Context(), c)
-		feedtest.WantError(t, err, "refused the MFA code")
+		sourcetest.WantError(t, err, "refused the MFA code")
 	})
 }
 
@@ -128,7 +128,7 @@ func TestMFACodesAreReadALineEachInTheOrderOfTheProfiles(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+			sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 				c, settings := w.Config(), withKey("user", awstest.AccessKey)
 				c.Profiles, c.Terminal = []string{"a", "b", "c"}, func(_ context.Context, use func() error) error { return use() }
 				for _, profile := range c.Profiles {

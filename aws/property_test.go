@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/aws"
-	"github.com/headroom/headroom/aws/internal/feedtest"
+	"github.com/headroom/headroom/aws/internal/sourcetest"
 	"github.com/headroom/headroom/internal/dev/awstest"
 	"github.com/headroom/headroom/internal/engine/loop"
 	"github.com/headroom/headroom/internal/history"
@@ -26,7 +26,7 @@ import (
 var faultSeeds = flag.Uint64("fault-seeds", 12, "how many random stories of faults, kills and restarts to try")
 
 const (
-	groupSource, queueSource, bucketSource = feedtest.GroupSource, feedtest.QueueSource, feedtest.BucketSource
+	groupSource, queueSource, bucketSource = sourcetest.GroupSource, sourcetest.QueueSource, sourcetest.BucketSource
 	// A story's account has been busy for storyPast when its first run starts, and goes on for storyFuture.
 	storyPast, storyFuture = 70 * time.Minute, 60 * time.Minute
 	// longestLag is how far behind the present a board may be and still be ok.
@@ -47,7 +47,7 @@ func TestEveryThrottleIsCountedOrInAGap(t *testing.T) {
 	var counted int
 	for seed := range *faultSeeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+			sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 				time.Sleep(time.Until(time.Now().Truncate(24 * time.Hour).Add(24*time.Hour - 10*time.Minute))) // so that the story crosses midnight
 				s := newStory(t, w.Server, seed)
 				for range 4 {

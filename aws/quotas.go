@@ -3,7 +3,7 @@ package aws
 import (
 	"context"
 
-	"github.com/headroom/headroom/aws/internal/quotasfeed"
+	"github.com/headroom/headroom/aws/internal/servicequotas"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
 )
@@ -19,5 +19,5 @@ func Quotas(ctx context.Context, c Config) (model.Target, quotas.Values, error) 
 		return s.Target(), nil, err
 	}
 	values := quotas.Values{}
-	return s.Target(), values, quotasfeed.List(ctx, s, values)
+	return s.Target(), values, servicequotas.List(ctx, s, values)
 }

@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/headroom/headroom/aws/internal/cloudtrailfeed"
-	"github.com/headroom/headroom/aws/internal/cloudwatchfeed"
-	"github.com/headroom/headroom/aws/internal/link"
-	"github.com/headroom/headroom/aws/internal/quotasfeed"
-	"github.com/headroom/headroom/aws/internal/session"
+	"github.com/headroom/headroom/aws/internal/cloudtrail"
+	"github.com/headroom/headroom/aws/internal/cloudwatch"
+	"github.com/headroom/headroom/aws/internal/conn"
 	"github.com/headroom/headroom/aws/internal/times"
 	"github.com/headroom/headroom/model"
 )
@@ -18,31 +16,27 @@ import (
 // real use. Batches say which minutes of which actions were read. It ignores Sources and Follow, and
 // leaves out what there is no time for before the deadline of the feed's context.
 func Sample(ctx context.Context, c Config) ([]Feed, error) {
-	c.Sources, c.Follow = nil, false
+	c.Sources, c.Follow = defaultSources, false // by name, as the samples cannot do without the totals
 	c, err := SignIn(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	c.Window.From = times.Later(c.Window.From, cloudwatchfeed.OldestMinute(c.Now()))
-	c = c.withDefaults()
+	c.Window.From = times.Later(c.Window.From, cloudwatch.OldestMinute(c.Now()))
+	c = c.withWindow()
 	if err := c.checkRunnable(); err != nil {
 		return nil, err
 	}
-	c.counted, c.defaulted = new(link.Counted), false // the totals choose the samples, so they are not optional
+	peers := c.newPeers()
 	var feeds []Feed
-	for _, s := range session.ForOneRun(c.sessions) {
+	for _, s := range c.sessions {
+		calls := c.job(Source{Kind: CloudTrail}, s, peers)
+		status := conn.NewStatus(s, conn.StatusOptions{Name: calls.Source, Shows: model.ShowsCalls, Own: true})
 		feeds = append(feeds, func(ctx context.Context, emit func(model.Batch) error) error {
-			if err := c.feed(Source{Kind: CloudWatch}, s, true)(ctx, emit); err != nil {
+			if err := c.sourceFeed(Source{Kind: CloudWatch}, s, peers, true)(ctx, emit); err != nil {
 				return err
 			}
-			// Without Service Quotas the catalogue stands in, and its feed says so.
-			quotasErr := link.New(quotasfeed.Name, s, c.Follow, true).Feed(quotasfeed.Read)(ctx, emit)
-			l := link.New(Source{Kind: CloudTrail}.String(), s, c.Follow, true)
-			l.Update(func(f *model.Feed) { f.Shows = model.ShowsCalls })
-			read := func(ctx context.Context, l *link.Link) error {
-				return cloudtrailfeed.ReadSamples(ctx, c.job(Source{Kind: CloudTrail}), l)
-			}
-			return errors.Join(quotasErr, l.Feed(read)(ctx, emit))
+			// Without Service Quotas the published limits stand in, and its status says so.
+			return errors.Join(c.quotasFeed(s, peers)(ctx, emit), newFeed(calls, status, cloudtrail.ReadSamples)(ctx, emit))
 		})
 	}
 	return feeds, nil

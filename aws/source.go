@@ -3,23 +3,10 @@ package aws
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/headroom/headroom/aws/internal/iam"
-)
-
-// Kind is a kind of source.
-type Kind string
-
-// Kinds of source.
-const (
-	CloudTrail Kind = "cloudtrail"
-	CloudWatch Kind = "cloudwatch"
-	Logs       Kind = "logs"
-	SQS        Kind = "sqs"
-	S3         Kind = "s3"
-	Athena     Kind = "athena"
-	CSM        Kind = "csm"
+	"github.com/headroom/headroom/aws/internal/source"
 )
 
 // Source is one value of --source. Make one with [ParseSource].
@@ -57,9 +44,17 @@ func (s Source) String() string {
 	return string(s.Kind) + cmp.Or(s.kind().separator, ":") + s.Name
 }
 
-func (s Source) resource() iam.Resource {
+func (s Source) resource() source.Resource {
 	if locate := s.kind().locate; locate != nil {
 		return locate(s.Name)
 	}
-	return iam.Resource{}
+	return source.Resource{}
+}
+
+// kind returns the zero row for a Source that ParseSource did not make.
+func (s Source) kind() sourceKind {
+	if i := slices.IndexFunc(sourceKinds, func(k sourceKind) bool { return k.kind == s.Kind }); i >= 0 {
+		return sourceKinds[i]
+	}
+	return sourceKind{}
 }

@@ -8,15 +8,14 @@ import (
 	"testing"
 
 	"github.com/headroom/headroom/aws"
-	"github.com/headroom/headroom/aws/internal/distinct"
-	"github.com/headroom/headroom/aws/internal/feedtest"
-	"github.com/headroom/headroom/aws/internal/iam"
+	"github.com/headroom/headroom/aws/internal/source"
+	"github.com/headroom/headroom/aws/internal/sourcetest"
 )
 
 func TestParseSource(t *testing.T) {
 	for _, text := range []string{
 		"cloudtrail", "cloudwatch", "logs:/aws/events/ecs", "logs:arn:aws:logs:eu-west-1:111122223333:log-group:trail:*",
-		feedtest.QueueSource, "sqs:http://127.0.0.1:5000/111122223333/q", "s3://b", "s3://b/a prefix/", "athena:db.table", "csm", "csm:31001",
+		sourcetest.QueueSource, "sqs:http://127.0.0.1:5000/111122223333/q", "s3://b", "s3://b/a prefix/", "athena:db.table", "csm", "csm:31001",
 	} {
 		if source, err := aws.ParseSource(text); err != nil || source.String() != text {
 			t.Errorf("%q: got %q, %v", text, source, err)
@@ -33,9 +32,9 @@ func TestParseSource(t *testing.T) {
 }
 
 func TestPolicyAllowsOnlyTheChosenSources(t *testing.T) {
-	w := &feedtest.World{T: t}
-	text, err := aws.PolicyIn("", w.Config(feedtest.QueueSource, "logs:one", "logs:two", "s3://b/odd*", "csm").Sources)
-	var policy struct{ Statement []iam.Statement }
+	w := &sourcetest.World{T: t}
+	text, err := aws.PolicyIn("", w.Config(sourcetest.QueueSource, "logs:one", "logs:two", "s3://b/odd*", "csm").Sources)
+	var policy struct{ Statement []source.Statement }
 	if err != nil || json.Unmarshal(text, &policy) != nil {
 		t.Fatalf("got %s, %v", text, err)
 	}
@@ -57,7 +56,7 @@ func TestPolicyAllowsOnlyTheChosenSources(t *testing.T) {
 }
 
 func TestPolicyIsForThePartitionOfTheRegionOrARN(t *testing.T) {
-	w := &feedtest.World{T: t}
+	w := &sourcetest.World{T: t}
 	partitionsIn := func(region string, sources ...string) (found []string) {
 		text, err := aws.PolicyIn(region, w.Config(sources...).Sources)
 		if err != nil {
@@ -66,14 +65,14 @@ func TestPolicyIsForThePartitionOfTheRegionOrARN(t *testing.T) {
 		for _, m := range regexp.MustCompile(`"arn:([^:]*):`).FindAllSubmatch(text, -1) {
 			found = append(found, string(m[1]))
 		}
-		return distinct.Or(found)
+		return slices.Compact(found)
 	}
 	for region, want := range map[string]string{
 		"mx-central-1": "aws", "cn-north-1": "aws-cn", "us-gov-west-1": "aws-us-gov", "eusc-de-east-1": "aws-eusc",
 		"us-iso-east-1": "aws-iso", "us-isob-east-1": "aws-iso-b", "eu-isoe-west-1": "aws-iso-e", "us-isof-south-1": "aws-iso-f",
 	} {
 		for _, got := range [][]string{
-			partitionsIn(region, "logs:g", "s3://b", feedtest.TableSource),
+			partitionsIn(region, "logs:g", "s3://b", sourcetest.TableSource),
 			partitionsIn("", "sqs:https://sqs."+region+".example/111122223333/q", "s3://b"),
 			partitionsIn("us-east-1", "logs:arn:"+want+":logs:"+region+":111122223333:log-group:g"),
 			partitionsIn("", "s3://b/AWSLogs/111122223333/CloudTrail/"+region+"/"),
@@ -83,7 +82,7 @@ func TestPolicyIsForThePartitionOfTheRegionOrARN(t *testing.T) {
 			}
 		}
 	}
-	if _, err := aws.PolicyIn("", w.Config(feedtest.QueueSource, "logs:arn:aws-cn:logs:cn-north-1:111122223333:log-group:g").Sources); err == nil {
+	if _, err := aws.PolicyIn("", w.Config(sourcetest.QueueSource, "logs:arn:aws-cn:logs:cn-north-1:111122223333:log-group:g").Sources); err == nil {
 		t.Error("one policy serves two partitions")
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/aws"
-	"github.com/headroom/headroom/aws/internal/feedtest"
+	"github.com/headroom/headroom/aws/internal/sourcetest"
 	"github.com/headroom/headroom/internal/dev/awstest"
 	"github.com/headroom/headroom/internal/engine/loop"
 	"github.com/headroom/headroom/model"
@@ -42,7 +42,7 @@ func TestOkNeedsProof(t *testing.T) {
 	all := []string{groupSource, bucketSource, queueSource}
 	const ok, idle, unknown = model.StateOK, model.StateIdle, model.StateUnknown
 	calls := func(service, action string, lastAgo int) func(fake) {
-		return func(f fake) { deliver(f, feedtest.Minutely(service, action, 40, lastAgo)) }
+		return func(f fake) { deliver(f, sourcetest.Minutely(service, action, 40, lastAgo)) }
 	}
 	for name, test := range map[string]struct {
 		sources       []string
@@ -58,7 +58,7 @@ func TestOkNeedsProof(t *testing.T) {
 		"only other services":   {trail, false, calls("iam", "ListRoles", 0), idle, idle},
 		"only writes":           {all, false, calls("", "UpdateService", 0), unknown, ok},
 		"silent, and idle by the totals": {all, true, func(f fake) {
-			records := feedtest.Minutely("", "ListTasks", 40, 25)
+			records := sourcetest.Minutely("", "ListTasks", 40, 25)
 			deliver(f, records)
 			f.Count(records...)
 		}, ok, idle},
@@ -70,7 +70,7 @@ func TestOkNeedsProof(t *testing.T) {
 	} {
 		for _, source := range test.sources {
 			t.Run(name+"/"+source[:2], func(t *testing.T) {
-				feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+				sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 					f, sources := w.Server, []string{source}
 					if test.happen(f); test.totals {
 						sources = append(sources, "cloudwatch")
@@ -104,7 +104,7 @@ func TestALongWindowThatLoadsLateHasExactTotals(t *testing.T) {
 	const calls = 2400
 	for _, source := range []string{groupSource, queueSource, bucketSource} {
 		t.Run(source[:2], func(t *testing.T) {
-			feedtest.Simulate(t, func(t *testing.T, w *feedtest.World) {
+			sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 				fake := w.Server
 				records := awstest.Series(awstest.Record{Time: time.Now().Add(-2 * time.Hour), Action: "ListTasks"}, calls, 3*time.Second)
 				deliver(fake, records)

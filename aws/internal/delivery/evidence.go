@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/headroom/headroom/aws/internal/link"
+	"github.com/headroom/headroom/aws/internal/conn"
 	"github.com/headroom/headroom/aws/internal/times"
 	"github.com/headroom/headroom/internal/services"
 	"github.com/headroom/headroom/internal/span"
@@ -173,9 +173,9 @@ func (e *Evidence) Caveat(now time.Time) string {
 }
 
 // Claim sends the feed's status, with the time before mark that has been proven, or lost, since the last claim.
-func (e *Evidence) Claim(l *link.Link, mark time.Time) error {
+func (e *Evidence) Claim(status *conn.Status, sender *conn.Sender, mark time.Time) error {
 	var shows model.Shows
-	l.Update(func(f *model.Feed) {
+	status.Update(func(f *model.Feed) {
 		f.Shows = e.Shows(f.Shows)
 		shows = f.Shows
 	})
@@ -189,11 +189,11 @@ func (e *Evidence) Claim(l *link.Link, mark time.Time) error {
 	e.lostSent = e.lost
 	news := e.TakeProven(mark)
 	if len(news) == 0 {
-		return l.Send(batch)
+		return sender.Send(batch)
 	}
 	for _, iv := range news {
 		batch.Covered = times.SpanOf(iv)
-		if err := l.Send(batch); err != nil {
+		if err := sender.Send(batch); err != nil {
 			return err
 		}
 		batch.Gaps = nil

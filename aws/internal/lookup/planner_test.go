@@ -190,7 +190,7 @@ func TestWithoutTotalsEveryActionIsSoonAskedFor(t *testing.T) {
 		}
 	}
 	for range 100 {
-		if h.runUntil(math.MaxInt, 1); h.Progress().Outrun {
+		if h.runUntil(math.MaxInt, 1); h.Progress().Behind {
 			t.Fatal("the search passes for falling behind")
 		}
 	}

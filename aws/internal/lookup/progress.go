@@ -23,8 +23,8 @@ type Progress struct {
 	Loading bool
 	// AwaitsLaunches says that the network interfaces of that window have yet to be read, as far as their allowance goes.
 	AwaitsLaunches bool
-	// Outrun says that a tail has fallen well behind the calls made since it began to keep up.
-	Outrun bool
+	// Behind says that a tail has fallen well behind the calls made since it began to keep up.
+	Behind bool
 }
 
 // Progress estimates what is left.
@@ -43,7 +43,7 @@ func (p *Planner) Progress() Progress {
 		if free := p.freeShare(); free > 0 {
 			progress.Turns = int(float64(progress.Pages) / free)
 		}
-		progress.Outrun = r.keptFrom != 0 && p.byEitherWay(unread.Clip(span.Interval{From: r.keptFrom, To: r.lastDue})) > quietPages
+		progress.Behind = r.keptFrom != 0 && p.byEitherWay(unread.Clip(span.Interval{From: r.keptFrom, To: r.lastDue})) > quietPages
 		if len(unread) > 0 && unread.Extent().To > r.lastDue {
 			progress.Settled = r.lastDue
 		}

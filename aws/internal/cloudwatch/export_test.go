@@ -1,0 +1,4 @@
+package cloudwatch
+
+// KnownSeries is for the tests that count requests.
+var KnownSeries = knownSeries

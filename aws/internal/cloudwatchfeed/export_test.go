@@ -1,4 +1,0 @@
-package cloudwatchfeed
-
-// KnownSeries is for the tests that count requests.
-var KnownSeries = knownSeries

@@ -1,0 +1,145 @@
+package logs
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	sdk "github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudwatchlogs"
+	"github.com/aws/aws-sdk-go-v2/service/cloudwatchlogs/types"
+	"github.com/tidwall/gjson"
+
+	"github.com/headroom/headroom/aws/internal/conn"
+	"github.com/headroom/headroom/aws/internal/conn/fault"
+	"github.com/headroom/headroom/aws/internal/delivery"
+	"github.com/headroom/headroom/aws/internal/source"
+	"github.com/headroom/headroom/aws/internal/times"
+	"github.com/headroom/headroom/aws/trail"
+	"github.com/headroom/headroom/model"
+)
+
+const (
+	// filterWait allows for a scan of a large group, which AWS cuts into pages by time as well as size.
+	filterWait = 10 * time.Second
+	// filterGap keeps under the lowest Regional limit, 5 requests a second.
+	filterGap = 220 * time.Millisecond
+)
+
+// logGroup pages through a log group, and keeps what the records that it has seen prove.
+type logGroup struct {
+	retry  conn.Retrier
+	client *cloudwatchlogs.Client
+	name   string
+	window model.Span
+	wants  func(region string) bool
+
+	proof   delivery.Evidence // its window leaves out what the history holds
+	passes  int
+	asked   time.Time // when the last request was sent
+	sampled time.Time // up to when its silences have been looked into
+}
+
+func newLogGroup(j source.Job, retry conn.Retrier) *logGroup {
+	return &logGroup{
+		retry: retry, client: cloudwatchlogs.NewFromConfig(j.Session.In(Locate(j.Name).Region)),
+		name: j.Name, window: j.Window, wants: j.Wants, proof: delivery.Evidence{Window: j.Window},
+	}
+}
+
+// filterScan is a pass over a span of stamps, oldest first.
+type filterScan struct {
+	span          model.Span
+	pattern       string
+	limit         int32 // of events on a page; 0 leaves it to AWS
+	token         *string
+	tokens        conn.PageTokens
+	pass, records int
+	reached       time.Time
+	done          bool
+}
+
+// stamps returns the stamps from one time to another that calls in the window can have.
+func (g *logGroup) stamps(from, to time.Time) model.Span {
+	if !g.window.To.IsZero() {
+		to = times.Earlier(to, g.window.To.Add(delivery.LongestDelay))
+	}
+	return times.Between(times.Later(from, g.proof.Window.From), times.RoundUp(to, time.Second))
+}
+
+func (g *logGroup) newScan(from, to time.Time) *filterScan { return g.scanOf(g.stamps(from, to)) }
+
+func (g *logGroup) scanOf(span model.Span) *filterScan {
+	g.passes++
+	return &filterScan{span: span, pattern: callsPattern(), pass: g.passes, reached: span.From, done: times.Length(span) == 0}
+}
+
+// input names the group by ARN only if the user did, as that is how another account's is reached.
+func (g *logGroup) input(s *filterScan) *cloudwatchlogs.FilterLogEventsInput {
+	in := &cloudwatchlogs.FilterLogEventsInput{
+		FilterPattern: conn.Optional(s.pattern), NextToken: s.token,
+		StartTime: new(s.span.From.UnixMilli()), EndTime: new(s.span.To.UnixMilli()),
+	}
+	if s.limit > 0 {
+		in.Limit = &s.limit
+	}
+	if group := Locate(g.name); group.Account == "" || group.Account == g.retry.Session.KnownAccount() {
+		in.LogGroupName = &group.Name
+	} else {
+		in.LogGroupIdentifier = new(strings.TrimSuffix(g.name, ":*"))
+	}
+	return in
+}
+
+// fetch returns a scan's next page, which may be empty and still not be its last.
+func (g *logGroup) fetch(ctx context.Context, s *filterScan) ([]types.FilteredLogEvent, error) {
+	var out *cloudwatchlogs.FilterLogEventsOutput
+	err := g.retry.Do(ctx, conn.Request{
+		Action: filterAction, Wait: filterWait,
+		Pace: func(ctx context.Context) error { return times.Sleep(ctx, time.Until(g.asked.Add(filterGap))) },
+		Send: func(ctx context.Context) (err error) {
+			g.asked = time.Now()
+			out, err = g.client.FilterLogEvents(ctx, g.input(s))
+			if s.token != nil && errors.As(err, new(*types.InvalidParameterException)) {
+				g.passes++
+				s.span.From, s.token, s.tokens, s.pass = times.Later(s.span.From, s.reached), nil, conn.PageTokens{}, g.passes
+				return &fault.Fault{Kind: fault.Outage, Text: "CloudWatch Logs keeps rejecting its own page token"}
+			}
+			if err != nil {
+				return err
+			}
+			return s.tokens.Check(filterAction, out.NextToken)
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.token, s.done, s.records = out.NextToken, sdk.ToString(out.NextToken) == "", s.records+len(out.Events)
+	for _, event := range out.Events {
+		s.reached = times.Later(s.reached, stampOf(event))
+	}
+	return out.Events, nil
+}
+
+func stampOf(event types.FilteredLogEvent) time.Time {
+	return time.UnixMilli(sdk.ToInt64(event.Timestamp))
+}
+
+// witness decodes a message, and adds it to the evidence unless it is of another Region, whose alone the trail may be.
+func (g *logGroup) witness(text string) model.Batch {
+	record, fields := trail.Decode([]byte(text)), gjson.Parse(text)
+	if !g.wants(fields.Get("awsRegion").String()) {
+		return record
+	}
+	for _, call := range record.Calls {
+		g.proof.Learn(call)
+		g.proof.AliveIn(times.SecondOf(call.Time))
+	}
+	if g.proof.LearnFromTrail(fields) {
+		if called := fields.Get("eventTime").Time(); !called.IsZero() {
+			g.proof.AliveIn(times.SecondOf(called))
+		}
+	}
+	return record
+}
