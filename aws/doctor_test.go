@@ -29,7 +29,7 @@ func TestDoctorFindsTheTrailAndTouchesNothing(t *testing.T) {
 		w.PutLog(record.JSON(), sourcetest.Ago(time.Minute), sourcetest.Ago(time.Minute))
 		w.Deliver("AWSLogs/", time.Now(), record)
 		w.SetCallCount("DescribeTasks", sourcetest.Ago(3*time.Minute), 1)
-		w.SetTable(sourcetest.CannedTable())
+		w.SetAthenaTable(sourcetest.CannedTable())
 		checks, command := diagnose(w, w.Config(sourcetest.QueueSource, sourcetest.TableSource))
 		for source, lag := range map[string]time.Duration{
 			"cloudtrail": 4 * time.Minute, "cloudwatch": 2 * time.Minute, sourcetest.GroupSource: 3 * time.Minute,
@@ -113,7 +113,7 @@ func TestDoctorChecksATablesColumns(t *testing.T) {
 		sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 			table := sourcetest.CannedTable()
 			delete(table.Columns, without)
-			w.SetTable(table)
+			w.SetAthenaTable(table)
 			if checks, _ := diagnose(w, w.Config(sourcetest.TableSource)); checks[sourcetest.TableSource].OK != works {
 				t.Errorf("without the column %q got %+v", without, checks[sourcetest.TableSource])
 			}

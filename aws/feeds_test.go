@@ -35,7 +35,7 @@ var callFeeds = []struct {
 			w.Send(r.Event())
 		}
 	}},
-	{"s3://" + awstest.Bucket, "GetObject", "s3:GetObject", func(w *sourcetest.World, records []awstest.Record) {
+	{"s3://" + awstest.S3Bucket, "GetObject", "s3:GetObject", func(w *sourcetest.World, records []awstest.Record) {
 		for file := range slices.Chunk(records, 100) {
 			w.Deliver("AWSLogs/", w.Now(), file...)
 		}

@@ -22,7 +22,7 @@ var (
 	shellWord = regexp.MustCompile(`'[^']*'|"[^"]*"|\S+`)
 	// resources turns the names in an example into those that the fake has.
 	resources = map[string]string{
-		"logs:": "logs:" + awstest.LogGroup, "sqs:": "sqs:" + awstest.QueueURL, "s3://": "s3://" + awstest.Bucket,
+		"logs:": "logs:" + awstest.LogGroup, "sqs:": "sqs:" + awstest.QueueURL, "s3://": "s3://" + awstest.S3Bucket,
 		"athena:": "cloudtrail", "csm": "cloudtrail", // the fake runs no SQL, and one csm report lasts until its timeout
 	}
 )

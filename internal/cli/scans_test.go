@@ -31,7 +31,7 @@ func startUnpartitioned(t *testing.T) *awstest.Server {
 		rows = append(rows, cells)
 	}
 	fake := awstest.Start(t)
-	fake.SetTable(awstest.Table{
+	fake.SetAthenaTable(awstest.AthenaTable{
 		Columns: map[string]string{"eventtime": "string", "eventsource": "string", "eventname": "string", "errorcode": "string"},
 		Query:   func(string) ([][]*string, error) { return rows, nil },
 	})

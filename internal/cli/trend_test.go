@@ -70,12 +70,12 @@ func TestTrendCountsATableInPlaceOfItsFiles(t *testing.T) {
 				fake.Deliver("AWSLogs/", at, awstest.Series(awstest.Record{Time: at, Action: "DescribeServices"}, calls, 0)...)
 			}
 		}
-		fake.SetTable(awstest.Table{
+		fake.SetAthenaTable(awstest.AthenaTable{
 			Columns:    map[string]string{"eventtime": "string", "eventsource": "string", "eventname": "string", "errorcode": "string"},
 			Partitions: map[string]string{"timestamp": "string"},
 			Query:      func(string) ([][]*string, error) { return rows, nil },
 		})
-		got := fake.json("trend", "athena:audit.trail", "s3://"+awstest.Bucket, "--format", "json").Get("rows.0")
+		got := fake.json("trend", "athena:audit.trail", "s3://"+awstest.S3Bucket, "--format", "json").Get("rows.0")
 		if got.Get("outlook").String() != "soon" || got.Get("growing_caller").String() != "sync" ||
 			got.Get("days.#.demand").Raw != "[40,45,50,55,60,65,70,75]" || got.Get("days.3.read").Float() != 1 {
 			t.Errorf("got %s", got)

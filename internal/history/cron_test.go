@@ -197,7 +197,7 @@ func calmCalls() []awstest.Record {
 }
 
 func TestASourceIsReadAgainOnceTheHistoryHasLostOneOfItsAccounts(t *testing.T) {
-	for _, source := range []string{"logs:" + awstest.LogGroup, "s3://" + awstest.Bucket} {
+	for _, source := range []string{"logs:" + awstest.LogGroup, "s3://" + awstest.S3Bucket} {
 		simulateCron(t, func(c *cron) {
 			c.sources = []string{source}
 			c.deliver(append(calmCalls(), awstest.Record{Time: at(-29 * 60), Action: "ListTasks", Account: other.Account, ErrorCode: "ThrottlingException"}))
@@ -241,7 +241,7 @@ func TestALogGroupIsReadAgainWhereTheTotalsContradictTheHistory(t *testing.T) {
 }
 
 func TestATrailVouchesForAnAccountThatItDeliveredToAnEarlierRun(t *testing.T) {
-	for _, source := range []string{"logs:" + awstest.LogGroup, "s3://" + awstest.Bucket} {
+	for _, source := range []string{"logs:" + awstest.LogGroup, "s3://" + awstest.S3Bucket} {
 		simulateCron(t, func(c *cron) {
 			c.sources = []string{source, "sqs:" + awstest.QueueURL}
 			c.deliver(append(calmCalls(), awstest.Record{Time: at(-29 * 60), Action: "ListTasks", Account: other.Account}))
@@ -258,7 +258,7 @@ func TestATrailVouchesForAnAccountThatItDeliveredToAnEarlierRun(t *testing.T) {
 func TestABucketVouchesForAnIdleRegionThatItServedToAnEarlierRun(t *testing.T) {
 	const idle = "eu-west-1"
 	simulateCron(t, func(c *cron) {
-		c.sources, c.regions = []string{"s3://" + awstest.Bucket}, []string{awstest.Region, idle}
+		c.sources, c.regions = []string{"s3://" + awstest.S3Bucket}, []string{awstest.Region, idle}
 		c.deliver(append(calmCalls(), awstest.Record{Time: at(-29 * 60), Service: "kms", Action: "Decrypt", Region: idle}))
 		if c.run(3); !c.always(model.StateOK) {
 			c.t.Fail()

@@ -15,7 +15,7 @@ import (
 func TestTableIsCountedThroughFaults(t *testing.T) {
 	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 		start := time.Now()
-		w.SetTable(sourcetest.CannedTable())
+		w.SetAthenaTable(sourcetest.CannedTable())
 		w.Fail("GetTableMetadata", awstest.Always, awstest.Denial)
 		for _, operation := range []string{"StartQueryExecution", "GetQueryExecution", "GetQueryResults"} {
 			w.Fail(operation, 1, awstest.Throttle)
@@ -40,7 +40,7 @@ func TestTableIsCountedThroughFaults(t *testing.T) {
 func TestTailRunsTheQueryOnceAndLeavesTheNewestToOthers(t *testing.T) {
 	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 		end := sourcetest.Ago(15 * time.Minute)
-		w.SetTable(sourcetest.CannedTable())
+		w.SetAthenaTable(sourcetest.CannedTable())
 		w.Follow(w.Config(sourcetest.TableSource, "cloudtrail"))
 		time.Sleep(5 * time.Minute)
 		got := w.Feed("athena")
@@ -54,7 +54,7 @@ func TestHistoryStopsWhereTheTableEnds(t *testing.T) {
 	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 		table := sourcetest.CannedTable()
 		table.Takes = 0
-		w.SetTable(table)
+		w.SetAthenaTable(table)
 		w.Log(sourcetest.Calls(600, 30*time.Minute, 3*time.Second)...)
 		w.MustRead(w.Config(sourcetest.TableSource, "cloudtrail"))
 		if got := len(w.Feed("cloudtrail").Calls); got < 300 || got > 350 {
@@ -65,7 +65,7 @@ func TestHistoryStopsWhereTheTableEnds(t *testing.T) {
 
 func TestInterruptStopsTheQuery(t *testing.T) {
 	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
-		w.SetTable(sourcetest.CannedTable())
+		w.SetAthenaTable(sourcetest.CannedTable())
 		ctx, cancel := context.WithCancel(t.Context())
 		time.AfterFunc(5*time.Second, cancel)
 		if err := w.Start(ctx, w.Config(sourcetest.TableSource))(); !errors.Is(err, context.Canceled) || len(w.Requests("StopQueryExecution")) != 1 {
@@ -80,7 +80,7 @@ func TestFailedQueryGivesItsReason(t *testing.T) {
 		table.Query = func(string) ([][]*string, error) {
 			return nil, errors.New("User: x is not authorized to perform: glue:GetPartitions on resource y")
 		}
-		w.SetTable(table)
+		w.SetAthenaTable(table)
 		sourcetest.WantError(t, w.Once(w.Config(sourcetest.TableSource)), "glue:GetPartitions")
 		w.Feed("athena").WantStatus(t, model.Denied, "glue:GetPartitions")
 	})
@@ -89,7 +89,7 @@ func TestFailedQueryGivesItsReason(t *testing.T) {
 func TestTableOwnsNothingAfterItsLastRow(t *testing.T) {
 	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 		end := sourcetest.Ago(15 * time.Minute)
-		w.SetTable(sourcetest.CannedTable())
+		w.SetAthenaTable(sourcetest.CannedTable())
 		w.MustRead(w.Config(sourcetest.TableSource))
 		var owned time.Time
 		for _, b := range w.Sent() {
@@ -111,7 +111,7 @@ func TestInjectedPartitionsAreGivenTheirValues(t *testing.T) {
 			table.Parameters = map[string]string{"projection.accountid.type": "injected", "projection.region.type": "injected"}
 			answer := table.Query
 			table.Query = func(sql string) ([][]*string, error) { asked = sql; return answer(sql) }
-			if w.SetTable(table); denyMetadata {
+			if w.SetAthenaTable(table); denyMetadata {
 				w.Fail("GetTableMetadata", awstest.Always, awstest.Denial)
 			}
 			c := w.Config(sourcetest.TableSource)
@@ -140,7 +140,7 @@ func TestATableThatCannotShowAThrottleProvesNoTime(t *testing.T) {
 	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 		table := sourcetest.CannedTable()
 		delete(table.Columns, "errorcode")
-		w.SetTable(table)
+		w.SetAthenaTable(table)
 		w.MustRead(w.Config(sourcetest.TableSource))
 		if got := w.Feed("athena"); len(got.Calls) != 1800 || len(got.Covered) > 0 {
 			t.Errorf("got %d rows, and a claim of %v", len(got.Calls), got.Covered)

@@ -39,7 +39,7 @@ func TestAFullScanNeedsLeave(t *testing.T) {
 				}
 				return answer(sql)
 			}
-			if w.SetTable(table); test.partition == "" {
+			if w.SetAthenaTable(table); test.partition == "" {
 				w.Fail("GetTableMetadata", awstest.Always, awstest.Denial)
 			}
 			c := w.Config(sourcetest.TableSource)
@@ -64,7 +64,7 @@ func TestNobodyIsAskedAboutAQueryThatWillNotRun(t *testing.T) {
 	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 		table := sourcetest.CannedTable()
 		table.Partitions = nil
-		w.SetTable(table)
+		w.SetAthenaTable(table)
 		c := w.Config(sourcetest.TableSource, "cloudtrail")
 		c.Window.From = sourcetest.Ago(10 * time.Minute) // which is left to the other
 		if found, err := aws.FullScans(t.Context(), c); err != nil || len(found) > 0 {

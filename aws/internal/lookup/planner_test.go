@@ -18,12 +18,12 @@ const (
 )
 
 var (
-	catalogue = quotas.Rules{}.Buckets("", "us-east-1", nil)
+	published = quotas.Rules{}.Buckets("", "us-east-1", nil)
 	halfHour  = span.Interval{From: noon - 1800, To: noon}
 )
 
-// history answers a Planner's queries from a list of events, at two a second.
-type history struct {
+// lookups answer a Planner's queries from a list of events, at two a second.
+type lookups struct {
 	*Planner
 	events  []Event // newest first
 	given   []bool
@@ -32,11 +32,11 @@ type history struct {
 	first   []string
 }
 
-func newHistory(o Options, events ...[]Event) *history {
+func newLookups(o Options, events ...[]Event) *lookups {
 	o.Late = late
 	all := slices.Concat(events...)
 	slices.SortStableFunc(all, func(a, b Event) int { return cmp.Compare(b.Time, a.Time) })
-	return &history{Planner: New(catalogue, o), events: all, given: make([]bool, len(all)), read: map[string]span.Set{}}
+	return &lookups{Planner: New(published, o), events: all, given: make([]bool, len(all)), read: map[string]span.Set{}}
 }
 
 func calls(action string, n int, from, seconds int64) []Event {
@@ -47,7 +47,7 @@ func calls(action string, n int, from, seconds int64) []Event {
 	return events
 }
 
-func (h *history) note(notes []Note) {
+func (h *lookups) note(notes []Note) {
 	for _, n := range notes {
 		for _, action := range n.Actions {
 			if n.Lost {
@@ -60,9 +60,9 @@ func (h *history) note(notes []Note) {
 }
 
 // count gives the planner true totals up to a time.
-func (h *history) count(until int64) { h.note(h.Count(h.totalsUntil(until))) }
+func (h *lookups) count(until int64) { h.note(h.Count(h.totalsUntil(until))) }
 
-func (h *history) totalsUntil(until int64) Totals {
+func (h *lookups) totalsUntil(until int64) Totals {
 	reading := Totals{Counted: span.Interval{From: halfHour.From, To: until}, Final: map[string]int64{}}
 	counts := map[Count]int{}
 	for _, e := range h.events {
@@ -73,7 +73,7 @@ func (h *history) totalsUntil(until int64) Totals {
 	for c, n := range counts {
 		reading.Counts = append(reading.Counts, Count{c.Action, c.Minute, n})
 	}
-	for _, b := range catalogue {
+	for _, b := range published {
 		for _, action := range b.Actions {
 			reading.Final[action] = until
 		}
@@ -82,10 +82,10 @@ func (h *history) totalsUntil(until int64) Totals {
 }
 
 // run makes look-ups until there are no more, or so many have been made.
-func (h *history) run(pages int) { h.runUntil(pages, pages) }
+func (h *lookups) run(pages int) { h.runUntil(pages, pages) }
 
 // runUntil makes some of the look-ups that there is time for.
-func (h *history) runUntil(pages, most int) {
+func (h *lookups) runUntil(pages, most int) {
 	for ; most > 0; pages, most = pages-1, most-1 {
 		q, more := h.Next(Moment{Now: noon + int64(len(h.queries)/2), Delay: 5, First: h.first, Pages: pages})
 		if !more {
@@ -113,7 +113,7 @@ func (h *history) runUntil(pages, most int) {
 }
 
 // order returns the actions asked for by name, each once for each stretch of pages.
-func (h *history) order() (actions []string) {
+func (h *lookups) order() (actions []string) {
 	for _, q := range h.queries {
 		if q.Action != "" {
 			actions = append(actions, q.Action)
@@ -123,8 +123,8 @@ func (h *history) order() (actions []string) {
 }
 
 func TestOrderOfWork(t *testing.T) {
-	newAccount := func() *history {
-		h := newHistory(Options{Window: halfHour},
+	newAccount := func() *lookups {
+		h := newLookups(Options{Window: halfHour},
 			calls("SubmitTaskStateChange", 45000, halfHour.From, 1800), // not ruled out, and dear
 			calls("DescribeTasks", 3600, halfHour.From, 1800),          // the same, and cheaper
 			calls("ListClusters", 300, halfHour.From, 1800),            // safe
@@ -165,7 +165,7 @@ func TestOneOffReadStopsWhenTheRestIsNotWorthTheWait(t *testing.T) {
 		"with nothing found, it reads on":    {slices.Concat(steady, noise), 100, []string{"Agent modify", "Task protection"}},
 		"with trouble found, it stops there": {slices.Concat(steady, noise, burst), 10, []string{"Agent modify", "Cluster resource read", "Task protection"}},
 	} {
-		h := newHistory(Options{Window: halfHour}, c.events)
+		h := newLookups(Options{Window: halfHour}, c.events)
 		h.count(noon)
 		h.run(200)
 		var left []string
@@ -179,7 +179,7 @@ func TestOneOffReadStopsWhenTheRestIsNotWorthTheWait(t *testing.T) {
 }
 
 func TestWithoutTotalsEveryActionIsSoonAskedFor(t *testing.T) {
-	h := newHistory(Options{Window: span.Interval{From: halfHour.From, To: math.MaxInt64}, Follow: true},
+	h := newLookups(Options{Window: span.Interval{From: halfHour.From, To: math.MaxInt64}, Follow: true},
 		calls("SubmitTaskStateChange", 90000, halfHour.From, 2000), calls("DescribeTasks", 14000, halfHour.From, 2000),
 		calls("DescribeServices", 8000, halfHour.From, 2000), calls("DescribeClusters", 1000, halfHour.From, 2000))
 	h.runUntil(math.MaxInt, 130)
@@ -201,7 +201,7 @@ func TestWithoutTotalsEveryActionIsSoonAskedFor(t *testing.T) {
 
 func TestNewestMinutesOfANoisyBucketDoNotWaitForTotals(t *testing.T) {
 	sweep := calls("ListServices", 160, noon-100, 2)
-	h := newHistory(Options{Window: halfHour}, calls("SubmitTaskStateChange", 45000, halfHour.From, 1800), calls("DescribeServices", 12600, halfHour.From, 1800), sweep)
+	h := newLookups(Options{Window: halfHour}, calls("SubmitTaskStateChange", 45000, halfHour.From, 1800), calls("DescribeServices", 12600, halfHour.From, 1800), sweep)
 	h.count(noon - 180)
 	if h.runUntil(200, 60); !h.read["DescribeServices"].Overlaps(span.Interval{From: noon - 101, To: noon - 100}) {
 		t.Errorf("it asked for %q", h.order())
@@ -209,7 +209,7 @@ func TestNewestMinutesOfANoisyBucketDoNotWaitForTotals(t *testing.T) {
 }
 
 func TestAllOfECSSavesNothingForActionsThatNeedAPageAnyway(t *testing.T) {
-	h := newHistory(Options{Window: halfHour})
+	h := newLookups(Options{Window: halfHour})
 	g, minute := h.groupOf(Filter{Action: "ListClusters"}), span.Of(span.Minute(noon/60-1))
 	if got := h.pagesSaved(g, minute); got != len(g.actions) {
 		t.Errorf("with nothing read, %d pages are saved", got)
@@ -221,7 +221,7 @@ func TestAllOfECSSavesNothingForActionsThatNeedAPageAnyway(t *testing.T) {
 }
 
 func TestTotalsThatLagProveNoSilence(t *testing.T) {
-	h := newHistory(Options{Window: halfHour}, calls("SubmitTaskStateChange", 45000, halfHour.From, 1800), calls("TagResource", 60, noon-240, 1))
+	h := newLookups(Options{Window: halfHour}, calls("SubmitTaskStateChange", 45000, halfHour.From, 1800), calls("TagResource", 60, noon-240, 1))
 	reading := h.totalsUntil(noon - 180)
 	reading.Counts = slices.DeleteFunc(reading.Counts, func(c Count) bool { return c.Minute >= noon/60-6 })
 	h.note(h.Count(reading))
@@ -232,7 +232,7 @@ func TestTotalsThatLagProveNoSilence(t *testing.T) {
 
 func TestTimeLeftAllowsForKeepingUp(t *testing.T) {
 	for rate, want := range map[int]struct{ least, most float64 }{10: {1.2, 1.4}, 40: {2.1, 2.5}, 100: {0, 0}} {
-		h := newHistory(Options{Window: span.Interval{From: halfHour.From, To: math.MaxInt64}, Follow: true}, calls("SubmitTaskStateChange", 1800*rate, halfHour.From, 1800))
+		h := newLookups(Options{Window: span.Interval{From: halfHour.From, To: math.MaxInt64}, Follow: true}, calls("SubmitTaskStateChange", 1800*rate, halfHour.From, 1800))
 		h.run(1)
 		h.count(noon)
 		if p := h.Progress(); p.Pages < 1700*rate/PageSize || float64(p.Turns) < want.least*float64(p.Pages) || float64(p.Turns) > want.most*float64(p.Pages) {
@@ -242,7 +242,7 @@ func TestTimeLeftAllowsForKeepingUp(t *testing.T) {
 }
 
 func TestRunTaskIsSuspectByTheFargateBuckets(t *testing.T) {
-	h := newHistory(Options{Window: halfHour}, calls("SubmitTaskStateChange", 45000, halfHour.From, 1800), calls("RunTask", 30, noon-900, 1))
+	h := newLookups(Options{Window: halfHour}, calls("SubmitTaskStateChange", 45000, halfHour.From, 1800), calls("RunTask", 30, noon-900, 1))
 	h.count(noon)
 	if h.run(3); h.order()[0] != "RunTask" {
 		t.Errorf("got %q", h.order())
@@ -251,7 +251,7 @@ func TestRunTaskIsSuspectByTheFargateBuckets(t *testing.T) {
 
 func TestAStormsEdgesComeFromItsOuterMinutesShortfall(t *testing.T) {
 	for _, onset := range []int64{noon - 1200, noon - 1185, noon - 1150} {
-		h := newHistory(Options{Window: halfHour}, calls("DescribeServices", 9000, halfHour.From, 1800), calls("DescribeServices", 12600, onset, 420))
+		h := newLookups(Options{Window: halfHour}, calls("DescribeServices", 9000, halfHour.From, 1800), calls("DescribeServices", 12600, onset, 420))
 		h.count(noon)
 		parts := h.groupOf(Filter{Action: "DescribeServices"}).trouble()
 		if got := parts[1][0].From + leadIn; got < onset-2 || got > onset+2 {
@@ -265,7 +265,7 @@ func TestAStormsEdgesComeFromItsOuterMinutesShortfall(t *testing.T) {
 
 func randomAccount(random *rand.Rand) (events []Event) {
 	for range 1 + random.IntN(8) {
-		b := catalogue[random.IntN(len(catalogue)-3)]
+		b := published[random.IntN(len(published)-3)]
 		action, from := b.Actions[random.IntN(len(b.Actions))], halfHour.From+random.Int64N(1900)
 		seconds := []int64{1, 5, 300, 1800}[random.IntN(4)]
 		part := calls(action, 1+random.IntN([]int{30, 300, 4000}[random.IntN(3)]), from, seconds)
@@ -285,7 +285,7 @@ func TestNotesAreTrueAndEverythingIsRead(t *testing.T) {
 		if o.Follow {
 			o.Window.To, pages = math.MaxInt64, min(pages, 700)
 		}
-		h := newHistory(o, randomAccount(random))
+		h := newLookups(o, randomAccount(random))
 		h.run(1)
 		if random.IntN(3) > 0 {
 			h.count(noon - 120)
@@ -324,7 +324,7 @@ func TestHeldTimeIsReadAgainOnlyWhereItMayBeShort(t *testing.T) {
 	short := &found[20]
 	short.Calls--
 	for _, totals := range []bool{true, false} {
-		h := newHistory(Options{Window: halfHour}, events)
+		h := newLookups(Options{Window: halfHour}, events)
 		h.Hold([]Held{held}, found)
 		want := span.Of(span.Interval{From: held.Span.To - late, To: noon})
 		if totals {
@@ -338,7 +338,7 @@ func TestHeldTimeIsReadAgainOnlyWhereItMayBeShort(t *testing.T) {
 }
 
 func TestLongTailForgetsWhatItHasRead(t *testing.T) {
-	h := newHistory(Options{Window: span.Interval{From: halfHour.From, To: math.MaxInt64}, Follow: true}, calls("ListTasks", 3000, halfHour.From, 30000))
+	h := newLookups(Options{Window: span.Interval{From: halfHour.From, To: math.MaxInt64}, Follow: true}, calls("ListTasks", 3000, halfHour.From, 30000))
 	for now := int64(noon); now < noon+4*3600; now += 100 {
 		for q, more := h.Next(Moment{Now: now, Pages: math.MaxInt}); more; q, more = h.Next(Moment{Now: now, Pages: math.MaxInt}) {
 			h.Took(Page{Events: []Event{{Filter: Filter{Action: "ListTasks"}, Time: q.Span.From, New: true}}})

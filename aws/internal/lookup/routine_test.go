@@ -32,14 +32,14 @@ func TestCourseOfARoutineRead(t *testing.T) {
 			events: slices.Concat(agent(25), calls("ListTasks", 36000, halfHour.From, 1800)), ranAgo: 60, totals: agent(25), want: finishing,
 		},
 	} {
-		h := newHistory(Options{Window: halfHour, Routine: !c.oneTime}, c.events)
+		h := newLookups(Options{Window: halfHour, Routine: !c.oneTime}, c.events)
 		if c.ranAgo > 0 {
 			h.Hold([]Held{{Span: span.Interval{From: halfHour.From, To: noon - c.ranAgo}, Actions: []string{"DeleteCluster"}}}, nil)
 		}
 		h.runUntil(200, 1)
 		counted := h
 		if c.totals != nil {
-			counted = newHistory(Options{}, c.totals)
+			counted = newLookups(Options{}, c.totals)
 		}
 		h.Count(counted.totalsUntil(noon))
 		if h.runUntil(200, 1); h.course != c.want {
@@ -51,7 +51,7 @@ func TestCourseOfARoutineRead(t *testing.T) {
 func TestWatchingReadsOneSettledMinuteOfEachBucketNotRuledOut(t *testing.T) {
 	steady := func(action string, perSecond int) []Event { return calls(action, 1800*perSecond, halfHour.From, 1800) }
 	for _, final := range []int64{noon, noon - 120} {
-		h := newHistory(Options{Window: halfHour, Routine: true},
+		h := newLookups(Options{Window: halfHour, Routine: true},
 			steady("SubmitTaskStateChange", 25),                    // large, and not a usual suspect
 			steady("DescribeServices", 15),                         // large, but a usual suspect
 			calls("DescribeServices", 20, noon-240, 60),            // its busiest recent minute

@@ -15,7 +15,7 @@ import (
 const (
 	GroupSource  = "logs:" + awstest.LogGroup
 	QueueSource  = "sqs:" + awstest.QueueURL
-	BucketSource = "s3://" + awstest.Bucket
+	BucketSource = "s3://" + awstest.S3Bucket
 	TableSource  = "athena:audit.trail"
 )
 
@@ -61,13 +61,13 @@ var Stores = map[string]func(*World, []awstest.Record){
 			}
 		}
 		slices.SortFunc(rows[1:], slices.Compare)
-		w.SetTable(tableOf(rows))
+		w.SetAthenaTable(tableOf(rows))
 	},
 }
 
 // CannedTable has two rows, of three calls and one duplicate each, for every second of the window's first 15 minutes.
 // The integration tests run the SQL itself.
-func CannedTable() awstest.Table {
+func CannedTable() awstest.AthenaTable {
 	rows := [][]string{{"called", "account_id", "region_name", "action", "arn", "tasks", "calls", "repeats", "sign_of_life"}}
 	for i := range 1800 {
 		called := Ago(30*time.Minute - time.Duration(i/2)*time.Second).UTC().Format("2006-01-02T15:04:05")
@@ -82,14 +82,14 @@ func CannedTable() awstest.Table {
 }
 
 // tableOf returns a table whose every query gives these cells.
-func tableOf(cells [][]string) awstest.Table {
+func tableOf(cells [][]string) awstest.AthenaTable {
 	rows := make([][]*string, len(cells))
 	for i, row := range cells {
 		for _, cell := range row {
 			rows[i] = append(rows[i], &cell)
 		}
 	}
-	return awstest.Table{
+	return awstest.AthenaTable{
 		Columns:    map[string]string{"eventtime": "string", "eventsource": "string", "eventname": "string", "errorcode": "string"},
 		Partitions: map[string]string{"timestamp": "string"},
 		Query: func(sql string) ([][]*string, error) {

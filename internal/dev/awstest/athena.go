@@ -11,8 +11,8 @@ import (
 	"time"
 )
 
-// Table describes the one table that the fake's Athena has.
-type Table struct {
+// AthenaTable describes the one table that the fake's Athena has.
+type AthenaTable struct {
 	Columns, Partitions map[string]string // types by name
 	Parameters          map[string]string
 	// Query runs SQL, which the fake cannot. Its first row names the columns; a nil cell is NULL.
@@ -25,8 +25,8 @@ type Table struct {
 const BytesScanned = 3 << 30
 
 type athena struct {
-	table   Table
-	queries map[string]query // by request token, which also serves as the ID
+	described AthenaTable
+	queries   map[string]query // by request token, which also serves as the ID
 }
 
 type query struct {
@@ -35,8 +35,8 @@ type query struct {
 	err  error
 }
 
-// SetTable gives Athena a table, whatever name it is asked for by.
-func (s *Server) SetTable(t Table) {
+// SetAthenaTable gives Athena a table, whatever name it is asked for by.
+func (s *Server) SetAthenaTable(t AthenaTable) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.athena = athena{t, map[string]query{}}
@@ -69,7 +69,7 @@ func (s *Server) queryOf(r Request) query {
 var noTable = invalid("MetadataException", "Table not found")
 
 func (s *Server) getTableMetadata(Request) any {
-	t := s.athena.table
+	t := s.athena.described
 	if t.Query == nil {
 		return noTable
 	}
@@ -85,7 +85,7 @@ func (s *Server) getTableMetadata(Request) any {
 }
 
 func (s *Server) startQuery(r Request) any {
-	in, t := input[struct{ QueryString, ClientRequestToken string }](r), s.athena.table
+	in, t := input[struct{ QueryString, ClientRequestToken string }](r), s.athena.described
 	if t.Query == nil {
 		return noTable
 	}
@@ -101,7 +101,7 @@ func (s *Server) startQuery(r Request) any {
 }
 
 // checkInjected refuses a query of the table that does not give the values of each injected partition.
-func (t Table) checkInjected(sql string) error {
+func (t AthenaTable) checkInjected(sql string) error {
 	for _, name := range slices.Sorted(maps.Keys(t.Partitions)) {
 		given := strings.Contains(sql, `"`+name+`" = '`) || strings.Contains(sql, `"`+name+`" IN ('`)
 		if t.Parameters["projection."+name+".type"] == "injected" && !given && !strings.Contains(sql, "information_schema") {

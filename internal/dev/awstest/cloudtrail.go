@@ -9,7 +9,8 @@ import (
 	"time"
 )
 
-type history struct {
+// eventLog is what LookupEvents reads.
+type eventLog struct {
 	records []*Record // oldest first, unless more have been added since they were sorted
 	sorted  int
 	cursors map[string]cursor      // by page token
@@ -67,15 +68,15 @@ func (s *Server) Log(records ...Record) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, r := range records {
-		s.history.records = append(s.history.records, new(r.filled()))
+		s.events.records = append(s.events.records, new(r.filled()))
 	}
 }
 
 func (s *Server) lookupEvents(r Request) any {
 	in := input[lookupInput](r)
 	asked := in.lookup()
-	h := &s.history
-	if !h.admit(r) {
+	log := &s.events
+	if !log.admit(r) {
 		return Throttle
 	}
 	if in.StartTime > in.EndTime {
@@ -84,9 +85,9 @@ func (s *Server) lookupEvents(r Request) any {
 	if len(in.LookupAttributes) > 1 {
 		return invalid("InvalidLookupAttributesException", "Give one attribute")
 	}
-	c, size := h.cursors[in.NextToken], min(cmp.Or(in.MaxResults, 50), 50)
+	c, size := log.cursors[in.NextToken], min(cmp.Or(in.MaxResults, 50), 50)
 	if in.NextToken == "" {
-		c = cursor{asked, h.find(r, asked)}
+		c = cursor{asked, log.find(r, asked)}
 		if s.emptyPages {
 			size = 0
 		}
@@ -104,35 +105,35 @@ func (s *Server) lookupEvents(r Request) any {
 	answer := fields{"Events": events}
 	if c.rest = c.rest[size:]; len(c.rest) > 0 {
 		token := fmt.Sprint("page-", serial.Add(1))
-		h.cursors[token], answer["NextToken"] = c, token
+		log.cursors[token], answer["NextToken"] = c, token
 	}
-	delete(h.cursors, in.NextToken)
+	delete(log.cursors, in.NextToken)
 	return answer
 }
 
 // admit keeps the limit of two lookups a second.
-func (h *history) admit(r Request) bool {
-	if h.lookups == nil {
-		h.lookups, h.cursors = map[string][]time.Time{}, map[string]cursor{}
+func (log *eventLog) admit(r Request) bool {
+	if log.lookups == nil {
+		log.lookups, log.cursors = map[string][]time.Time{}, map[string]cursor{}
 	}
 	scope := r.Account + r.Region
-	recent := slices.DeleteFunc(h.lookups[scope], func(t time.Time) bool { return r.Time.Sub(t) >= time.Second })
+	recent := slices.DeleteFunc(log.lookups[scope], func(t time.Time) bool { return r.Time.Sub(t) >= time.Second })
 	admitted := len(recent) < 2
 	if admitted {
 		recent = append(recent, r.Time)
 	}
-	h.lookups[scope] = recent
+	log.lookups[scope] = recent
 	return admitted
 }
 
 // find returns the delivered records from one time to another, both inclusive, newest first.
-func (h *history) find(r Request, asked Lookup) (found []*Record) {
-	if h.sorted < len(h.records) {
-		slices.SortStableFunc(h.records, func(a, b *Record) int { return a.Time.Compare(b.Time) })
-		h.sorted = len(h.records)
+func (log *eventLog) find(r Request, asked Lookup) (found []*Record) {
+	if log.sorted < len(log.records) {
+		slices.SortStableFunc(log.records, func(a, b *Record) int { return a.Time.Compare(b.Time) })
+		log.sorted = len(log.records)
 	}
-	after := sort.Search(len(h.records), func(i int) bool { return h.records[i].Time.Truncate(time.Second).After(asked.To) })
-	for _, record := range slices.Backward(h.records[:after]) {
+	after := sort.Search(len(log.records), func(i int) bool { return log.records[i].Time.Truncate(time.Second).After(asked.To) })
+	for _, record := range slices.Backward(log.records[:after]) {
 		if record.Time.Truncate(time.Second).Before(asked.From) {
 			break
 		}
@@ -143,10 +144,10 @@ func (h *history) find(r Request, asked Lookup) (found []*Record) {
 	return found
 }
 
-// describeTrails shows one trail, which delivers to Bucket and LogGroup.
+// describeTrails shows one trail, which delivers to S3Bucket and LogGroup.
 func (s *Server) describeTrails(r Request) any {
 	return fields{"trailList": []fields{{
-		"Name": "main", "S3BucketName": Bucket, "HomeRegion": Region, "IsMultiRegionTrail": true,
+		"Name": "main", "S3BucketName": S3Bucket, "HomeRegion": Region, "IsMultiRegionTrail": true,
 		"CloudWatchLogsLogGroupArn": fmt.Sprintf("arn:aws:logs:%s:%s:log-group:%s:*", Region, r.Account, LogGroup),
 	}}}
 }

@@ -19,7 +19,7 @@ type object struct {
 	archived bool
 }
 
-// PutObject stores an object in Bucket. It is listed from the time that it was modified.
+// PutObject stores an object in S3Bucket. It is listed from the time that it was modified.
 func (s *Server) PutObject(key string, body []byte, modified time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -83,7 +83,7 @@ type listedObject struct {
 }
 
 func (s *Server) listObjects(r Request) any {
-	if strings.Trim(r.http.URL.Path, "/") != Bucket {
+	if strings.Trim(r.http.URL.Path, "/") != S3Bucket {
 		return Fault{http.StatusNotFound, "NoSuchBucket", "The specified bucket does not exist"}
 	}
 	query := r.http.URL.Query()
@@ -121,7 +121,7 @@ func (s *Server) listObjects(r Request) any {
 }
 
 func (s *Server) getObject(r Request) any {
-	if o, ok := s.objects[strings.TrimPrefix(r.http.URL.Path, "/"+Bucket+"/")]; o.archived {
+	if o, ok := s.objects[strings.TrimPrefix(r.http.URL.Path, "/"+S3Bucket+"/")]; o.archived {
 		return Fault{http.StatusForbidden, "InvalidObjectState", "The operation is not valid for the object's storage class"}
 	} else if ok {
 		return o.body

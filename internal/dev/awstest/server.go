@@ -29,7 +29,7 @@ const (
 	Region       = "us-east-1"
 	AccessKey    = "TESTACCESSKEY"
 	SecretKey    = "test-secret-key"
-	Bucket       = "trail-bucket"
+	S3Bucket     = "trail-bucket"
 	LogGroup     = "trail-group"
 	QueueURL     = "https://sqs." + Region + ".amazonaws.com/" + Account + "/headroom"
 	FIFOQueueURL = QueueURL + ".fifo"
@@ -81,7 +81,7 @@ type Server struct {
 	regionsOff map[string]bool
 	lastPages  map[string]any // by operation, while tokens repeat
 
-	history       history
+	events        eventLog
 	metrics       metrics
 	quotas        quotaLists
 	logs          []logEvent

@@ -148,7 +148,7 @@ func TestAthenaQueryGivesTheFiguresOfFiles(t *testing.T) {
 			check(t, err)
 
 			fake := awstest.Start(t)
-			fake.SetTable(awstest.Table{Query: server.query}) // with no metadata, the feed asks Trino's information schema
+			fake.SetAthenaTable(awstest.AthenaTable{Query: server.query}) // with no metadata, the feed asks Trino's information schema
 			wantFiguresOfFiles(t, report(t, window, "athena:default."+name), window, records)
 			wantIdleTimeProven(t, "athena:default."+name, idle)
 			queries := fake.Requests("StartQueryExecution")

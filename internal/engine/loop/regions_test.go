@@ -20,7 +20,7 @@ func TestABucketVouchesOnlyForTheRegionsThatItHolds(t *testing.T) {
 					fake.Deliver("AWSLogs/", r.Time.Add(time.Minute), r)
 				}
 			}
-			source, _ := aws.ParseSource("s3://" + awstest.Bucket)
+			source, _ := aws.ParseSource("s3://" + awstest.S3Bucket)
 			feeds, err := aws.Feeds(t.Context(), aws.Config{HTTPClient: fake, Window: window, Sources: []aws.Source{source}, Regions: []string{awstest.Region, spare}})
 			if err != nil {
 				t.Fatal(err)

@@ -14,7 +14,7 @@ import (
 	"github.com/headroom/headroom/model"
 )
 
-const groupSource, queueSource, bucketSource = "logs:" + awstest.LogGroup, "sqs:" + awstest.QueueURL, "s3://" + awstest.Bucket
+const groupSource, queueSource, bucketSource = "logs:" + awstest.LogGroup, "sqs:" + awstest.QueueURL, "s3://" + awstest.S3Bucket
 
 // recordTail tails a calm account, whose trail logs for so long, while a story unfolds.
 // It returns what the recording says if the run is killed as the story ends.

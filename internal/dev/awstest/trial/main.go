@@ -37,7 +37,7 @@ func main() {
 	for _, variable := range awstest.Environment("http://" + listener.Addr().String()) {
 		fmt.Println("export", variable)
 	}
-	fmt.Printf("# sources: logs:%s s3://%s sqs:%s\n", awstest.LogGroup, awstest.Bucket, awstest.QueueURL)
+	fmt.Printf("# sources: logs:%s s3://%s sqs:%s\n", awstest.LogGroup, awstest.S3Bucket, awstest.QueueURL)
 	log.Fatal(http.Serve(listener, fake))
 }
 
