@@ -39,7 +39,14 @@ func (a *Accounts) Name(t model.Target) string {
 }
 
 // Place names an account and Region.
-func (a *Accounts) Place(t model.Target) string { return words.Place(a.Name(t), Region(t)) }
+func (a *Accounts) Place(b *model.Board) string {
+	return words.Place(a.namesakes.Apart(GivenName(b), b.Target.Account), Region(b.Target))
+}
+
+// FullPlace gives all that is known of an account and Region's names, as "prod 111122223333 us-east-1".
+func FullPlace(b *model.Board) string {
+	return words.Place(cmp.Or(b.Alias, b.Profile), words.Place(b.Target.Account, b.Target.Region))
+}
 
 // Region names a Region, also if the data does not.
 func Region(t model.Target) string { return cmp.Or(t.Region, "unknown Region") }

@@ -82,7 +82,7 @@ func TestAMissingOptionalPermissionIsNoTroubleAndIsSaidOnce(t *testing.T) {
 func TestAccountsOfOneNameAreToldApart(t *testing.T) {
 	boards := []model.Board{{Alias: "prod", Target: model.Target{Account: "1"}}, {Alias: "prod", Target: model.Target{Account: "2", Region: "eu-west-1"}}}
 	wantEach(t, [][2]string{
-		{NewAccounts(boards).Place(boards[1].Target), "2 prod eu-west-1"},
-		{NewAccounts(boards[:1]).Place(boards[0].Target), "prod unknown Region"},
+		{NewAccounts(boards).Place(&boards[1]), "2 prod eu-west-1"},
+		{NewAccounts(boards[:1]).Place(&boards[0]), "prod unknown Region"},
 	})
 }

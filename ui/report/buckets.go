@@ -1,63 +1,61 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/present"
 )
 
 // fromTotals reports whether minute totals stand in for some of a bucket's calls.
-func fromTotals(b model.Bucket) bool {
+func fromTotals(b *model.Bucket) bool {
 	return b.DemandBasis == model.Estimated && b.EstimatedLaunches == 0
 }
 
-func fitIsOff(b model.Bucket) bool {
-	return b.Fit == model.LimitLooksHigher || b.Fit == model.LimitLooksLower
+func figureOf(of func(*model.Bucket) present.Number) func(*model.Bucket) string {
+	return func(b *model.Bucket) string { return of(b).String() }
 }
 
-var bucketColumns = []column[model.Bucket]{
-	{title: "Bucket", cell: func(b model.Bucket) string { return string(b.ID) }},
-	{title: "State", cell: func(b model.Bucket) string { return b.State.String() }},
-	{title: "Limit", meaning: "Limit is burst/refill a second.", cell: func(b model.Bucket) string { return b.Limit.String() }},
-	{title: "Demand", cell: func(b model.Bucket) string {
-		return figure(model.Figure{Value: float64(b.Demand), Basis: cmp.Or(b.DemandBasis, model.Observed)}, 0)
-	}},
+var bucketColumns = []column[*model.Bucket]{
+	{title: "Bucket", cell: func(b *model.Bucket) string { return string(b.ID) }},
+	{title: "State", cell: func(b *model.Bucket) string { return b.State.String() }},
+	{title: "Limit", meaning: "Limit is the burst, then the refill rate a second.", cell: func(b *model.Bucket) string { return b.Limit.String() }},
+	{title: "Demand", meaning: "Demand is the tokens asked for, one by each call or task.", cell: figureOf(present.Demand)},
 	{
-		title: "Mean/s", meaning: "A ~ is from minute totals.", cell: func(b model.Bucket) string { return figure(b.Mean, 2) },
-		need: fromTotals,
+		title: "Mean/s", meaning: "Mean/s is from CloudWatch's totals by the minute.", need: fromTotals,
+		cell: func(b *model.Bucket) string { return present.Rate(b.Mean).String() },
 	},
-	{title: "Peak/s", cell: func(b model.Bucket) string { return figure(b.Peak, 0) }},
-	{title: "Lowest", cell: func(b model.Bucket) string {
-		return figure(model.Figure{Value: float64(words.WholeTokens(b.Lowest.Value)), Basis: b.Lowest.Basis}, 0)
-	}},
-	{title: "Throttled", cell: func(b model.Bucket) string { return figure(b.Observed, 0) }},
+	{title: "Peak/s", cell: figureOf(present.Peak)},
+	{title: "Lowest", meaning: "Lowest is the fewest tokens that were left.", cell: figureOf(present.Lowest)},
+	{title: "Throttled", cell: figureOf(present.Throttled)},
 	{
-		title: "Modelled", meaning: "Modelled is what the limit alone would refuse.", cell: func(b model.Bucket) string { return figure(b.Modelled, 0) },
-		need: func(b model.Bucket) bool { return fitIsOff(b) || (b.Modelled.Known() && !b.Observed.Known()) },
+		title: "Estimated", meaning: "Estimated is how many calls that limit would throttle.",
+		need: func(b *model.Bucket) bool { return present.Misfit(b) != "" },
+		cell: func(b *model.Bucket) string { return present.Whole(b.Modelled).String() },
 	},
-	{title: "Headroom", meaning: "Headroom is how many times this traffic fits.", cell: func(b model.Bucket) string { return trend.Times(b.Headroom) }},
+	{
+		title: "Headroom", meaning: "Headroom is how many times this traffic would fit.",
+		cell: func(b *model.Bucket) string { return present.Headroom(b).Text(timesSign).String() },
+	},
 }
 
 // listedBuckets leaves out no bucket in trouble.
-func (w *writer) listedBuckets(buckets []model.Bucket) []model.Bucket {
+func (w *writer) listedBuckets(buckets []*model.Bucket) []*model.Bucket {
 	n := min(len(buckets), w.most.rows)
-	for n < len(buckets) && troubled(buckets[n].State) {
+	for n < len(buckets) && present.Troubled(buckets[n].State) {
 		n++
 	}
 	return buckets[:n]
 }
 
-func (w *writer) buckets(board model.Board, all []model.Bucket) {
+func (w *writer) buckets(board *model.Board, all []*model.Bucket) {
 	buckets := w.listedBuckets(all)
-	w.heading(3, "Buckets")
-	writeTable(w, bucketColumns, buckets, leftOut(len(all)-len(buckets), "quieter bucket"))
+	w.page.Heading(3, "Buckets")
+	writeTable(w.page, bucketColumns, buckets, notShown(len(all)-len(buckets), "quieter bucket"))
 
 	// Buckets with the same note share a line.
 	var notes []string
@@ -69,36 +67,53 @@ func (w *writer) buckets(board model.Board, all []model.Bucket) {
 			}
 		}
 	}
-	w.list(each(notes, func(note string) string { return strings.Join(names[note], ", ") + ": " + note }))
+	w.page.List(each(notes, func(note string) string { return strings.Join(names[note], ", ") + ": " + note }))
 }
 
-func (w *writer) warnsOf(board model.Board, topic model.Topic) bool {
+func (w *writer) warnsOf(board *model.Board, topic model.Topic) bool {
 	return slices.ContainsFunc(w.s.Notices, func(n model.Notice) bool { return n.Target == board.Target && n.Topic == topic })
 }
 
-func bucketNote(b model.Bucket, warnedOfFit bool) string {
+func bucketNote(b *model.Bucket, warnedOfFit bool) string {
 	var parts []string
 	if b.Note != "" {
 		parts = append(parts, strings.TrimSuffix(b.Note, ".")+".")
 	}
-	if fromTotals(b) && b.Trend.Known() && rounded(b.Trend.Value, 2) != 0 {
-		parts = append(parts, fmt.Sprintf("The mean rate changes by %+.2f/s each minute.", b.Trend.Value))
+	if change := present.Rate(b.Trend); fromTotals(b) && change.Value != 0 {
+		parts = append(parts, fmt.Sprintf("The mean rate changes by %+g/s each minute.", change.Value))
 	}
-	if fitIsOff(b) && !warnedOfFit {
-		parts = append(parts, fmt.Sprintf("Fit: %s.", b.Fit), b.FitNote)
+	if present.Misfit(b) != "" && !warnedOfFit {
+		parts = append(parts, present.LimitCheck(b).Text.String())
 	}
 	if b.Confirm || b.Origin != quotas.Default {
-		parts = append(parts, fmt.Sprintf("Limit %s (%s).", b.Limit, origin(b.Bucket)))
+		parts = append(parts, "The limit is "+present.LimitAndOrigin(b.Bucket).String()+".")
 	}
 	return sentences(parts...)
 }
 
+// callerRow is one caller's use of one bucket.
+type callerRow struct {
+	bucket *model.Bucket
+	stats  model.CallerStats
+}
+
+var callerColumns = []column[callerRow]{
+	{title: "Bucket", cell: func(r callerRow) string { return string(r.bucket.ID) }},
+	{title: "Tokens", cell: func(r callerRow) string { return present.Count(r.stats.Admitted).String() }},
+	{
+		title: "Share", meaning: "Share is the caller's part of the tokens taken from the bucket in the whole window.",
+		cell: func(r callerRow) string { return words.Percent(r.stats.Share) },
+	},
+	{title: "Throttled", cell: func(r callerRow) string { return present.CallerThrottled(r.bucket, r.stats.Throttled).String() }},
+	{title: "Caller", cell: func(r callerRow) string { return callerLine(r.stats) }},
+}
+
 // callers lists several of the worst bucket, and fewer of each other one. Beside trouble, quiet buckets get none.
-func (w *writer) callers(board model.Board, buckets []model.Bucket) {
-	var rows [][]string
+func (w *writer) callers(board *model.Board, buckets []*model.Bucket) {
+	var rows []callerRow
 	for i, b := range w.listedBuckets(buckets) {
 		most := w.most.callers
-		if troubled(b.State) != troubled(buckets[0].State) {
+		if present.Troubled(b.State) != present.Troubled(buckets[0].State) {
 			break
 		} else if i > 0 {
 			most = w.most.otherCallers
@@ -107,20 +122,16 @@ func (w *writer) callers(board model.Board, buckets []model.Bucket) {
 			continue // its incident names that one
 		}
 		byDemand := slices.Clone(b.Callers)
-		if i > 0 { // with room for so few, one that was mostly refused must not be left out
+		if i > 0 { // with room for so few, one that was mostly throttled must not be left out
 			slices.SortStableFunc(byDemand, func(a, b model.CallerStats) int { return b.Admitted + b.Throttled - a.Admitted - a.Throttled })
 		}
 		for _, c := range first(byDemand, most) {
-			throttled := "?"
-			if b.Observed.Known() {
-				throttled = strconv.Itoa(c.Throttled)
-			}
-			rows = append(rows, []string{string(b.ID), strconv.Itoa(c.Admitted), words.Percent(c.Share), throttled, callerLine(c)})
+			rows = append(rows, callerRow{b, c})
 		}
 	}
 	if len(rows) > 0 {
-		w.heading(3, "Busiest callers")
-		w.table([]string{"Bucket", "Tokens", "Share", "Throttled", "Caller"}, rows)
+		w.page.Heading(3, "Busiest callers")
+		writeTable(w.page, callerColumns, rows, "")
 	}
 }
 

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"iter"
 	"math"
 	"slices"
@@ -10,6 +9,8 @@ import (
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/present"
+	"github.com/headroom/headroom/ui/report/internal/page"
 )
 
 const (
@@ -79,15 +80,15 @@ func (t *track) ticks(c words.Calendar) []string {
 }
 
 // chart draws the tokens above the calls, which go up to top.
-func (t *track) chart(title string, id quotas.ID, top float64, c words.Calendar) chart {
+func (t *track) chart(title string, id quotas.ID, top float64, c words.Calendar) page.Chart {
 	top = math.Ceil(max(top, 1.25*t.limit.Refill))
-	return chart{title: title, ticks: t.ticks(c), plots: []plot{
-		{t.limit.Capacity, decimal(t.limit.Capacity, 0), []layer{
-			{name: "tokens left", style: tokensStyle, values: t.tokens}, {name: "not read", style: unreadStyle, values: t.unread},
+	return page.Chart{Title: title, Ticks: t.ticks(c), Plots: []page.Plot{
+		{Top: t.limit.Capacity, TopLabel: present.Decimal(t.limit.Capacity, 0), Layers: []page.Layer{
+			{Name: "tokens left", Style: page.Tokens, Values: t.tokens}, {Name: "not read", Style: page.Unread, Values: t.unread},
 		}},
-		{top, decimal(top, 0), []layer{
-			{name: words.Unit(id) + "s a second", style: callsStyle, values: t.demand}, {name: "throttled", style: refusedStyle, values: t.throttled},
-			{style: unreadStyle, values: t.unread}, level("refill", t.limit.Refill),
+		{Top: top, TopLabel: present.Decimal(top, 0), Layers: []page.Layer{
+			{Name: words.Unit(id) + "s a second", Style: page.Calls, Values: t.demand}, {Name: "throttled", Style: page.Throttled, Values: t.throttled},
+			{Style: page.Unread, Values: t.unread}, page.Level("refill rate", t.limit.Refill),
 		}},
 	}}
 }
@@ -102,12 +103,12 @@ type placedID struct {
 
 func newTimeline(s *model.Snapshot, boards []model.Board, seconds iter.Seq[model.Second]) timeline {
 	all := timeline{}
-	for _, board := range boards {
+	for _, board := range pointers(boards) {
 		window := s.Window
 		if !board.Until.IsZero() {
 			window.To = board.Until
 		}
-		for _, b := range first(slices.DeleteFunc(shownBuckets(board), func(b model.Bucket) bool { return !b.Lowest.Known() }), bucketsCharted) {
+		for _, b := range first(slices.DeleteFunc(shownBuckets(board), func(b *model.Bucket) bool { return !b.Lowest.Known() }), bucketsCharted) {
 			all[placedID{board.Target, b.ID}] = newTrack(b.Limit, window)
 		}
 	}
@@ -138,10 +139,10 @@ func (t *track) noteSecond(sec model.Second) {
 }
 
 // bucketCharts draws the buckets in trouble, which go before the findings, or the others.
-func (w *writer) bucketCharts(board model.Board, inTrouble bool) (charts []chart) {
+func (w *writer) bucketCharts(board *model.Board, inTrouble bool) (charts []page.Chart) {
 	for _, b := range board.Buckets {
 		t := w.timeline[placedID{board.Target, b.ID}]
-		if t == nil || troubled(b.State) != inTrouble {
+		if t == nil || present.Troubled(b.State) != inTrouble {
 			continue
 		}
 		for _, gap := range slices.Concat(board.Gaps, b.Gaps) {
@@ -168,27 +169,25 @@ func trackOf(limit quotas.Limit, from time.Time, points []model.Point) *track {
 }
 
 // incidentCharts sets the incident's worst seconds beside the same seconds with each remedy, on the same axes.
-func (w *writer) incidentCharts(b model.Bucket, in model.Incident) {
+func (w *writer) incidentCharts(board *model.Board, in *model.Incident) {
 	if len(in.Points) == 0 {
 		return
 	}
+	b := board.Bucket(in.Bucket)
 	before := trackOf(b.Limit, in.PointsFrom, in.Points)
-	beforeTitle, label, drawn := fmt.Sprintf("As it happened: %d throttled in all", in.Throttled), "Fix", false
+	beforeTitle, label, drawn := "As it happened: "+inWords(present.IncidentThrottled(board, in), "call")+" throttled in all", "Fix", false
 	for _, r := range first(in.Remedies, w.most.remedies) {
 		if len(r.Points) > 0 {
-			limit := b.Limit
-			if slices.ContainsFunc(r.Changes, func(c model.Change) bool { return c.Kind == "limit" }) {
-				limit = in.Wanted
-			}
+			limit := present.LimitWith(b, in, r)
 			after := trackOf(limit, in.PointsFrom, r.Points)
 			top := max(slices.Max(before.demand), slices.Max(after.demand), 1.25*limit.Refill)
-			w.charts(label+": "+r.Text, before.chart(beforeTitle, b.ID, top, w.calendar),
-				after.chart(fmt.Sprintf("Replayed with the change: %d throttled", r.ThrottledAfter), b.ID, top, w.calendar))
+			w.page.Charts(label+": "+r.Text, before.chart(beforeTitle, b.ID, top, w.calendar),
+				after.chart("Replayed with the fix: "+words.Count(r.ThrottledAfter, "call")+" throttled", b.ID, top, w.calendar))
 			drawn = true
 		}
 		label = "Or"
 	}
 	if !drawn {
-		w.charts("", before.chart(beforeTitle, b.ID, slices.Max(before.demand), w.calendar))
+		w.page.Charts("", before.chart(beforeTitle, b.ID, slices.Max(before.demand), w.calendar))
 	}
 }

@@ -3,17 +3,18 @@ package report
 import (
 	"encoding/csv"
 	"io"
-	"iter"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/present"
 )
 
-// CSV writes a row for each bucket and second with demand, oldest first. What is not known is an empty cell.
-func CSV(w io.Writer, rows iter.Seq[model.Second]) error {
+// trafficCSV writes a row for each bucket and second with demand, oldest first. What is not known is an empty cell.
+func trafficCSV(w io.Writer, t Traffic, _ Options) error {
 	out := csv.NewWriter(w)
 	err := out.Write([]string{
 		"time", "account", "region", "bucket", "demand",
@@ -22,11 +23,12 @@ func CSV(w io.Writer, rows iter.Seq[model.Second]) error {
 	if err != nil {
 		return err
 	}
-	for _, s := range slices.SortedStableFunc(rows, func(a, b model.Second) int { return a.Time.Compare(b.Time) }) {
+	for _, s := range slices.SortedStableFunc(t.Seconds, func(a, b model.Second) int { return a.Time.Compare(b.Time) }) {
+		level := func(tokens float64) string { return numberCell(present.ExactTokens(tokens), s.Level.Basis) }
 		err := out.Write([]string{
 			s.Time.UTC().Format(time.RFC3339), textCell(s.Target.Account), textCell(s.Target.Region), textCell(string(s.Bucket)),
 			strconv.Itoa(s.Demand), numberCell(s.Observed.Value, s.Observed.Basis), numberCell(s.Modelled.Value, s.Modelled.Basis),
-			numberCell(s.Level.Tokens, s.Level.Basis), numberCell(s.Level.Min, s.Level.Basis), numberCell(s.Level.Max, s.Level.Basis),
+			level(s.Level.Tokens), level(s.Level.Min), level(s.Level.Max),
 		})
 		if err != nil {
 			return err
@@ -48,5 +50,34 @@ func numberCell(v float64, basis model.Basis) string {
 	if basis == model.Unknown {
 		return ""
 	}
-	return decimal(v, 2)
+	return present.Decimal(v, 2)
+}
+
+// trendCSV writes a line for each bucket and day, which repeats what was found of the bucket. What is not known is an empty cell.
+func trendCSV(w io.Writer, r *trend.Report, _ Options) error {
+	number := func(f model.Figure) string { return numberCell(f.Value, f.Basis) }
+	headroom := func(f model.Figure) string { return numberCell(present.ExactHeadroom(f.Value), f.Basis) }
+	when := func(t time.Time) string {
+		if at := instant(t); at != nil {
+			return *at
+		}
+		return ""
+	}
+	lines := [][]string{{
+		"account", "region", "bucket", "date", "headroom", "demand", "throttled", "read", "left_out",
+		"account_name", "outlook", "headroom_now", "headroom_before", "full_at", "earliest", "latest", "growing_caller",
+	}}
+	for _, row := range r.Rows {
+		found := []string{
+			textCell(row.Name), string(row.Outlook), headroom(row.Now.Headroom), headroom(row.Before.Headroom),
+			when(row.FullAt.At), when(row.FullAt.Earliest), when(row.FullAt.Latest), textCell(row.GrowingCaller),
+		}
+		for _, d := range row.Days {
+			lines = append(lines, slices.Concat([]string{
+				textCell(row.Target.Account), textCell(row.Target.Region), textCell(string(row.Bucket.ID)), d.Date.Format(time.DateOnly),
+				headroom(d.Headroom), number(d.Demand), number(d.Throttled), present.Decimal(d.Read, readDecimals), string(d.LeftOut),
+			}, found))
+		}
+	}
+	return csv.NewWriter(w).WriteAll(lines)
 }

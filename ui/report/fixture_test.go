@@ -2,6 +2,7 @@ package report
 
 import (
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -19,7 +20,7 @@ func observed(v float64) model.Figure { return model.Figure{Value: v, Basis: mod
 
 func minute(n int) time.Time { return start.Add(time.Duration(n) * time.Minute) }
 
-func catalogued(id quotas.ID) quotas.Bucket {
+func published(id quotas.ID) quotas.Bucket {
 	for _, b := range (quotas.Rules{}).Buckets("", prod.Region, nil) {
 		if b.ID == id {
 			return b
@@ -45,7 +46,7 @@ func sweepIncident() *model.Snapshot {
 			OtherLimits: []model.OtherLimitCount{{Kind: model.NoCapacity, Count: 2, Advice: model.NoCapacity.Advice()}},
 			Unmapped:    map[string]int{"DiscoverPollEndpoint": 3},
 			Buckets: []model.Bucket{sweptBucket(), {
-				Bucket: catalogued("tag-read"), State: model.StateIdle, Observed: observed(0), Lowest: observed(50),
+				Bucket: published("tag-read"), State: model.StateIdle, Observed: observed(0), Lowest: observed(50),
 				Forecast: model.Forecast{Known: true},
 			}},
 			Incidents: []model.Incident{{
@@ -69,11 +70,11 @@ func sweepIncident() *model.Snapshot {
 	}
 }
 
-// scaleOut is saved data in which ECS refused nothing, and tasks failed on the limits next to it.
+// scaleOut is saved data in which ECS throttled nothing, and tasks failed on the limits next to it.
 func scaleOut() *model.Snapshot {
 	const verdict = "412 of checkout's tasks failed to start: SSM refused GetParameters, at 61 calls a second against 40."
 	calm := model.Bucket{
-		Bucket: catalogued(quotas.FargateOnDemand), State: model.StateOK, Demand: 1200, DemandBasis: model.Observed, EstimatedLaunches: 200,
+		Bucket: published(quotas.FargateOnDemand), State: model.StateOK, Demand: 1200, DemandBasis: model.Observed, EstimatedLaunches: 200,
 		Observed: observed(0), Modelled: observed(0), Lowest: observed(61), Peak: observed(25), Mean: observed(0.7), Headroom: observed(2.4),
 		Forecast: model.Forecast{Known: true, Chance: 0.02},
 	}
@@ -111,7 +112,7 @@ func scaleOut() *model.Snapshot {
 
 func sweptBucket() model.Bucket {
 	return model.Bucket{
-		Bucket: catalogued("service-read"), State: model.StateThrottled, Demand: 2700, DemandBasis: model.Observed,
+		Bucket: published("service-read"), State: model.StateThrottled, Demand: 2700, DemandBasis: model.Observed,
 		Observed: observed(412), Modelled: observed(400), LastThrottle: minute(26).Add(-time.Second), TotalDemand: 2700, TotalObserved: 412,
 		Now:    model.Level{Tokens: 34, Min: 20, Max: 50, Basis: model.Projected},
 		Lowest: observed(0), Peak: observed(131), Mean: observed(1.5), Headroom: observed(0.5), Fit: model.Agrees,
@@ -139,6 +140,13 @@ func written(t *testing.T, write func(io.Writer) error) string {
 		t.Fatal(err)
 	}
 	return out.String()
+}
+
+func as(t *testing.T, format string, s *model.Snapshot, o Options) string {
+	t.Helper()
+	return written(t, func(w io.Writer) error {
+		return Named(format).Traffic(w, Traffic{s, slices.Values([]model.Second{})}, o)
+	})
 }
 
 func wantAll(t *testing.T, got string, wants ...string) {

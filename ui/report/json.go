@@ -9,39 +9,46 @@ import (
 
 	"github.com/headroom/headroom/internal/order"
 	"github.com/headroom/headroom/model"
-	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/present"
 )
 
-// schema changes only when a field is removed or changes its meaning.
-const schema = 1
+// trafficJSON writes the report for scripts. What is not known is null, and no list is.
+func trafficJSON(w io.Writer, t Traffic, _ Options) error {
+	s, out := t.Snapshot, newJSONStream(w)
+	services, launches := ofEveryBoard(s.Boards, encodeServices), ofEveryBoard(s.Boards, encodeLaunches)
+	slices.SortStableFunc(services, func(a, b serviceJSON) int { return cmp.Compare(b.Throttled, a.Throttled) })
+	slices.SortStableFunc(launches, func(a, b launchesJSON) int { return cmp.Compare(b.Failed+b.Refused, a.Failed+a.Refused) })
 
-// JSON writes the report for scripts. What is not known is null, and no list is.
-func JSON(w io.Writer, s *model.Snapshot) error {
-	out := reportJSON{
-		Schema: schema, From: instant(s.Window.From), To: instant(s.Window.To), HorizonSeconds: s.Horizon.Seconds(),
-		State: s.State.String(), Verdict: s.Verdict, Input: inputJSON(s.Input),
-		Targets:           each(s.Boards, encodeTarget),
-		Buckets:           each(busyBuckets(s.Boards), encodeBucket),
-		Incidents:         each(allIncidents(s.Boards), encodeIncident),
-		OtherLimits:       sumOtherLimits(s.Boards),
-		OtherServices:     ofEveryBoard(s.Boards, encodeServices),
-		Launches:          ofEveryBoard(s.Boards, encodeLaunches),
-		UnmappedActions:   map[string]int{},
-		UnmappedThrottled: map[string]int{},
-		Feeds:             each(s.Feeds, func(f model.Feed) feedJSON { return encodeFeed(f, s.Now) }),
-		Warnings:          list(s.Warnings),
-	}
-	slices.SortStableFunc(out.OtherServices, func(a, b serviceJSON) int { return cmp.Compare(b.Throttled, a.Throttled) })
-	slices.SortStableFunc(out.Launches, func(a, b launchesJSON) int { return cmp.Compare(b.Failed+b.Refused, a.Failed+a.Refused) })
-	for _, board := range s.Boards {
-		for action, n := range board.Unmapped {
-			out.UnmappedActions[action] += n
+	out.member("schema", schema)
+	out.member("from", instant(s.Window.From))
+	out.member("to", instant(s.Window.To))
+	out.member("horizon_seconds", s.Horizon.Seconds())
+	out.member("state", s.State.String())
+	out.member("verdict", s.Verdict)
+	out.member("input", inputJSON(s.Input))
+	streamList(out, "targets", s.Boards, encodeTarget)
+	streamList(out, "buckets", busyBuckets(s.Boards), encodeBucket)
+	streamList(out, "incidents", allIncidents(s.Boards), encodeIncident)
+	out.member("other_limits", sumOtherLimits(s.Boards))
+	streamList(out, "other_services", services, asIs)
+	streamList(out, "launches", launches, asIs)
+	out.member("unmapped_actions", sumByAction(s.Boards, func(b model.Board) map[string]int { return b.Unmapped }))
+	out.member("unmapped_throttled", sumByAction(s.Boards, func(b model.Board) map[string]int { return b.UnmappedThrottled }))
+	streamList(out, "feeds", s.Feeds, func(f model.Feed) feedJSON { return encodeFeed(f, s.Now) })
+	streamList(out, "warnings", s.Warnings, asIs)
+	return out.close()
+}
+
+func asIs[T any](v T) T { return v }
+
+func sumByAction(boards []model.Board, of func(model.Board) map[string]int) map[string]int {
+	sums := map[string]int{}
+	for _, board := range boards {
+		for action, n := range of(board) {
+			sums[action] += n
 		}
-		for action, n := range board.UnmappedThrottled {
-			out.UnmappedThrottled[action] += n
-		}
 	}
-	return streamJSON(w, out)
+	return sums
 }
 
 // placedBucket is a bucket with the account and Region that it belongs to.
@@ -54,7 +61,7 @@ type placedBucket struct {
 func noteworthy(board model.Board, b model.Bucket) bool {
 	unreadAlone := b.State == model.StateUnknown && len(b.Gaps) > 0 &&
 		slices.ContainsFunc(board.Buckets, func(o model.Bucket) bool { return !slices.Equal(b.Gaps, o.Gaps) })
-	return b.Demand > 0 || troubled(b.State) || unreadAlone
+	return b.Demand > 0 || present.Troubled(b.State) || unreadAlone
 }
 
 // busyBuckets merges the boards' noteworthy buckets, worst first.
@@ -120,8 +127,8 @@ func encodeBucket(b placedBucket) bucketJSON {
 		Demand: b.Demand, DemandBasis: basis(b.DemandBasis), EstimatedLaunches: b.EstimatedLaunches,
 		ThrottledObserved: known(b.Observed, 0), ThrottledModelled: known(b.Modelled, 0), ThrottledInferred: b.Inferred,
 		LastThrottle: instant(b.LastThrottle),
-		LowestTokens: known(b.Lowest, 2), Peak: known(b.Peak, 2), Mean: known(b.Mean, 3), Trend: known(b.Trend, 3),
-		Headroom: known(b.Headroom, 2),
+		LowestTokens: exactly(b.Lowest, present.ExactTokens), Peak: known(b.Peak, 2), Mean: known(b.Mean, 3), Trend: known(b.Trend, 3),
+		Headroom: exactly(b.Headroom, present.ExactHeadroom),
 		Fit:      cmp.Or(b.Fit, model.Untested), FitNote: unlessZero(b.FitNote), FittedLimit: encodeLimit(b.Fitted),
 		Callers: each(b.Callers, func(c model.CallerStats) callerJSON { return encodeCaller(c, b.Observed.Known()) }),
 		Forecast: forecastJSON{
@@ -131,25 +138,25 @@ func encodeBucket(b placedBucket) bucketJSON {
 		},
 	}
 	if b.Forecast.Known {
-		out.Forecast.Chance = new(rounded(b.Forecast.Chance, 2))
+		out.Forecast.Chance = new(present.Round(b.Forecast.Chance, 2))
 	}
 	if now := b.Now; now.Basis != model.Unknown {
-		out.Tokens = &levelJSON{rounded(now.Tokens, 2), rounded(now.Min, 2), rounded(now.Max, 2), basis(now.Basis)}
+		out.Tokens = &levelJSON{present.ExactTokens(now.Tokens), present.ExactTokens(now.Min), present.ExactTokens(now.Max), basis(now.Basis)}
 	}
 	return out
 }
 
-func encodeCaller(c model.CallerStats, seesRefusals bool) callerJSON {
-	refused := func(n int) *int {
-		if !seesRefusals {
+func encodeCaller(c model.CallerStats, seesThrottles bool) callerJSON {
+	throttled := func(n int) *int {
+		if !seesThrottles {
 			return nil
 		}
 		return &n
 	}
-	part := func(p model.Part) partJSON { return partJSON{p.Name, p.Admitted, refused(p.Throttled)} }
+	part := func(p model.Part) partJSON { return partJSON{p.Name, p.Admitted, throttled(p.Throttled)} }
 	return callerJSON{
-		partJSON: partJSON{c.Name, c.Admitted, refused(c.Throttled)}, Share: rounded(c.Share, 3),
-		PeriodSeconds: unlessZero(rounded(c.Period.Seconds(), 2)), Pattern: unlessZero(c.Pattern), SessionCount: c.SessionCount,
+		partJSON: partJSON{c.Name, c.Admitted, throttled(c.Throttled)}, Share: present.Round(c.Share, 3),
+		PeriodSeconds: unlessZero(present.Round(c.Period.Seconds(), 2)), Pattern: unlessZero(c.Pattern), SessionCount: c.SessionCount,
 		CallsPerSweep: known(c.CallsPerSweep, 0), RetryMode: unlessZero(c.RetryMode), Failed: known(c.Failed, 0),
 		Actions: each(c.Actions, part), Sessions: each(c.Sessions, part), Clusters: each(c.Clusters, part),
 	}
@@ -159,12 +166,12 @@ func encodeIncident(in model.Incident) incidentJSON {
 	out := incidentJSON{
 		placeJSON: encodePlace(in.Target), Bucket: in.Bucket, Start: instant(in.Span.From), End: instant(in.Span.To),
 		Throttled: in.Throttled, Modelled: in.Modelled, Pattern: unlessZero(in.Pattern), Summary: in.Summary,
-		Culprit: unlessZero(in.Culprit), CulpritShare: unlessZero(rounded(in.CulpritShare, 3)),
+		Culprit: unlessZero(in.Culprit), CulpritShare: unlessZero(present.Round(in.CulpritShare, 3)),
 		Victims: each(in.Victims, func(v model.Victim) string { return v.Name }), VictimCalls: map[string]int{},
 		Fix: unlessZero(in.Fix), Alternatives: list(in.Alternatives), Remedies: each(in.Remedies, encodeRemedy),
 		Ongoing: in.Ongoing, Failed: known(in.Failed, 0),
 		NeedsQuota: in.NeedsQuota, WantedLimit: encodeLimit(in.Wanted),
-		Peak: unlessZero(rounded(in.PeakRate, 2)), Sustained: unlessZero(rounded(in.Sustained, 2)), RequestIDs: list(in.RequestIDs),
+		Peak: unlessZero(present.Round(in.PeakRate, 2)), Sustained: unlessZero(present.Round(in.Sustained, 2)), RequestIDs: list(in.RequestIDs),
 	}
 	for _, v := range in.Victims {
 		out.VictimCalls[v.Name] += v.Throttled
@@ -211,57 +218,12 @@ func encodeLaunches(b model.Board) []launchesJSON {
 }
 
 func encodeFeed(f model.Feed, now time.Time) feedJSON {
-	return feedJSON{
-		f.Name, encodePlace(f.Target), health(f), known(lag(f, now), 0), unlessZero(f.Detail),
-		unlessZero(f.Reading), unlessZero(rounded(f.Remaining.Seconds(), 0)),
+	out := feedJSON{
+		Source: f.Name, placeJSON: encodePlace(f.Target), Health: cmp.Or(string(f.Health), "loading"), Detail: unlessZero(f.Detail),
+		Reading: unlessZero(f.Reading), RemainingSeconds: unlessZero(present.Round(f.Remaining.Seconds(), 0)),
 	}
-}
-
-func encodeSpan(s model.Span) spanJSON { return spanJSON{instant(s.From), instant(s.To)} }
-
-func encodePlace(t model.Target) placeJSON {
-	return placeJSON{unlessZero(t.Account), unlessZero(t.Region)}
-}
-
-func encodeQuota(b quotas.Bucket) quotaJSON {
-	return quotaJSON{b.ID, b.Name, limitJSON(b.Limit), b.Origin, b.Confirm, list(b.Actions)}
-}
-
-func encodeLimit(l quotas.Limit) *limitJSON { return unlessZero(limitJSON(l)) }
-
-func basis(b model.Basis) *string {
-	return unlessZero(map[model.Basis]string{model.Observed: "observed", model.Estimated: "estimated", model.Projected: "projected"}[b])
-}
-
-func known(f model.Figure, decimals int) *float64 {
-	if !f.Known() {
-		return nil
-	}
-	return new(rounded(f.Value, decimals))
-}
-
-func instant(t time.Time) *string {
-	if t.IsZero() {
-		return nil
-	}
-	return new(t.UTC().Format(time.RFC3339))
-}
-
-func unlessZero[T comparable](v T) *T {
-	var zero T
-	if v == zero {
-		return nil
-	}
-	return &v
-}
-
-// list and each never return nil, which would be written as null.
-func list[T any](in []T) []T { return append([]T{}, in...) }
-
-func each[In, Out any](in []In, convert func(In) Out) []Out {
-	out := make([]Out, len(in))
-	for i, v := range in {
-		out[i] = convert(v)
+	if lag, known := present.Lag(f, now); known {
+		out.LagSeconds = new(lag.Seconds())
 	}
 	return out
 }

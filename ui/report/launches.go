@@ -8,87 +8,83 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/internal/order"
-	"github.com/headroom/headroom/internal/query"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/present"
 )
 
-// lostToLimits counts the tasks and requests that a known limit cost.
-func lostToLimits(board model.Board) (lost int) {
+// stoppedByLimits counts the tasks that failed to start, and the launches that were refused, because of a known limit.
+func stoppedByLimits(board *model.Board) (n int) {
 	for _, g := range board.Launches {
 		for _, r := range g.Reasons {
 			if r.Kind != "" {
-				lost += r.Lost
+				n += r.Lost
 			}
 		}
 	}
-	return lost
+	return n
 }
 
-func inVerdict(board model.Board, kind model.OtherLimit) bool {
+func inVerdict(board *model.Board, kind model.OtherLimit) bool {
 	return slices.Contains(board.Topics, model.Topic{Other: kind})
 }
 
-func groupName(g model.LaunchGroup) string { return cmp.Or(g.Group, "(not named)") }
-
-// launchColumns leave out what the data shows of no group: only task events tell how a launch ended.
-var launchColumns = []column[model.LaunchGroup]{
-	{title: "Group", cell: groupName},
-	{title: "Launched", cell: func(g model.LaunchGroup) string { return strconv.Itoa(g.Launched) }},
-	{title: "Started", need: hasEndings, cell: func(g model.LaunchGroup) string { return ending(g, g.Started) }},
-	{title: "Failed", need: hasEndings, cell: func(g model.LaunchGroup) string { return ending(g, g.Failed) }},
-	{title: "Refused", cell: func(g model.LaunchGroup) string { return strconv.Itoa(g.Refused) }},
+// launchColumns leave out what the data shows of no group.
+var launchColumns = []column[*model.LaunchGroup]{
+	{title: "Service or family", cell: present.GroupName},
+	{title: "Launched", cell: func(g *model.LaunchGroup) string { return strconv.Itoa(g.Launched) }},
+	{title: "Started", need: present.ShowsEndings, cell: func(g *model.LaunchGroup) string { return present.Started(g).String() }},
 	{
-		title: "To start", meaning: "Times are the median/95th percentile.",
-		need: func(g model.LaunchGroup) bool { return g.Start.P50.Known() }, cell: func(g model.LaunchGroup) string { return percentiles(g.Start) },
+		title: "Failed", meaning: "Failed is the tasks that never ran.", need: present.ShowsEndings,
+		cell: func(g *model.LaunchGroup) string { return present.FailedToStart(g).String() },
 	},
-	{title: "To pull", need: func(g model.LaunchGroup) bool { return g.Pull.P50.Known() }, cell: func(g model.LaunchGroup) string { return percentiles(g.Pull) }},
-}
-
-func hasEndings(g model.LaunchGroup) bool { return g.Started+g.Failed > 0 }
-
-func ending(g model.LaunchGroup, tasks int) string {
-	if g.Launched > 0 && !hasEndings(g) {
-		return "?"
-	}
-	return strconv.Itoa(tasks)
+	{title: "Refused", meaning: "Refused is the launches that ECS did not accept.", cell: func(g *model.LaunchGroup) string { return strconv.Itoa(g.Refused) }},
+	{
+		title: "To start", meaning: "Times are the median, then the 95th percentile.",
+		need: func(g *model.LaunchGroup) bool { return g.Start.P50.Known() }, cell: func(g *model.LaunchGroup) string { return percentiles(g.Start) },
+	},
+	{
+		title: "To pull",
+		need:  func(g *model.LaunchGroup) bool { return g.Pull.P50.Known() }, cell: func(g *model.LaunchGroup) string { return percentiles(g.Pull) },
+	},
 }
 
 func percentiles(d model.Durations) string {
 	if !d.P50.Known() {
-		return "?"
+		return present.Number{}.String()
 	}
-	return figure(d.P50, 0) + "/" + figure(d.P95, 0) + " s"
+	return present.LaunchTime(d.P50) + "/" + present.LaunchTime(d.P95)
 }
 
-func (w *writer) launches(board model.Board) {
+func (w *writer) launches(board *model.Board) {
 	if len(board.Launches) == 0 {
 		return
 	}
 	if len(board.Incidents) > 0 && !w.most.calmLaunches && !slices.ContainsFunc(board.Launches, func(g model.LaunchGroup) bool { return len(g.Reasons) > 0 }) {
 		return
 	}
-	w.heading(3, "Launches")
-	writeTable(w, launchColumns, first(board.Launches, w.most.rows), leftOut(len(board.Launches)-w.most.rows, "group"))
-	w.list(andMore(w.reasonLines(board), w.most.rows))
+	w.page.Heading(3, "Launches")
+	writeTable(w.page, launchColumns, pointers(first(board.Launches, w.most.rows)), notShown(len(board.Launches)-w.most.rows, "more row"))
+	w.page.List(andMore(w.reasonLines(board), w.most.rows))
 }
 
 // reasonLines gives each limit one line for all the groups that hit it, and each other reason its own. Limits come first.
-func (w *writer) reasonLines(board model.Board) []string {
+func (w *writer) reasonLines(board *model.Board) []string {
 	type shared struct {
 		model.Reason
 		groups []string
 	}
 	var all []shared
-	for _, g := range board.Launches {
+	for _, g := range pointers(board.Launches) {
+		name := present.GroupName(g)
 		for _, r := range g.Reasons {
 			i := slices.IndexFunc(all, func(s shared) bool {
 				return s.Kind == r.Kind && s.Advice == r.Advice && s.Pattern == r.Pattern
 			})
 			if i < 0 {
-				all = append(all, shared{r, []string{groupName(g)}})
-			} else if all[i].Count += r.Count; !slices.Contains(all[i].groups, groupName(g)) {
-				all[i].groups = append(all[i].groups, groupName(g))
+				all = append(all, shared{r, []string{name}})
+			} else if all[i].Count += r.Count; !slices.Contains(all[i].groups, name) {
+				all[i].groups = append(all[i].groups, name)
 			}
 		}
 	}
@@ -99,46 +95,49 @@ func (w *writer) reasonLines(board model.Board) []string {
 		if s.Example != "" {
 			example = `AWS said "` + shortened(s.Example, w.most.reasonWidth) + `"`
 		}
-		return sentences(fmt.Sprintf("%d in %s: %s.", s.Count, strings.Join(andMore(s.groups, groupsNamed), ", "), cmp.Or(string(s.Kind), "no known limit")), s.Advice, example)
+		groups := strings.Join(andMore(s.groups, groupsNamed), ", ")
+		return sentences(fmt.Sprintf("%s in %s: %s.", words.Count(s.Count, "error"), groups, present.ReasonName(s.Reason)), s.Advice, example)
 	})
 }
 
-// otherServices lists the actions that were refused, then those of a launch's path that came nearest to a published rate.
-func (w *writer) otherServices(board model.Board) {
-	uses := slices.DeleteFunc(slices.Clone(board.OtherServices), func(u model.ServiceUse) bool { return u.Throttled == 0 && !u.Limit.Known() })
+// otherServices lists the actions that were throttled, then those of a launch's path that came nearest to a published rate.
+func (w *writer) otherServices(board *model.Board) {
+	uses := slices.DeleteFunc(pointers(board.OtherServices), func(u *model.ServiceUse) bool { return u.Throttled == 0 && !u.Limit.Known() })
 	if len(uses) == 0 {
 		return
 	}
-	share := func(u model.ServiceUse) float64 { return u.Peak.Value / max(1, u.Limit.Value) }
-	slices.SortStableFunc(uses, func(a, b model.ServiceUse) int {
-		return cmp.Or(b.Throttled-a.Throttled, cmp.Compare(share(b), share(a)))
+	slices.SortStableFunc(uses, func(a, b *model.ServiceUse) int {
+		return cmp.Or(b.Throttled-a.Throttled, cmp.Compare(present.ShareOfRate(b).Value, present.ShareOfRate(a).Value))
 	})
-	w.heading(3, "Other services")
-	writeTable(w, serviceColumns, first(uses, w.most.rows), leftOut(len(uses)-w.most.rows, "action"))
+	w.page.Heading(3, "Calls to other services")
+	writeTable(w.page, serviceColumns, first(uses, w.most.rows), notShown(len(uses)-w.most.rows, "more action"))
 }
 
-var serviceColumns = []column[model.ServiceUse]{
-	{title: "Action", cell: func(u model.ServiceUse) string {
-		if u.Near && u.Throttled == 0 {
-			return u.Service + ":" + u.Action + " (near)"
+var serviceColumns = []column[*model.ServiceUse]{
+	{title: "Action", cell: func(u *model.ServiceUse) string {
+		if present.NearItsRate(u) {
+			return u.Service + ":" + u.Action + " (near limit)"
 		}
 		return u.Service + ":" + u.Action
 	}},
-	{title: "Throttled", cell: func(u model.ServiceUse) string { return strconv.Itoa(u.Throttled) }},
-	{title: "Peak/s", need: func(u model.ServiceUse) bool { return u.Peak.Known() }, cell: func(u model.ServiceUse) string { return figure(u.Peak, 0) }},
+	{title: "Throttled", cell: func(u *model.ServiceUse) string { return strconv.Itoa(u.Throttled) }},
 	{
-		title: "Limit/s", meaning: "Limit/s is the published rate, where there is one for the caller.",
-		need: func(u model.ServiceUse) bool { return u.Limit.Known() }, cell: func(u model.ServiceUse) string { return figure(u.Limit, 1) },
+		title: "Peak/s",
+		need:  func(u *model.ServiceUse) bool { return u.Peak.Known() }, cell: func(u *model.ServiceUse) string { return present.Rate(u.Peak).String() },
 	},
-	{title: "Caller", cell: func(u model.ServiceUse) string {
+	{
+		title: "Limit/s", meaning: "Limit/s is the rate that AWS publishes, where one applies to the caller.",
+		need: func(u *model.ServiceUse) bool { return u.Limit.Known() }, cell: func(u *model.ServiceUse) string { return present.PublishedRate(u).String() },
+	},
+	{title: "Caller", cell: func(u *model.ServiceUse) string {
 		return strings.Join(andMore(each(u.Callers, func(p model.Part) string { return p.Name }), 1), " ")
 	}},
 }
 
 // otherLimits lists the errors that neither the verdict nor a launch's reason has told of.
-func (w *writer) otherLimits(board model.Board) {
+func (w *writer) otherLimits(board *model.Board) {
 	var items []string
-	for _, other := range query.OtherLimits(&board) {
+	for _, other := range present.OtherLimits(board) {
 		told := 0
 		for _, g := range board.Launches {
 			for _, r := range g.Reasons {
@@ -148,15 +147,11 @@ func (w *writer) otherLimits(board model.Board) {
 			}
 		}
 		if told < other.Count && !inVerdict(board, other.Kind) {
-			items = append(items, otherLimitLine(other))
+			items = append(items, present.OtherLimit(other).String())
 		}
 	}
 	if len(items) > 0 {
-		w.heading(3, "Errors from other limits")
-		w.list(items)
+		w.page.Heading(3, "Errors from other limits")
+		w.page.List(items)
 	}
-}
-
-func otherLimitLine(other model.OtherLimitCount) string {
-	return fmt.Sprintf("%s, %s. %s", other.Kind, words.Count(other.Count, "time"), other.Advice)
 }

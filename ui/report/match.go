@@ -1,29 +1,30 @@
 package report
 
 import (
+	"cmp"
 	"io"
 	"time"
 
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/present"
+	"github.com/headroom/headroom/ui/report/internal/page"
 )
 
-// MatchesText writes what a request ID or an error text was traced to.
-func MatchesText(w io.Writer, matches []model.Match, o Options) error {
-	p := &textPage{width: o.Width}
-	for _, m := range matches {
-		rows := []field{{"Found", m.Summary}, {"Where", shortPlace(m.Target)}, {"Bucket", string(m.Bucket)}}
+func writeMatches(p page.Page, matches Matches, o Options) {
+	accounts := present.NewAccounts(matches.Boards)
+	for _, m := range matches.Found {
+		where := present.FullPlace(cmp.Or(accounts.Board(m.Target), &model.Board{Target: m.Target}))
+		rows := []page.Field{field("Found", m.Summary), field("Where", where), field("Bucket", string(m.Bucket))}
 		if !m.Time.IsZero() {
-			rows = append(rows, field{"Time", words.Calendar{Zone: o.Zone}.In(m.Time).Format(time.RFC3339)})
+			rows = append(rows, field("Time", words.Calendar{Zone: o.Zone}.In(m.Time).Format(time.RFC3339)))
 		}
-		p.fields(rows)
+		p.Fields(rows)
 	}
-	return p.flush(w)
 }
 
-// MatchesJSON writes the same for scripts.
-func MatchesJSON(w io.Writer, matches []model.Match) error {
+func matchesJSON(w io.Writer, matches Matches, _ Options) error {
 	type matchJSON struct {
 		Time *string `json:"time"`
 		placeJSON
@@ -33,7 +34,7 @@ func MatchesJSON(w io.Writer, matches []model.Match) error {
 	return writeJSON(w, struct {
 		Schema  int         `json:"schema"`
 		Matches []matchJSON `json:"matches"`
-	}{schema, each(matches, func(m model.Match) matchJSON {
+	}{schema, each(matches.Found, func(m model.Match) matchJSON {
 		return matchJSON{instant(m.Time), encodePlace(m.Target), unlessZero(m.Bucket), m.Summary}
 	})})
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/headroom/headroom/internal/query"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/present"
 )
 
 // maxTargets bounds the label sets, since accounts and Regions come from the data.
@@ -35,26 +36,26 @@ func describeBucket(name, help string, more ...string) *prometheus.Desc {
 }
 
 var (
-	capacityDesc     = describeBucket("bucket_capacity", "Tokens that the bucket holds when full.")
-	refillDesc       = describeBucket("bucket_refill_per_second", "Tokens added to the bucket each second.")
-	stateDesc        = describeBucket("bucket_state", "1 for the state that the bucket is in.", "state")
-	tokensDesc       = describeBucket("bucket_tokens", "Tokens now, projected across the feed's lag. Absent when not known.")
-	lowestDesc       = describeBucket("bucket_tokens_lowest", "Lowest level in the trailing window. Absent when not known.")
-	demandDesc       = describeBucket("demand_total", "Tokens asked for, throttled calls included. Absent until a feed shows calls.")
-	throttledDesc    = describeBucket("throttled_total", "Calls that AWS refused. Absent until a feed shows refusals.")
-	lastThrottleDesc = describeBucket("last_throttle_timestamp_seconds", "When AWS last refused a call. Absent if not in the trailing window.")
-	toThrottleDesc   = describeBucket("seconds_to_throttle", "Time to the forecast throttle: +Inf if none is expected, absent with no forecast.")
-	chanceDesc       = describeBucket("throttle_chance", "Chance of a throttle within the horizon, from 0 to 1. Absent with no forecast.")
+	capacityDesc     = describeBucket("bucket_capacity", "Tokens that the bucket holds when it is full: its burst size.")
+	refillDesc       = describeBucket("bucket_refill_per_second", "Tokens that AWS adds to the bucket each second: its refill rate.")
+	stateDesc        = describeBucket("bucket_state", "Always 1. The state label says which state the bucket is in.", "state")
+	tokensDesc       = describeBucket("bucket_tokens", "Estimated tokens in the bucket now, projected from the last calls that were read. Absent when not known.")
+	lowestDesc       = describeBucket("bucket_tokens_lowest", "Fewest tokens that the bucket had in the trailing window. Absent when not known.")
+	demandDesc       = describeBucket("demand_total", "Tokens that calls asked for, throttled calls included. Absent until a source shows calls.")
+	throttledDesc    = describeBucket("throttled_total", "Calls that AWS throttled. Absent until a source shows which calls were throttled.")
+	lastThrottleDesc = describeBucket("last_throttle_timestamp_seconds", "Unix time at which AWS last throttled a call. Absent if it throttled none in the trailing window.")
+	toThrottleDesc   = describeBucket("seconds_to_throttle", "Seconds until throttling is expected. +Inf if none is expected, and absent if there is no forecast.")
+	chanceDesc       = describeBucket("throttle_chance", "Chance of throttling within the forecast's horizon, from 0 to 1. Absent if there is no forecast.")
 
-	accountDesc   = describe("account_info", "1, with the account's alias, else its profile, else its ID.", "account", "name")
+	accountDesc   = describe("account_info", "Always 1. The name label is the account's alias, or else its profile, or else its ID.", "account", "name")
 	sourceUpDesc  = describe("source_up", "1 if the source has loaded and answers for every account and Region, else 0.", "source")
-	sourceLagDesc = describe("source_lag_seconds", "Age of the source's complete data, at its worst.", "source")
+	sourceLagDesc = describe("source_lag_seconds", "Seconds by which the source's data is behind the clock, in the account and Region where it is furthest behind.", "source")
 	feedUpDesc    = describe("feed_up", "1 if the source has loaded and answers for this account and Region, else 0.", "source", "account", "region")
-	droppedDesc   = describe("targets_dropped", "Account and Region pairs left out to bound the labels. Those in trouble are left out last.")
+	droppedDesc   = describe("targets_dropped", "Pairs of account and Region that are left out to limit the number of series. Those in trouble are left out last.")
 )
 
 // NewCollector returns the metrics of a live run. Each scrape takes one snapshot,
-// whose window should trail the clock by more than the feeds' worst delay.
+// whose window should trail the clock by more than the sources' worst delay.
 func NewCollector(snapshot func() *model.Snapshot) prometheus.Collector {
 	return &collector{snapshot: snapshot, counters: map[model.Target]map[quotas.ID]counters{}}
 }
@@ -129,8 +130,7 @@ func trouble(b *model.Board) int {
 		return 3
 	case b.State == model.StateAtRisk:
 		return 2
-	case slices.ContainsFunc(b.Launches, func(g model.LaunchGroup) bool { return g.Failed+g.Refused > 0 }),
-		slices.ContainsFunc(b.OtherServices, func(u model.ServiceUse) bool { return u.Throttled > 0 }):
+	case present.UnsuccessfulLaunches(b)+present.ServiceThrottles(b) > 0:
 		return 1
 	}
 	return 0
@@ -186,16 +186,16 @@ func collectBucket(out chan<- prometheus.Metric, now time.Time, target model.Tar
 	send(capacityDesc, gauge, true, b.Limit.Capacity)
 	send(refillDesc, gauge, true, b.Limit.Refill)
 	send(stateDesc, gauge, true, 1, b.State.String())
-	send(tokensDesc, gauge, b.Now.Basis != model.Unknown, rounded(b.Now.Tokens, 2))
-	send(lowestDesc, gauge, b.Lowest.Known() && b.State != model.StateUnknown, rounded(b.Lowest.Value, 2))
+	send(tokensDesc, gauge, b.Now.Basis != model.Unknown, present.ExactTokens(b.Now.Tokens))
+	send(lowestDesc, gauge, b.Lowest.Known() && b.State != model.StateUnknown, present.ExactTokens(b.Lowest.Value))
 	send(demandDesc, counter, totals.hasDemand, float64(totals.demand))
 	send(throttledDesc, counter, totals.hasThrottled, float64(totals.throttled))
 	send(lastThrottleDesc, gauge, !b.LastThrottle.IsZero(), float64(b.LastThrottle.Unix()))
-	send(chanceDesc, gauge, b.Forecast.Known && b.State != model.StateUnknown, rounded(b.Forecast.Chance, 2))
-	if b.Forecast.At.IsZero() {
-		send(toThrottleDesc, gauge, b.Forecast.Known && b.State != model.StateUnknown, math.Inf(1))
+	send(chanceDesc, gauge, b.Forecast.Known && b.State != model.StateUnknown, present.Round(b.Forecast.Chance, 2))
+	if !present.ExpectsThrottle(&b) {
+		send(toThrottleDesc, gauge, present.HasForecast(&b), math.Inf(1))
 	} else {
-		send(toThrottleDesc, gauge, true, rounded(max(b.Forecast.At.Sub(now), 0).Seconds(), 0))
+		send(toThrottleDesc, gauge, true, present.Round(max(b.Forecast.At.Sub(now), 0).Seconds(), 0))
 	}
 }
 
@@ -203,7 +203,7 @@ func collectFeeds(out chan<- prometheus.Metric, s *model.Snapshot) {
 	sourceUp, sourceLag, feedUp := map[string]float64{}, map[string]float64{}, map[[3]string]float64{}
 	for _, f := range s.Feeds {
 		if f.Shows == 0 {
-			continue // Service Quotas, for which the catalogue stands in
+			continue // Service Quotas, for which the default limits stand in
 		}
 		up := 0.0
 		if query.Answers(f) {
@@ -211,8 +211,8 @@ func collectFeeds(out chan<- prometheus.Metric, s *model.Snapshot) {
 		}
 		keepLowest(sourceUp, f.Name, up)
 		keepLowest(feedUp, [3]string{f.Name, f.Target.Account, f.Target.Region}, up)
-		if behind := lag(f, s.Now); behind.Known() {
-			sourceLag[f.Name] = max(sourceLag[f.Name], rounded(behind.Value, 0))
+		if lag, known := present.Lag(f, s.Now); known {
+			sourceLag[f.Name] = max(sourceLag[f.Name], lag.Seconds())
 		}
 	}
 	for name, up := range sourceUp {

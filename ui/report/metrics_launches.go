@@ -10,18 +10,18 @@ import (
 	"github.com/headroom/headroom/model"
 )
 
-// otherLabel stands for every value that the data, and not a table of ours, would have to supply.
+// otherLabel stands for every value that the data, and not a list of ours, would have to supply.
 const otherLabel = "other"
 
 var (
-	launchesDesc = describeTarget("launches", "Tasks launched, started and failed, and requests refused, in the trailing window. "+
+	launchesDesc = describeTarget("launches", "Launches in the trailing window: tasks that were launched, started or failed to start, and launches that ECS refused. "+
 		"Absent when no source shows launches.", "outcome")
-	launchesLostDesc = describeTarget("launches_lost", "Tasks that failed to start and requests refused in the trailing window, "+
-		"by the kind of limit; other for any other reason.", "kind")
+	launchesLostDesc = describeTarget("launches_lost", "Tasks that failed to start and launches that ECS refused in the trailing window, "+
+		"by the kind of limit that stopped them. The kind is other for any other reason.", "kind")
 
-	serviceThrottledDesc = describeTarget("other_service_throttled", "Calls that another service refused in the trailing window.", "service", "action")
-	servicePeakDesc      = describeTarget("other_service_peak_per_second", "Calls in the busiest second of the trailing window.", "service", "action")
-	serviceLimitDesc     = describeTarget("other_service_limit_per_second", "The rate that AWS publishes for the action.", "service", "action")
+	serviceThrottledDesc = describeTarget("other_service_throttled", "Calls that a service other than ECS throttled in the trailing window.", "service", "action")
+	servicePeakDesc      = describeTarget("other_service_peak_per_second", "Calls to another service's action in the busiest second of the trailing window.", "service", "action")
+	serviceLimitDesc     = describeTarget("other_service_limit_per_second", "Calls a second that AWS publishes as the limit of another service's action.", "service", "action")
 )
 
 // lossKinds bounds the kind label, since a recording can name any.
@@ -77,7 +77,7 @@ func collectLaunches(out chan<- prometheus.Metric, board model.Board, whole bool
 	}
 }
 
-// collectServices names only the services of our table, and only their actions on a launch's path.
+// collectServices names only the services that we list, and only their actions on a launch's path.
 func collectServices(out chan<- prometheus.Metric, board model.Board, whole bool) {
 	throttled := map[[2]string]int{}
 	for _, u := range board.OtherServices {

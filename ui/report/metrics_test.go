@@ -72,13 +72,13 @@ func TestCountersNeitherFallNorVanish(t *testing.T) {
 	s := sweepIncident()
 	scrape := scraper(t, s)
 	scrape()
-	s.Boards[0].Buckets[0] = model.Bucket{Bucket: catalogued("service-read"), TotalDemand: 2710, TotalObserved: 400}
+	s.Boards[0].Buckets[0] = model.Bucket{Bucket: published("service-read"), TotalDemand: 2710, TotalObserved: 400}
 	wantAll(t, scrape(), "headroom_demand_total"+serviceRead+"2710", "headroom_throttled_total"+serviceRead+"412")
 }
 
 func TestAnUnknownBucketClaimsNoHealth(t *testing.T) {
 	s := sweepIncident()
-	s.Boards[0].Buckets = []model.Bucket{{Bucket: catalogued("tag-read"), Lowest: observed(50), Forecast: model.Forecast{Known: true}}}
+	s.Boards[0].Buckets = []model.Bucket{{Bucket: published("tag-read"), Lowest: observed(50), Forecast: model.Forecast{Known: true}}}
 	got := scraper(t, s)()
 	wantAll(t, got, `state="unknown"} 1`)
 	wantNone(t, got, "headroom_bucket_tokens", "headroom_throttled_total", "headroom_demand_total", "headroom_seconds_to_throttle",
@@ -88,7 +88,7 @@ func TestAnUnknownBucketClaimsNoHealth(t *testing.T) {
 func TestMinuteTotalsStartNoCounter(t *testing.T) {
 	s := sweepIncident()
 	bucket := &s.Boards[0].Buckets[0]
-	*bucket = model.Bucket{Bucket: catalogued("service-read"), State: model.StateOK, Demand: 40, DemandBasis: model.Estimated}
+	*bucket = model.Bucket{Bucket: published("service-read"), State: model.StateOK, Demand: 40, DemandBasis: model.Estimated}
 	wantNone(t, scraper(t, s)(), "headroom_demand_total"+serviceRead)
 	bucket.State, bucket.Demand, bucket.DemandBasis = model.StateUnknown, 0, model.Observed
 	wantNone(t, scraper(t, s)(), "headroom_demand_total"+serviceRead)
@@ -147,7 +147,7 @@ func TestLabelsAreBounded(t *testing.T) {
 	s := &model.Snapshot{}
 	for i := range maxTargets + 5 {
 		target := model.Target{Account: strconv.Itoa(i), Region: `"quoted\`}
-		s.Boards = append(s.Boards, model.Board{Target: target, Buckets: []model.Bucket{{Bucket: catalogued("tag-read")}}})
+		s.Boards = append(s.Boards, model.Board{Target: target, Buckets: []model.Bucket{{Bucket: published("tag-read")}}})
 	}
 	got := scraper(t, s)()
 	if n := strings.Count(got, "headroom_bucket_capacity{"); n != maxTargets || !strings.Contains(got, "headroom_targets_dropped 5") {
@@ -158,7 +158,7 @@ func TestLabelsAreBounded(t *testing.T) {
 func TestAtTheCapTargetsInTroubleHaveTheirSeries(t *testing.T) {
 	s := &model.Snapshot{}
 	for i := range maxTargets + 3 {
-		bucket := model.Bucket{Bucket: catalogued("tag-read"), TotalObserved: 7}
+		bucket := model.Bucket{Bucket: published("tag-read"), TotalObserved: 7}
 		s.Boards = append(s.Boards, model.Board{Target: model.Target{Account: strconv.Itoa(i)}, State: model.StateOK, Buckets: []model.Bucket{bucket}})
 	}
 	counter := func(account int) string {

@@ -3,28 +3,24 @@ package report
 import (
 	"io"
 	"slices"
-	"strconv"
 
-	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/present"
+	"github.com/headroom/headroom/ui/report/internal/page"
 )
 
-// PlanText writes how long a job takes in an account and Region, and what it asks of each limit.
-// The Label of the options names the traffic that it runs on top of.
-func PlanText(w io.Writer, target model.Target, plan model.Plan, o Options) error {
-	p := &textPage{width: o.Width}
-	p.paragraph(sentences(plan.Summary, plan.Advice))
-	p.fields([]field{{"Where", shortPlace(target)}, {"Traffic", o.Label}})
-	p.table([]string{"Limit", "Needs", "Allows", "Spare", "Seconds"}, each(plan.Draws, func(d model.Draw) []string {
-		took, limit := "never", d.Bucket.Limit
-		if d.Seconds.Known() {
-			took = decimal(d.Seconds.Value, 2)
-		}
-		return []string{string(d.Bucket.ID), strconv.Itoa(d.Tokens), words.Allowance(limit, limit), words.Allowance(d.Spare, limit), took}
+// writePlan writes how long a job takes, and what it asks of each limit. The Label of the options names the traffic that it runs on top of.
+func writePlan(p page.Page, planned Plan, o Options) {
+	plan := planned.Plan
+	p.Paragraph(sentences(plan.Summary, plan.Advice))
+	p.Fields([]page.Field{field("Where", present.FullPlace(planned.Board)), field("Traffic", o.Label)})
+	p.Table([]string{"Limit", "Needs", "Allows", "Spare", "Takes"}, each(plan.Draws, func(d model.Draw) []string {
+		row := present.PlanRowOf(d)
+		return []string{string(d.Bucket.ID), row.Needs.String(), row.Allows, row.Spare, row.Takes.String()}
 	}))
-	p.list(plan.Notes)
-	return p.flush(w)
+	p.Note("Needs is what the job asks of the limit. Allows is the limit, for a bucket as burst/refill rate. Spare is what other traffic leaves of it.")
+	p.List(plan.Notes)
 }
 
 type drawJSON struct {
@@ -38,7 +34,9 @@ type drawJSON struct {
 }
 
 func encodeDraw(d model.Draw) drawJSON {
-	round := func(l quotas.Limit) limitJSON { return limitJSON{rounded(l.Capacity, 2), rounded(l.Refill, 3)} }
+	round := func(l quotas.Limit) limitJSON {
+		return limitJSON{present.Round(l.Capacity, 2), present.Round(l.Refill, 3)}
+	}
 	limit := limitJSON(d.Bucket.Limit)
 	if d.Other {
 		limit = round(d.Bucket.Limit)
@@ -46,8 +44,8 @@ func encodeDraw(d model.Draw) drawJSON {
 	return drawJSON{d.Bucket.ID, d.Bucket.Name, d.Tokens, limit, round(d.Spare), known(d.Seconds, 3), known(d.AtOnce, 0)}
 }
 
-// PlanJSON writes a plan for scripts.
-func PlanJSON(w io.Writer, target model.Target, plan model.Plan) error {
+func planJSON(w io.Writer, planned Plan, _ Options) error {
+	plan := planned.Plan
 	buckets := slices.DeleteFunc(slices.Clone(plan.Draws), func(d model.Draw) bool { return d.Other })
 	return writeJSON(w, struct {
 		Schema    int        `json:"schema"`
@@ -64,7 +62,7 @@ func PlanJSON(w io.Writer, target model.Target, plan model.Plan) error {
 		Buckets    []drawJSON `json:"buckets"`
 		Notes      []string   `json:"notes"`
 	}{
-		schema, plan.Seconds.Known(), known(plan.Seconds, 3), unlessZero(plan.LimitedBy), encodePlace(target),
+		schema, plan.Seconds.Known(), known(plan.Seconds, 3), unlessZero(plan.LimitedBy), encodePlace(planned.Board.Target),
 		plan.Summary, unlessZero(plan.Advice), known(plan.Burst, 0), known(plan.Pace, 3), known(plan.Wave, 0),
 		each(plan.Draws, encodeDraw), each(buckets, encodeDraw), list(plan.Notes),
 	})

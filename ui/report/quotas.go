@@ -4,24 +4,22 @@ import (
 	"io"
 	"slices"
 
-	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/present"
+	"github.com/headroom/headroom/ui/report/internal/page"
 )
 
-// QuotasText writes the limits on each board, and none of its traffic.
-func QuotasText(w io.Writer, boards []model.Board, o Options) error {
-	p := &textPage{width: o.Width}
-	for _, board := range boards {
-		p.paragraph("ECS and Fargate token buckets in " + shortPlace(board.Target))
-		p.table([]string{"Bucket", "Burst", "Refill/s", "Origin", "Drawn on by"}, each(board.Buckets, quotaRow))
+func writeQuotas(p page.Page, boards Quotas, _ Options) {
+	for _, board := range pointers(boards) {
+		p.Paragraph("ECS and Fargate token buckets in " + present.FullPlace(board))
+		p.Table([]string{"Bucket", "Burst", "Refill/s", "Origin", "Shared by"}, each(board.Buckets, quotaRow))
 		if slices.ContainsFunc(board.Buckets, func(b model.Bucket) bool { return b.Confirm }) {
-			p.paragraph("* AWS's pages disagree about this Region: confirm the limit with `headroom quotas --applied`.")
+			p.Paragraph("* AWS's pages disagree about this Region. Confirm the limit with `headroom quotas --applied`.")
 		}
 	}
-	p.paragraph("Service Quotas also lists \"Task set modify\", at 100/20, without saying which actions draw on it. " +
-		"Reports count the actions on task sets as unmapped, like those for which AWS names no bucket: daemons, gateways, Express services, " +
-		"ContinueServiceDeployment, StopServiceDeployment and DiscoverPollEndpoint. The config file can assign them.")
-	return p.flush(w)
+	p.Paragraph("Some actions have no published limit, so no bucket counts them: those on task sets, daemons, gateways and Express services, " +
+		"ContinueServiceDeployment, StopServiceDeployment and DiscoverPollEndpoint. You can assign them to a bucket in the config file. " +
+		"Service Quotas lists \"Task set modify\" at 100/20, but does not say which actions share it.")
 }
 
 func quotaRow(b model.Bucket) []string {
@@ -29,11 +27,10 @@ func quotaRow(b model.Bucket) []string {
 	if b.Confirm {
 		from += "*"
 	}
-	return []string{string(b.ID), decimal(b.Limit.Capacity, 3), decimal(b.Limit.Refill, 3), from, words.SharedBy(b.Bucket)}
+	return []string{string(b.ID), present.Decimal(b.Limit.Capacity, 3), present.Decimal(b.Limit.Refill, 3), from, present.SharedBy(b.Bucket)}
 }
 
-// QuotasJSON writes the limits on each board for scripts.
-func QuotasJSON(w io.Writer, boards []model.Board) error {
+func quotasJSON(w io.Writer, boards Quotas, _ Options) error {
 	type entry struct {
 		placeJSON
 		quotaJSON

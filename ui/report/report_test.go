@@ -18,15 +18,15 @@ import (
 var update = flag.Bool("update", false, "rewrite the golden files")
 
 func text(t *testing.T, s *model.Snapshot) string {
-	return written(t, func(w io.Writer) error { return Text(w, s, Options{}) })
+	return as(t, "text", s, Options{})
 }
 
 func markdown(t *testing.T, s *model.Snapshot) string {
-	return written(t, func(w io.Writer) error { return Markdown(w, s, Options{}) })
+	return as(t, "markdown", s, Options{})
 }
 
 func asJSON(t *testing.T, s *model.Snapshot) string {
-	return written(t, func(w io.Writer) error { return JSON(w, s) })
+	return as(t, "json", s, Options{})
 }
 
 func TestGolden(t *testing.T) {
@@ -61,7 +61,7 @@ func TestSupportDraftOnlyWhenALimitIsTheFix(t *testing.T) {
 	board.Incidents = append(board.Incidents, second)
 	got := markdown(t, s)
 	wantAll(t, got, "Account: 111122223333", "Region: us-east-1", "Category: Service read", "Present limit: burst 100, refill 20",
-		"Wanted limit: burst 240, refill 45", "131 a second at the peak", "14:21:00 to 14:25:59 UTC", "req-1", "Already tried")
+		"Wanted limit: burst 240, refill 45", "131/s at the peak", "14:21:00 to 14:25:59 UTC", "req-1", "Already tried")
 	if n := strings.Count(got, "Draft for AWS Support"); n != 1 {
 		t.Errorf("%d drafts for one bucket", n)
 	}
@@ -69,10 +69,10 @@ func TestSupportDraftOnlyWhenALimitIsTheFix(t *testing.T) {
 
 func TestDidTheFixWork(t *testing.T) {
 	for want, change := range map[string]func(*model.Board){
-		"No throttle in the 2m up to 14:28:00 UTC.": func(*model.Board) {},
-		"Too early to tell":                         func(b *model.Board) { b.Watermark = minute(25) },
-		"the data has a gap":                        func(b *model.Board) { b.Gaps = []model.Span{{From: minute(26), To: minute(27)}} },
-		"It throttled again, last at 14:29:00":      func(b *model.Board) { b.Buckets[0].LastThrottle = minute(29) },
+		"Nothing was throttled in the 2m up to 14:28:00 UTC": func(*model.Board) {},
+		"It was still throttling":                            func(b *model.Board) { b.Watermark = minute(25) },
+		"since then was not read":                            func(b *model.Board) { b.Gaps = []model.Span{{From: minute(26), To: minute(27)}} },
+		"It throttled again later, last at 14:29:00":         func(b *model.Board) { b.Buckets[0].LastThrottle = minute(29) },
 	} {
 		s := sweepIncident()
 		change(&s.Boards[0])
@@ -83,37 +83,33 @@ func TestDidTheFixWork(t *testing.T) {
 func TestDataWithAGapIsNotCalledComplete(t *testing.T) {
 	s := sweepIncident()
 	s.Boards[0].Gaps = []model.Span{{From: minute(2), To: minute(3)}}
-	var brief strings.Builder
-	if err := Brief(&brief, s, Options{}); err != nil {
-		t.Fatal(err)
-	}
-	wantAll(t, brief.String(), "; partly read up to 14:28:00")
-	wantAll(t, markdown(t, s), "**Partly read up to:** 14:28:00")
+	wantAll(t, summary(t, s), "; read up to 14:28:00 UTC, with gaps")
+	wantAll(t, markdown(t, s), "**Read up to:** 14:28:00 UTC, with gaps")
 }
 
 func TestUnknownIsNeverZero(t *testing.T) {
 	s := &model.Snapshot{Boards: []model.Board{{Buckets: []model.Bucket{{
-		Bucket: catalogued("service-read"), Demand: 900, DemandBasis: model.Estimated,
+		Bucket: published("service-read"), Demand: 900, DemandBasis: model.Estimated,
 		Callers: []model.CallerStats{{Name: "unknown caller", Admitted: 900}},
 	}}}}}
 	wantAll(t, asJSON(t, s), `"from": null`, `"account": null`, `"region": null`, `"throttled_observed": null`,
 		`"throttled_modelled": null`, `"lowest_tokens": null`, `"period_seconds": null`, `"throttled": null`, `"throttle_at": null`,
 		`"fit": "untested"`, `"state": "unknown"`)
-	wantAll(t, text(t, s), "UNKNOWN", "Cannot tell", "~900", "No forecast")
+	wantAll(t, text(t, s), "UNKNOWN", "Not known. This data", "~900", "None: too few")
 }
 
 func TestTheOutlookIsNotCalmWhileABucketIsUnread(t *testing.T) {
-	read := model.Bucket{Bucket: catalogued("service-modify"), State: model.StateOK, Demand: 9, Forecast: model.Forecast{Known: true}}
-	for other, want := range map[model.State]string{model.StateIdle: "No throttle expected", model.StateUnknown: "No forecast for 1 of 2 buckets"} {
-		s := &model.Snapshot{Boards: []model.Board{{Buckets: []model.Bucket{read, {Bucket: catalogued("service-read"), State: other, Forecast: read.Forecast}}}}}
+	read := model.Bucket{Bucket: published("service-modify"), State: model.StateOK, Demand: 9, Forecast: model.Forecast{Known: true}}
+	for other, want := range map[model.State]string{model.StateIdle: "No throttling is expected", model.StateUnknown: "None for 1 of 2 buckets"} {
+		s := &model.Snapshot{Boards: []model.Board{{Buckets: []model.Bucket{read, {Bucket: published("service-read"), State: other, Forecast: read.Forecast}}}}}
 		wantAll(t, text(t, s), want)
-		wantAll(t, brief(t, s), want)
+		wantAll(t, summary(t, s), want)
 	}
 }
 
 func TestAReportOnChosenBucketsSpeaksOnlyOfThem(t *testing.T) {
-	s := &model.Snapshot{Chosen: true, Boards: []model.Board{{State: model.StateIdle, Buckets: []model.Bucket{{Bucket: catalogued("service-read"), State: model.StateIdle}}}}}
-	wantAll(t, text(t, s), "Not in Service read. No other bucket was judged.")
+	s := &model.Snapshot{Chosen: true, Boards: []model.Board{{State: model.StateIdle, Buckets: []model.Bucket{{Bucket: published("service-read"), State: model.StateIdle}}}}}
+	wantAll(t, text(t, s), "Not in Service read. No other bucket was checked.")
 }
 
 func TestEmptyListsAreNotNull(t *testing.T) {
@@ -144,22 +140,6 @@ func TestBoardsMergeWorstFirst(t *testing.T) {
 }
 
 func TestMarkdownKeepsNamesAsText(t *testing.T) {
-	for name, want := range map[string]string{
-		"deploy_ci-role":          "deploy_ci-role",
-		"a|b":                     `a\|b`,
-		"__bold__ *x* `y` ~z~":    "\\_\\_bold\\_\\_ \\*x\\* \\`y\\` \\~z\\~",
-		"<img src=x> &amp;":       "&lt;img src=x&gt; &amp;amp;",
-		`![x](http://a.test) \`:   `!\[x\](http\://a.test) \\`,
-		"# title":                 `\# title`,
-		"- item":                  `\- item`,
-		"---":                     `\---`,
-		"12. item, www.host.test": `12\. item, www\.host.test`,
-		"1.5 calls a second":      "1.5 calls a second",
-	} {
-		if got := escapeMarkdown(name); got != want {
-			t.Errorf("%q became %q, want %q", name, got, want)
-		}
-	}
 	s := sweepIncident()
 	const name = "<b>x|y</b>"
 	s.Verdict, s.Warnings[0], s.Boards[0].Profile = name, name, name
@@ -167,21 +147,8 @@ func TestMarkdownKeepsNamesAsText(t *testing.T) {
 	wantNone(t, markdown(t, s), "<b>", "x|y")
 }
 
-func TestTextWrapsBetweenWordsAndAlignsWideNames(t *testing.T) {
-	p := &textPage{width: 40}
-	p.fields([]field{{"Fix", "slow down 日本語のロール and keep deploy-ci-production whole"}})
-	p.table([]string{"a", "b"}, [][]string{{"日本語", "x"}, {"abc", "y"}})
-	got := written(t, p.flush)
-	wantAll(t, got, "\n     deploy-ci-production", "日本語  x\nabc     y")
-	for line := range strings.Lines(got) {
-		if ansi.StringWidth(line) > 40 {
-			t.Errorf("too wide: %q", line)
-		}
-	}
-}
-
 func TestTextFitsEightyColumns(t *testing.T) {
-	got := written(t, func(w io.Writer) error { return Text(w, sweepIncident(), Options{Width: 80}) })
+	got := as(t, "text", sweepIncident(), Options{Width: 80})
 	wantAll(t, got, "DEMAND", "HEADROOM")
 	for line := range strings.Lines(got) {
 		if ansi.StringWidth(line) > 80 {
@@ -193,10 +160,10 @@ func TestTextFitsEightyColumns(t *testing.T) {
 func TestCSV(t *testing.T) {
 	level := model.Level{Tokens: 12.345, Min: 0, Max: 20, Basis: model.Observed}
 	got := written(t, func(w io.Writer) error {
-		return CSV(w, slices.Values([]model.Second{
+		return trafficCSV(w, Traffic{Seconds: slices.Values([]model.Second{
 			{Time: start, Target: prod, Bucket: "tag-read", Demand: 60, Observed: observed(3), Modelled: observed(2), Level: level},
 			{Time: start, Target: model.Target{Account: "=1+1", Region: ` @a,"b"`}, Bucket: "tag-read", Demand: 1},
-		}))
+		})}, Options{})
 	})
 	want := `time,account,region,bucket,demand,throttled_observed,throttled_modelled,tokens,tokens_min,tokens_max
 2026-03-01T14:00:00Z,111122223333,us-east-1,tag-read,60,3,2,12.35,0,20

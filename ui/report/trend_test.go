@@ -16,7 +16,7 @@ import (
 func growingFleet() *trend.Report {
 	date := func(n int) time.Time { return start.Truncate(24*time.Hour).AddDate(0, 0, n) }
 	growing := trend.Row{
-		Target: prod, Name: "shop", Bucket: catalogued("service-read"), Outlook: trend.Soon, Summary: "Service read runs out on about Mar 10.",
+		Target: prod, Name: "shop", Bucket: published("service-read"), Outlook: trend.Soon, Summary: "Service read runs out on about Mar 10.",
 		Before: trend.Period{Span: model.Span{From: date(0), To: date(2)}, Headroom: observed(2), PerDay: observed(900), Throttled: observed(0)},
 		Now:    trend.Period{Span: model.Span{From: date(2), To: date(4)}, Headroom: observed(1.25), PerDay: observed(1400), Throttled: observed(3)},
 		FullAt: trend.Estimate{At: date(9), Earliest: date(7), Latest: date(12)}, GrowingCaller: "=sync",
@@ -29,7 +29,7 @@ func growingFleet() *trend.Report {
 		},
 	}
 	young := trend.Row{
-		Target: model.Target{Account: "444455556666", Region: "ap-southeast-2"}, Bucket: catalogued("task-definition-read"), Outlook: trend.TooFewDays,
+		Target: model.Target{Account: "444455556666", Region: "ap-southeast-2"}, Bucket: published("task-definition-read"), Outlook: trend.TooFewDays,
 		Summary: "Too few days.", Now: trend.Period{Span: growing.Now.Span, Headroom: observed(25), PerDay: observed(2)},
 		Callers: []trend.Caller{{Name: "ci", Now: trend.Use{PerDay: 2, Load: 0.04}}},
 		Days:    []trend.Day{{Date: date(3), Headroom: observed(25), Demand: observed(2), Read: 1}},
@@ -40,19 +40,35 @@ func growingFleet() *trend.Report {
 	}
 }
 
+func trendAs(t *testing.T, format string, r *trend.Report, o Options) string {
+	t.Helper()
+	return written(t, func(w io.Writer) error { return Named(format).Trend(w, r, o) })
+}
+
+func TestSparkline(t *testing.T) {
+	var days []trend.Day
+	for _, load := range []float64{0.9, 0.05, 0.55, 1} {
+		days = append(days, trend.Day{Headroom: observed(1 / load)})
+	}
+	days = append(days, trend.Day{Throttled: observed(1)}, trend.Day{Headroom: observed(9), LeftOut: trend.PartlyRead}, trend.Day{Demand: observed(0)})
+	if got, plain := sparkline(days, 6, false), sparkline(days, 9, true); got != "▁▅█!·▁" || plain != "#_=#!._" {
+		t.Errorf("got %s and %s", got, plain)
+	}
+}
+
 func TestTrendGolden(t *testing.T) {
 	r := growingFleet()
-	golden(t, "trend.txt", written(t, func(w io.Writer) error { return TrendText(w, r, Options{Label: "AWSLogs/"}) }))
-	golden(t, "trend.md", written(t, func(w io.Writer) error { return TrendMarkdown(w, r, Options{}) }))
-	golden(t, "trend.json", written(t, func(w io.Writer) error { return TrendJSON(w, r) }))
-	golden(t, "trend.csv", written(t, func(w io.Writer) error { return TrendCSV(w, r) }))
+	golden(t, "trend.txt", trendAs(t, "text", r, Options{Label: "AWSLogs/"}))
+	golden(t, "trend.md", trendAs(t, "markdown", r, Options{}))
+	golden(t, "trend.json", trendAs(t, "json", r, Options{}))
+	golden(t, "trend.csv", trendAs(t, "csv", r, Options{}))
 }
 
 func TestANarrowTrendSaysWhatItSheds(t *testing.T) {
 	r := growingFleet()
 	r.Rows = append(r.Rows, r.Rows[0])
 	r.Rows[2].Summary = "It grows too."
-	got := written(t, func(w io.Writer) error { return TrendText(w, r, Options{Width: 80, ASCII: true}) })
+	got := trendAs(t, "text", r, Options{Width: 80, ASCII: true})
 	wantAll(t, got, "- shop us-east-1: It grows too.", "=.!*")
 	for line := range strings.Lines(got) {
 		if ansi.StringWidth(line) > 80 {
@@ -62,7 +78,7 @@ func TestANarrowTrendSaysWhatItSheds(t *testing.T) {
 }
 
 func TestTheTrendChartGoesOnToTheDate(t *testing.T) {
-	got := written(t, func(w io.Writer) error { return TrendHTML(w, growingFleet(), Options{}) })
+	got := trendAs(t, "html", growingFleet(), Options{})
 	// Of 15 days on an axis to 120%: from 80% on the fourth to 100% on the tenth, in a range from the eighth to the thirteenth.
 	wantAll(t, got, `class="projected" d="M233.3 33.3 633.3 16.7 "`, `class="range" d="M466.7 100V0H866.7V100Z"`, "<span>Mar 15</span>")
 }
@@ -70,7 +86,7 @@ func TestTheTrendChartGoesOnToTheDate(t *testing.T) {
 func TestTheDateIsDrawnAmongUnreadDaysToo(t *testing.T) {
 	r := growingFleet()
 	r.Span.To = r.Span.From.Add(15 * day)
-	page := func() string { return written(t, func(w io.Writer) error { return TrendHTML(w, r, Options{}) }) }
+	page := func() string { return trendAs(t, "html", r, Options{}) }
 	wantAll(t, page(), `class="projected" d="M233.3 33.3 633.3 16.7 "`, `class="range" d="M466.7 100V0H866.7V100Z"`)
 	r.Span.From = r.Span.From.Add(-3 * day) // the row's own first day still comes first
 	wantAll(t, page(), `class="projected" d="M233.3 33.3 633.3 16.7 "`)
@@ -80,8 +96,8 @@ func TestTheDateIsDrawnAmongUnreadDaysToo(t *testing.T) {
 
 func TestAnEmptyTrend(t *testing.T) {
 	r := &trend.Report{Outlook: trend.TooFewDays, Verdict: "Nothing."}
-	wantAll(t, written(t, func(w io.Writer) error { return TrendJSON(w, r) }), `"rows": []`, `"from": null`)
-	wantAll(t, written(t, func(w io.Writer) error { return TrendHTML(w, r, Options{}) }), "Nothing.", "</html>")
+	wantAll(t, trendAs(t, "json", r, Options{}), `"rows": []`, `"from": null`)
+	wantAll(t, trendAs(t, "html", r, Options{}), "Nothing.", "</html>")
 }
 
 func TestTheTrendChartTellsUnreadDaysFromIdleOnes(t *testing.T) {
@@ -90,7 +106,7 @@ func TestTheTrendChartTellsUnreadDaysFromIdleOnes(t *testing.T) {
 	row := &r.Rows[0]
 	row.FullAt, r.Span.To = trend.Estimate{}, r.Span.To.Add(day)
 	row.Days[2] = trend.Day{Date: row.Days[2].Date, Demand: observed(0), Throttled: observed(0), Read: 1}
-	page := func() string { return written(t, func(w io.Writer) error { return TrendHTML(w, r, Options{}) }) }
+	page := func() string { return trendAs(t, "html", r, Options{}) }
 	// Of five days: the second, and the last, which is after the row's own data.
 	wantAll(t, page(), `class="unread" d="M200 100V0H400V100ZM800 100V0H1000V100Z"`, "not read</span>")
 
@@ -102,7 +118,7 @@ func TestTheTrendChartTellsUnreadDaysFromIdleOnes(t *testing.T) {
 
 func TestALoadThatOnlyTotalsShowIsNotZero(t *testing.T) {
 	r := growingFleet()
-	compared := func() string { return written(t, func(w io.Writer) error { return TrendMarkdown(w, r, Options{}) }) }
+	compared := func() string { return trendAs(t, "markdown", r, Options{}) }
 	r.Rows[0].Now, r.Rows[0].Callers[0].Now = trend.Period{PerDay: model.Figure{Value: 9000, Basis: model.Estimated}}, trend.Use{}
 	wantAll(t, compared(), "| all | 50% to ? | 900 to \\~9000 | 0 to ? |", "| =sync | 50% to ? | 900 to ? | 0 to ? |")
 	r.Rows[0].Now = trend.Period{PerDay: observed(0), Throttled: observed(0)}
@@ -112,5 +128,5 @@ func TestALoadThatOnlyTotalsShowIsNotZero(t *testing.T) {
 func TestEveryComparisonInDoubtSaysSo(t *testing.T) {
 	r := growingFleet()
 	r.Rows[1].TightEvery = 7 * day
-	wantAll(t, written(t, func(w io.Writer) error { return TrendText(w, r, Options{}) }), r.Rows[1].Doubt(), "7 days")
+	wantAll(t, trendAs(t, "text", r, Options{}), r.Rows[1].Doubt(), "7 days")
 }

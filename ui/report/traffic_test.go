@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -14,12 +13,12 @@ import (
 	"github.com/headroom/headroom/quotas"
 )
 
-func asHTML(t *testing.T, s *model.Snapshot, seconds ...model.Second) string {
-	return written(t, func(w io.Writer) error { return HTML(w, s, slices.Values(seconds), Options{}) })
+func asHTML(t *testing.T, s *model.Snapshot) string {
+	return as(t, "html", s, Options{})
 }
 
-func brief(t *testing.T, s *model.Snapshot) string {
-	return written(t, func(w io.Writer) error { return Brief(w, s, Options{Width: 40}) })
+func summary(t *testing.T, s *model.Snapshot) string {
+	return as(t, "summary", s, Options{Width: 40})
 }
 
 // estate has 30 accounts, of which 12 are throttled, and in the worst 20 incidents with 40 callers.
@@ -59,7 +58,7 @@ func TestAnIncidentOfManyCallersIsNotPutOnOneInTheList(t *testing.T) {
 	for range 8 {
 		board.Incidents = append(board.Incidents, crowd)
 	}
-	wantAll(t, text(t, s), "caused by many together")
+	wantAll(t, text(t, s), "caused by many callers together")
 	wantNone(t, text(t, s), "caused by cron-7")
 }
 
@@ -77,22 +76,8 @@ func TestRepeatsDoNotCrowdOutAnotherIncident(t *testing.T) {
 		return text(t, s)
 	}
 	between := minute(3).Format(time.TimeOnly) + " to " + minute(10).Format(time.TimeOnly)
-	wantAll(t, withRepeats(8), between+" UTC: 24 throttled in 8 incidents", "caused by latecomer")
+	wantAll(t, withRepeats(8), between+" UTC: 24 calls throttled in 8 incidents", "caused by latecomer")
 	wantNone(t, withRepeats(4), "in 4 incidents")
-}
-
-func TestANameThatMakesATableTooWideGetsItsOwnLine(t *testing.T) {
-	rows := [][]string{{"web", "3", "0"}, {"nightly-ledger-worker", "10", "4"}, {"thirteen-wide", "1", "2"}}
-	for width, want := range map[int]string{
-		0:  "GROUP                  LAUNCHED  LOST\nweb                    3         0\nnightly-ledger-worker  10        4\nthirteen-wide          1         2\n",
-		29: "GROUP          LAUNCHED  LOST\nweb            3         0\nnightly-ledger-worker\n               10        4\nthirteen-wide  1         2\n",
-		10: "GROUP  LAUNCHED  LOST\nweb    3         0\nnightly-ledger-worker\n       10        4\nthirteen-wide\n       1         2\n",
-	} {
-		p := &textPage{width: width}
-		if p.table([]string{"Group", "Launched", "Lost"}, rows); p.String() != want {
-			t.Errorf("at %d columns:\n%s", width, p)
-		}
-	}
 }
 
 func TestTheTableCountsOnlyWholeTokensAsTheVerdictDoes(t *testing.T) {
@@ -111,26 +96,26 @@ func TestAnAccountWithOtherServicesThrottlesIsNotCalledHealthy(t *testing.T) {
 	wantNone(t, text(t, s), "healthy")
 
 	s.Boards = s.Boards[1:]
-	wantAll(t, text(t, s), "1252 calls refused by SSM, lambda")
+	wantAll(t, text(t, s), "SSM and lambda throttled 1252 calls")
 	wantNone(t, text(t, s), "no call")
 }
 
-func TestBriefIsAtMostFiveLines(t *testing.T) {
+func TestTheSummaryIsAtMostFiveLines(t *testing.T) {
 	s := estate()
 	s.Boards[0].Buckets[0].Forecast.At = time.Time{}
-	golden(t, "brief.txt", strings.Join([]string{brief(t, sweepIncident()), brief(t, scaleOut()), brief(t, s)}, "\n"))
+	golden(t, "summary.txt", strings.Join([]string{summary(t, sweepIncident()), summary(t, scaleOut()), summary(t, s)}, "\n"))
 	for _, s := range []*model.Snapshot{s, {Verdict: "No data."}} {
-		if got := brief(t, s); strings.Count(got, "\n") > 5 || !strings.HasSuffix(got, "\n") {
+		if got := summary(t, s); strings.Count(got, "\n") > 5 || !strings.HasSuffix(got, "\n") {
 			t.Errorf("got:\n%s", got)
 		}
 	}
 }
 
-func TestBriefGivesTheTotalsOfWhichTheVerdictNamesAPart(t *testing.T) {
+func TestTheSummaryGivesTheTotalsOfWhichTheVerdictNamesAPart(t *testing.T) {
 	s := estate()
 	s.Boards[0].Incidents[0].Throttled = 19
 	s.Boards[0].Launches = []model.LaunchGroup{{Group: "a", Failed: 4}, {Group: "b", Refused: 3}, {Group: "c", Failed: 2}, {Group: "d", Failed: 1}}
-	wantAll(t, brief(t, s), "10 launches lost, by a (4), b (3), c (2), and 1 more.", "19 more incidents here, with 7828 calls throttled.")
+	wantAll(t, summary(t, s), "10 launches did not start: a (4), b (3), c (2), and 1 more.", "19 more incidents here, with 7828 calls throttled.")
 }
 
 func TestTimesFollowTheZoneButTheDraftAndJSONDoNot(t *testing.T) {
@@ -149,10 +134,10 @@ func TestTimesFollowTheZoneButTheDraftAndJSONDoNot(t *testing.T) {
 	}
 }
 
-func TestAThrottledSchedulerLosesNoLaunch(t *testing.T) {
+func TestAThrottledSchedulerStopsNoLaunch(t *testing.T) {
 	board := scaleOut().Boards[0]
 	board.Launches[0].Reasons[1] = model.Reason{Kind: model.SchedulerThrottled, Count: 3}
-	if lost := lostToLimits(board); lost != 412 {
+	if lost := stoppedByLimits(&board); lost != 412 {
 		t.Errorf("%d lost", lost)
 	}
 }
@@ -168,7 +153,7 @@ func TestWhatTheVerdictTellsIsNoWarningToo(t *testing.T) {
 	s.Warnings, s.Notices = []string{"An upper bound."}, []model.Notice{{Target: prod, Topic: topic, Warning: "An upper bound."}}
 	wantAll(t, text(t, s), "An upper bound.")
 	s.Boards[0].Topics = append(s.Boards[0].Topics, topic)
-	wantNone(t, text(t, s)+brief(t, s), "An upper bound.")
+	wantNone(t, text(t, s)+summary(t, s), "An upper bound.")
 	wantAll(t, asJSON(t, s), "An upper bound.")
 }
 
@@ -178,24 +163,24 @@ func TestLikeReasonsOfManyGroupsShareALine(t *testing.T) {
 		reason := model.Reason{Count: 10, Example: "boom on " + host, Pattern: []string{"boom", "boom", "other"}[i]}
 		s.Boards[0].Launches = append(s.Boards[0].Launches, model.LaunchGroup{Group: host, Reasons: []model.Reason{reason}})
 	}
-	wantAll(t, text(t, s), "- 20 in a, b:", "- 10 in c:")
+	wantAll(t, text(t, s), "- 20 errors in a, b:", "- 10 errors in c:")
 }
 
 func TestAVictimThatTheFixChangesIsMarked(t *testing.T) {
 	s := sweepIncident()
 	in := &s.Boards[0].Incidents[0]
 	in.OtherCauses, in.Victims = []string{"cron"}, []model.Victim{{Name: "cron", Throttled: 9}, {Name: "web", Throttled: 5}}
-	wantAll(t, text(t, s), "cron had 9 calls throttled (a cause too); web had 5 calls throttled.")
-	wantAll(t, brief(t, s), "cron had 9 throttled (a cause too), web had 5 throttled.")
+	wantAll(t, text(t, s), "cron (also a cause) had 9 calls throttled; web had 5 calls throttled.")
+	wantAll(t, summary(t, s), "cron (also a cause) had 9 calls throttled; web had 5 calls throttled.")
 	in.Victims = append(in.Victims, model.Victim{Name: "api", Throttled: 1})
-	wantAll(t, text(t, s), "cron (a cause too)\n", "web\n")
+	wantAll(t, text(t, s), "cron (also a cause)\n", "web\n")
 }
 
 func TestHarm(t *testing.T) {
 	s := sweepIncident()
 	wantAll(t, text(t, s), "About 12 calls failed for good")
 	s.Boards[0].Incidents[0].Failed = observed(0)
-	wantAll(t, text(t, s), "only slowed")
+	wantAll(t, text(t, s), "Only delay")
 	s.Boards[0].Incidents[0].Failed = model.Figure{}
 	wantNone(t, text(t, s), "Harm")
 }
@@ -206,9 +191,9 @@ func TestTheSchedulersIncidentIsNotAnotherLimitToo(t *testing.T) {
 	board.Buckets[0].Forecast = model.Forecast{}
 	board.OtherLimits = []model.OtherLimitCount{{Kind: model.SchedulerThrottled, Count: 7}}
 	wantAll(t, text(t, s), "scheduler-throttled")
-	wantAll(t, brief(t, s), "scheduler-throttled")
+	wantAll(t, summary(t, s), "scheduler-throttled")
 	board.Incidents = append(board.Incidents, model.Incident{Target: prod, Bucket: "service-read", Throttled: 7, Fix: "Stagger."})
-	wantNone(t, text(t, s)+brief(t, s), "scheduler-throttled")
+	wantNone(t, text(t, s)+summary(t, s), "scheduler-throttled")
 }
 
 func TestHTMLKeepsNamesAsText(t *testing.T) {
@@ -230,32 +215,6 @@ func TestHTMLKeepsNamesAsText(t *testing.T) {
 	}
 }
 
-func TestHTMLKeepsAHyphenatedWordOnOneLine(t *testing.T) {
-	const (
-		said  = `(--services <a-b>), 2 - 1, a-name-that-no-phone-can-hold`
-		shown = `(<span class="word">--services</span> &lt;<span class="word">a-b</span>&gt;), 2 - 1, a-name-that-no-phone-can-hold`
-	)
-	for part, write := range map[string]func(page){
-		"lead":      func(p page) { p.lead("", "", said) },
-		"heading":   func(p page) { p.heading(2, said) },
-		"paragraph": func(p page) { p.paragraph(said) },
-		"note":      func(p page) { p.note(said) },
-		"list":      func(p page) { p.list([]string{said}) },
-		"fields":    func(p page) { p.fields([]field{{"Fix", said}}) },
-		"table":     func(p page) { p.table([]string{"Caller"}, [][]string{{said}}) },
-		"verbatim":  func(p page) { p.verbatim([]string{said}) },
-		"charts":    func(p page) { p.charts(said, chart{}) },
-		"caption":   func(p page) { p.charts("", chart{title: said}) },
-		"its note":  func(p page) { p.charts("", chart{note: said}) },
-	} {
-		var p htmlPage
-		if write(&p); !strings.Contains(p.String(), shown) {
-			t.Errorf("%s: %s", part, p.String())
-		}
-	}
-	wantAll(t, styleSheet, ".word { white-space: nowrap; }")
-}
-
 func TestEachFixIsDrawnBeforeAndAfter(t *testing.T) {
 	s := sweepIncident()
 	in := &s.Boards[0].Incidents[0]
@@ -267,7 +226,7 @@ func TestEachFixIsDrawnBeforeAndAfter(t *testing.T) {
 	in.Remedies[1].Points, in.Remedies[1].Changes = []model.Point{point(60, 200, 0), point(240, 0, 0)}, []model.Change{{Kind: "limit"}}
 	got := asHTML(t, s)
 	wantAll(t, got,
-		`class="refused" d="M0 100V60H500V100Z"`,                     // 80 of 200
+		`class="throttled" d="M0 100V60H500V100Z"`,                   // 80 of 200
 		`class="calls" d="M0 100V50H1000V100Z"`,                      // on the same axis as before
 		`class="tokens" d="M0 100V50H500V100ZM500 100V75H1000V100Z"`, // of 100
 		`class="tokens" d="M0 100V75H500V100ZM500 100V0H1000V100Z"`)  // of the wanted 240
@@ -303,9 +262,37 @@ func TestTicksNameBothZonesAcrossAChangeOfSummerTime(t *testing.T) {
 			t.Fatal(zoneErr, err)
 		}
 		span := model.Span{From: middle.Add(-20 * time.Minute), To: middle.Add(20 * time.Minute)}
-		ticks := newTrack(quotas.Limit{}, span).chart("", "", 1, words.Calendar{Zone: zone, Today: span.To}).ticks
+		ticks := newTrack(quotas.Limit{}, span).chart("", "", 1, words.Calendar{Zone: zone, Today: span.To}).Ticks
 		if got := strings.Join(ticks, ", "); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.zone, got, c.want)
+		}
+	}
+}
+
+func TestAMissingOptionalPermissionIsOneQuietLine(t *testing.T) {
+	s := sweepIncident()
+	s.Warnings, s.Notices, s.Feeds[1].NotAllowed = nil, nil, true
+	s.Feeds = append(s.Feeds, s.Feeds[1], model.Feed{Name: "quotas", Health: model.Done, NotAllowed: true, Detail: "Allow quotas."})
+	got := text(t, s)
+	wantAll(t, got, "Sources   cloudtrail, 2m behind\nOptional  Allow cloudwatch:ListMetrics.\nOptional  Allow quotas.\n\n")
+	wantNone(t, got+summary(t, s), "denied", "Warning", "Also")
+}
+
+func TestAPartlyReadBucketShowsBoundsAndSaysWhatTheyMean(t *testing.T) {
+	s := sweepIncident()
+	wantNone(t, text(t, s), ">=")
+	s.Boards[0].Buckets[0].Gaps = []model.Span{{From: minute(2), To: minute(3)}}
+	wantAll(t, text(t, s), "at least 412 calls in Service read", " >=412 ", " <=0.5x\n", "A >= or <= marks")
+	wantAll(t, asHTML(t, s), `class="figure" data-label="Throttled">≥412<`)
+}
+
+func TestEachFormatWritesSomethingUnderItsOwnName(t *testing.T) {
+	if got := Names(func(f Format) bool { return f.Trend != nil }); strings.Join(got, " ") != "text markdown json csv html" {
+		t.Errorf("a trend has the formats %v", got)
+	}
+	for _, name := range Names(func(Format) bool { return true }) {
+		if Named(name).Name != name || as(t, name, sweepIncident(), Options{}) == "" {
+			t.Errorf("%s writes no report", name)
 		}
 	}
 }

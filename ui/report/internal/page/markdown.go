@@ -1,26 +1,29 @@
-package report
+package page
 
 import (
 	"regexp"
 	"strings"
 )
 
+// Markdown returns a page for a ticket.
+func Markdown() Page { return &markdownPage{} }
+
 type markdownPage struct{ blocks }
 
-func (p *markdownPage) lead(title, state, answer string) {
-	p.heading(1, title+": "+state)
-	p.paragraph(answer)
+func (p *markdownPage) Lead(title, state, answer string) {
+	p.Heading(1, title+": "+state)
+	p.Paragraph(answer)
 }
 
-func (p *markdownPage) note(text string) { p.paragraph(text) }
+func (p *markdownPage) Note(text string) { p.Paragraph(text) }
 
-func (p *markdownPage) heading(level int, text string) {
+func (p *markdownPage) Heading(level int, text string) {
 	p.add(strings.Repeat("#", level) + " " + escapeMarkdown(text))
 }
 
-func (p *markdownPage) paragraph(text string) { p.add(escapeMarkdown(text)) }
+func (p *markdownPage) Paragraph(text string) { p.add(escapeMarkdown(text)) }
 
-func (p *markdownPage) list(items []string) {
+func (p *markdownPage) List(items []string) {
 	var lines []string
 	for _, item := range items {
 		lines = append(lines, "- "+escapeMarkdown(item))
@@ -28,17 +31,19 @@ func (p *markdownPage) list(items []string) {
 	p.add(lines...)
 }
 
-func (p *markdownPage) fields(rows []field) {
+func (p *markdownPage) Fields(rows []Field) {
 	var lines []string
 	for _, row := range rows {
-		if row.text != "" {
-			lines = append(lines, "- **"+escapeMarkdown(row.label)+":** "+escapeMarkdown(row.text))
+		if row.Text != "" {
+			lines = append(lines, "- **"+escapeMarkdown(row.Label)+":** "+escapeMarkdown(row.Text))
 		}
 	}
 	p.add(lines...)
 }
 
-func (p *markdownPage) table(header []string, rows [][]string) {
+func (p *markdownPage) Fits([]string, [][]string) bool { return true }
+
+func (p *markdownPage) Table(header []string, rows [][]string) {
 	if len(rows) == 0 {
 		return
 	}
@@ -56,8 +61,8 @@ func (p *markdownPage) table(header []string, rows [][]string) {
 	p.add(lines...)
 }
 
-// verbatim relies on each line starting with our own words, so that none can close the fence.
-func (p *markdownPage) verbatim(lines []string) {
+// Verbatim relies on each line starting with our own words, so that none can close the fence.
+func (p *markdownPage) Verbatim(lines []string) {
 	p.add("```text\n" + strings.Join(lines, "\n") + "\n```")
 }
 

@@ -1,19 +1,17 @@
 package report
 
 import (
-	"encoding/csv"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/headroom/headroom/internal/trend"
-	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/present"
 )
 
 // The fields of a trend in JSON. Scripts depend on them: add freely, but never rename or remove one.
 
-type trendJSON struct {
+type trendReportJSON struct {
 	Schema   int            `json:"schema"`
 	From     *string        `json:"from"`
 	To       *string        `json:"to"`
@@ -76,9 +74,9 @@ type dayJSON struct {
 // readDecimals keeps a single second of a day from rounding to nothing.
 const readDecimals = 5
 
-// TrendJSON writes a trend for scripts. What is not known is null, and no list is.
-func TrendJSON(w io.Writer, r *trend.Report) error {
-	return writeJSON(w, trendJSON{
+// trendJSON writes a trend for scripts. What is not known is null, and no list is.
+func trendJSON(w io.Writer, r *trend.Report, _ Options) error {
+	return writeJSON(w, trendReportJSON{
 		Schema: schema, From: instant(r.Span.From), To: instant(r.Span.To), Split: instant(r.Split), Sampled: r.Sampled,
 		Outlook: r.Outlook, Verdict: r.Verdict, Input: inputJSON(r.Input), Rows: each(r.Rows, encodeTrendRow), Warnings: list(r.Warnings),
 	})
@@ -92,7 +90,7 @@ func encodeTrendRow(row trend.Row) trendRowJSON {
 		if !p.PerDay.Known() {
 			return nil
 		}
-		out := &useJSON{PerDay: rounded(u.PerDay, 1), Load: rounded(u.Load, 3)}
+		out := &useJSON{PerDay: present.Round(u.PerDay, 1), Load: present.Round(u.Load, 3)}
 		if p.Throttled.Known() {
 			out.Throttled = &u.Throttled
 		}
@@ -100,7 +98,7 @@ func encodeTrendRow(row trend.Row) trendRowJSON {
 	}
 	return trendRowJSON{
 		placeJSON: encodePlace(row.Target), AccountName: unlessZero(row.Name), Bucket: row.Bucket.ID, limitJSON: limitJSON(row.Bucket.Limit),
-		Outlook: row.Outlook, Summary: row.Summary, HeadroomNow: known(row.Now.Headroom, 2), HeadroomBefore: known(row.Before.Headroom, 2),
+		Outlook: row.Outlook, Summary: row.Summary, HeadroomNow: exactly(row.Now.Headroom, present.ExactHeadroom), HeadroomBefore: exactly(row.Before.Headroom, present.ExactHeadroom),
 		FullAt: instant(row.FullAt.At), Earliest: instant(row.FullAt.Earliest), Latest: instant(row.FullAt.Latest),
 		GrowingCaller: unlessZero(row.GrowingCaller), Now: period(row.Now), Before: period(row.Before),
 		Callers: each(row.Callers, func(c trend.Caller) trendCallerJSON {
@@ -108,37 +106,9 @@ func encodeTrendRow(row trend.Row) trendRowJSON {
 		}),
 		Days: each(row.Days, func(d trend.Day) dayJSON {
 			return dayJSON{
-				d.Date.Format(time.DateOnly), known(d.Headroom, 2), known(d.Demand, 0), basis(d.Demand.Basis), known(d.Throttled, 0),
-				rounded(d.Read, readDecimals), unlessZero(d.LeftOut),
+				d.Date.Format(time.DateOnly), exactly(d.Headroom, present.ExactHeadroom), known(d.Demand, 0), basis(d.Demand.Basis), known(d.Throttled, 0),
+				present.Round(d.Read, readDecimals), unlessZero(d.LeftOut),
 			}
 		}),
 	}
-}
-
-// TrendCSV writes a line for each bucket and day, which repeats what was found of the bucket. What is not known is an empty cell.
-func TrendCSV(w io.Writer, r *trend.Report) error {
-	number := func(f model.Figure) string { return numberCell(f.Value, f.Basis) }
-	when := func(t time.Time) string {
-		if at := instant(t); at != nil {
-			return *at
-		}
-		return ""
-	}
-	lines := [][]string{{
-		"account", "region", "bucket", "date", "headroom", "demand", "throttled", "read", "left_out",
-		"account_name", "outlook", "headroom_now", "headroom_before", "full_at", "earliest", "latest", "growing_caller",
-	}}
-	for _, row := range r.Rows {
-		found := []string{
-			textCell(row.Name), string(row.Outlook), number(row.Now.Headroom), number(row.Before.Headroom),
-			when(row.FullAt.At), when(row.FullAt.Earliest), when(row.FullAt.Latest), textCell(row.GrowingCaller),
-		}
-		for _, d := range row.Days {
-			lines = append(lines, slices.Concat([]string{
-				textCell(row.Target.Account), textCell(row.Target.Region), textCell(string(row.Bucket.ID)), d.Date.Format(time.DateOnly),
-				number(d.Headroom), number(d.Demand), number(d.Throttled), decimal(d.Read, readDecimals), string(d.LeftOut),
-			}, found))
-		}
-	}
-	return csv.NewWriter(w).WriteAll(lines)
 }

@@ -1,26 +1,33 @@
-package report
+package page
 
 import (
 	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"github.com/headroom/headroom/internal/wrap"
 )
 
 // narrowestWrap is the least room in which wrapped text is still readable.
 const narrowestWrap = 20
 
-// textPage wraps sentences at width, or not at all when that is 0, so that a pipe can grep them.
+// Text returns a page of plain text. It wraps sentences at a width, or not at all if that is 0, so that a pipe can grep them.
+func Text(width int) Page { return &textPage{width: width} }
+
+// asciiBounds spells out the marks that not every terminal or mail program has.
+var asciiBounds = strings.NewReplacer("≥", ">=", "≤", "<=")
+
 type textPage struct {
 	blocks
 	width int
 }
 
-func (p *textPage) lead(_, state, answer string) { p.paragraph(strings.ToUpper(state) + ": " + answer) }
+func (p *textPage) Lead(_, state, answer string) { p.Paragraph(strings.ToUpper(state) + ": " + answer) }
 
-func (p *textPage) note(text string) { p.paragraph(text) }
+func (p *textPage) Note(text string) { p.Paragraph(text) }
 
-func (p *textPage) heading(level int, text string) {
+func (p *textPage) Heading(level int, text string) {
 	rule := "-"
 	if level <= 2 {
 		rule = "="
@@ -32,9 +39,9 @@ func (p *textPage) heading(level int, text string) {
 	p.add(p.hang("", text), strings.Repeat(rule, length))
 }
 
-func (p *textPage) paragraph(text string) { p.add(p.hang("", text)) }
+func (p *textPage) Paragraph(text string) { p.add(p.hang("", text)) }
 
-func (p *textPage) list(items []string) {
+func (p *textPage) List(items []string) {
 	var lines []string
 	for _, item := range items {
 		lines = append(lines, p.hang("- ", item))
@@ -42,26 +49,32 @@ func (p *textPage) list(items []string) {
 	p.add(lines...)
 }
 
-func (p *textPage) fields(rows []field) {
+func (p *textPage) Fields(rows []Field) {
 	widest := 0
 	for _, row := range rows {
-		if row.text != "" {
-			widest = max(widest, ansi.StringWidth(row.label))
+		if row.Text != "" {
+			widest = max(widest, ansi.StringWidth(row.Label))
 		}
 	}
 	var lines []string
 	for _, row := range rows {
-		if row.text != "" {
-			lines = append(lines, p.hang(pad(row.label, widest+2), row.text))
+		if row.Text != "" {
+			lines = append(lines, p.hang(pad(row.Label, widest+2), row.Text))
 		}
 	}
 	p.add(lines...)
 }
 
-func (p *textPage) table(header []string, rows [][]string) {
+func (p *textPage) Table(header []string, rows [][]string) {
 	if len(rows) > 0 {
-		p.columns(append([][]string{each(header, strings.ToUpper)}, rows...))
+		spelled := each(rows, func(row []string) []string { return each(row, asciiBounds.Replace) })
+		p.columns(append([][]string{each(header, strings.ToUpper)}, spelled...))
 	}
+}
+
+func (p *textPage) Fits(header []string, rows [][]string) bool {
+	_, needed := measureColumns(append([][]string{header}, rows...))
+	return p.width == 0 || needed <= p.width
 }
 
 const columnGap = 2
@@ -110,7 +123,7 @@ func (p *textPage) columns(rows [][]string) {
 	p.add(lines...)
 }
 
-func (p *textPage) verbatim(lines []string) {
+func (p *textPage) Verbatim(lines []string) {
 	indented := make([]string, len(lines))
 	for i, line := range lines {
 		indented[i] = p.hang("    ", line)
@@ -121,29 +134,21 @@ func (p *textPage) verbatim(lines []string) {
 // hang puts text after lead, with its later lines indented to match.
 func (p *textPage) hang(lead, text string) string {
 	indent := ansi.StringWidth(lead)
-	if p.width-indent < narrowestWrap {
+	if text = asciiBounds.Replace(text); p.width-indent < narrowestWrap {
 		return lead + text
 	}
-	// ansi.Wrap would also break at hyphens, and so split role names and request IDs.
-	var out strings.Builder
-	out.WriteString(lead)
-	column := indent
-	for i, word := range strings.Fields(text) {
-		size := ansi.StringWidth(word)
-		switch {
-		case i > 0 && column+1+size > p.width:
-			out.WriteString("\n" + strings.Repeat(" ", indent))
-			column = indent
-		case i > 0:
-			out.WriteByte(' ')
-			column++
-		}
-		out.WriteString(word)
-		column += size
-	}
-	return out.String()
+	rows := each(wrap.Rows(text, p.width-indent), func(r wrap.Row) string { return text[r.From:r.To] })
+	return lead + strings.Join(rows, "\n"+strings.Repeat(" ", indent))
 }
 
 func pad(text string, width int) string {
 	return text + strings.Repeat(" ", width-ansi.StringWidth(text))
+}
+
+func each[In, Out any](in []In, convert func(In) Out) []Out {
+	out := make([]Out, len(in))
+	for i, v := range in {
+		out[i] = convert(v)
+	}
+	return out
 }

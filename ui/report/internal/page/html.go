@@ -1,4 +1,4 @@
-package report
+package page
 
 import (
 	_ "embed"
@@ -12,7 +12,9 @@ import (
 //go:embed page.css
 var styleSheet string
 
-// htmlPage is one file with no script. Its policy forbids every request, whatever it comes to hold.
+// HTML returns a page that is one file with no script. Its policy forbids every request, whatever it comes to hold.
+func HTML() Page { return &htmlPage{} }
+
 type htmlPage struct{ strings.Builder }
 
 // markup is HTML that is safe as it stands.
@@ -44,7 +46,7 @@ func prose(text string) markup {
 	}))
 }
 
-func (p *htmlPage) lead(title, state, answer string) {
+func (p *htmlPage) Lead(title, state, answer string) {
 	p.printf(`<!doctype html>
 <html lang="en">
 <head>
@@ -63,20 +65,20 @@ func (p *htmlPage) lead(title, state, answer string) {
 `, title, state, prose(answer), markup(styleSheet))
 }
 
-func (p *htmlPage) flush(w io.Writer) error {
+func (p *htmlPage) Flush(w io.Writer) error {
 	_, err := io.WriteString(w, p.String()+"</main>\n</body>\n</html>\n")
 	return err
 }
 
-func (p *htmlPage) heading(level int, text string) {
+func (p *htmlPage) Heading(level int, text string) {
 	p.printf("<h%[1]d>%[2]s</h%[1]d>\n", level, prose(text))
 }
 
-func (p *htmlPage) paragraph(text string) { p.printf("<p>%s</p>\n", prose(text)) }
+func (p *htmlPage) Paragraph(text string) { p.printf("<p>%s</p>\n", prose(text)) }
 
-func (p *htmlPage) note(text string) { p.printf("<p class=\"note\">%s</p>\n", prose(text)) }
+func (p *htmlPage) Note(text string) { p.printf("<p class=\"note\">%s</p>\n", prose(text)) }
 
-func (p *htmlPage) list(items []string) {
+func (p *htmlPage) List(items []string) {
 	if len(items) == 0 {
 		return
 	}
@@ -87,11 +89,11 @@ func (p *htmlPage) list(items []string) {
 	p.WriteString("</ul>\n")
 }
 
-func (p *htmlPage) fields(rows []field) {
+func (p *htmlPage) Fields(rows []Field) {
 	p.WriteString("<dl>\n")
 	for _, row := range rows {
-		if row.text != "" {
-			p.printf("<dt>%s</dt><dd>%s</dd>\n", row.label, prose(row.text))
+		if row.Text != "" {
+			p.printf("<dt>%s</dt><dd>%s</dd>\n", row.Label, prose(row.Text))
 		}
 	}
 	p.WriteString("</dl>\n")
@@ -99,12 +101,14 @@ func (p *htmlPage) fields(rows []field) {
 
 // Cells that are set apart: a figure, which lines up on the right and never wraps, and a sparkline.
 var (
-	figureCell    = regexp.MustCompile(`^([~<]?[\d./]+(x|%| s)?|[?-]?)$`)
+	figureCell    = regexp.MustCompile(`^([≥≤]?[~<]?\d[\d./dhms]*[x%]?|[?-]?)$`)
 	sparklineCell = regexp.MustCompile(`^[▁-█·!]+$`)
 )
 
-// table labels each cell, since on a phone a row becomes a card.
-func (p *htmlPage) table(header []string, rows [][]string) {
+func (p *htmlPage) Fits([]string, [][]string) bool { return true }
+
+// Table labels each cell, since on a phone a row becomes a card.
+func (p *htmlPage) Table(header []string, rows [][]string) {
 	if len(rows) == 0 {
 		return
 	}
@@ -133,7 +137,7 @@ func (p *htmlPage) table(header []string, rows [][]string) {
 		for i, cell := range row {
 			text := string(prose(cell))
 			if classes[i] == "sparkline" {
-				text = strings.ReplaceAll(text, "!", `<b class="refused">!</b>`)
+				text = strings.ReplaceAll(text, "!", `<b class="throttled">!</b>`)
 			}
 			p.printf(`<td class="%s" data-label="%s">%s</td>`, classes[i], header[i], markup(text))
 		}
@@ -142,11 +146,11 @@ func (p *htmlPage) table(header []string, rows [][]string) {
 	p.WriteString("</tbody>\n</table>\n")
 }
 
-func (p *htmlPage) verbatim(lines []string) {
+func (p *htmlPage) Verbatim(lines []string) {
 	p.printf("<pre>%s</pre>\n", prose(strings.Join(lines, "\n")))
 }
 
-func (p *htmlPage) charts(title string, charts ...chart) {
+func (p *htmlPage) Charts(title string, charts ...Chart) {
 	if len(charts) == 0 {
 		return
 	}
@@ -155,12 +159,12 @@ func (p *htmlPage) charts(title string, charts ...chart) {
 		p.printf("<h4>%s</h4>\n", prose(title))
 	}
 	for _, c := range charts {
-		p.printf("<figure><figcaption><b>%s</b> %s</figcaption>\n", prose(c.title), prose(c.note))
-		for _, plot := range c.plots {
-			p.plot(c.title, plot)
+		p.printf("<figure><figcaption><b>%s</b> %s</figcaption>\n", prose(c.Title), prose(c.Note))
+		for _, plot := range c.Plots {
+			p.plot(c.Title, plot)
 		}
 		p.WriteString(`<div class="ticks">`)
-		for _, tick := range c.ticks {
+		for _, tick := range c.Ticks {
 			p.printf("<span>%s</span>", tick)
 		}
 		p.WriteString("</div></figure>\n")
@@ -169,18 +173,18 @@ func (p *htmlPage) charts(title string, charts ...chart) {
 }
 
 // plot stretches its shapes to the room that there is. Its text is outside the picture, so it is never stretched or shrunk.
-func (p *htmlPage) plot(title string, plot plot) {
+func (p *htmlPage) plot(title string, plot Plot) {
 	p.WriteString(`<div class="legend">`)
-	for _, l := range plot.layers {
-		if l.name != "" && l.path(plot.top) != "" {
-			p.printf(`<span><i class="%s"></i>%s</span>`, string(l.style), l.name)
+	for _, l := range plot.Layers {
+		if l.Name != "" && l.path(plot.Top) != "" {
+			p.printf(`<span><i class="%s"></i>%s</span>`, string(l.Style), l.Name)
 		}
 	}
-	p.printf(`</div><div class="plot"><div class="axis"><span>%s</span><span>0</span></div>`, plot.topLabel)
-	p.printf(`<svg viewBox="0 0 %d %d" preserveAspectRatio="none" role="img" aria-label="%s">`, plotWidth, plotHeight, title+": "+plot.layers[0].name)
-	for _, l := range plot.layers {
-		if path := l.path(plot.top); path != "" {
-			p.printf(`<path class="%s" d="%s"/>`, string(l.style), path)
+	p.printf(`</div><div class="plot"><div class="axis"><span>%s</span><span>0</span></div>`, plot.TopLabel)
+	p.printf(`<svg viewBox="0 0 %d %d" preserveAspectRatio="none" role="img" aria-label="%s">`, plotWidth, plotHeight, title+": "+plot.Layers[0].Name)
+	for _, l := range plot.Layers {
+		if path := l.path(plot.Top); path != "" {
+			p.printf(`<path class="%s" d="%s"/>`, string(l.Style), path)
 		}
 	}
 	p.WriteString("</svg></div>\n")

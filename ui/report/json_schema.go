@@ -5,28 +5,8 @@ import (
 	"github.com/headroom/headroom/quotas"
 )
 
-// The fields of the JSON report. Scripts depend on them: add freely, but never rename or remove one.
+// The parts of the JSON report; trafficJSON has its top level. Scripts depend on them: add freely, but never rename or remove one.
 // A pointer is a value that can be null.
-
-type reportJSON struct {
-	Schema            int              `json:"schema"`
-	From              *string          `json:"from"`
-	To                *string          `json:"to"`
-	HorizonSeconds    float64          `json:"horizon_seconds"`
-	State             string           `json:"state"`
-	Verdict           string           `json:"verdict"`
-	Input             inputJSON        `json:"input"`
-	Targets           []targetJSON     `json:"targets"`
-	Buckets           []bucketJSON     `json:"buckets"`
-	Incidents         []incidentJSON   `json:"incidents"`
-	OtherLimits       []otherLimitJSON `json:"other_limits"`
-	OtherServices     []serviceJSON    `json:"other_services"`
-	Launches          []launchesJSON   `json:"launches"`
-	UnmappedActions   map[string]int   `json:"unmapped_actions"`
-	UnmappedThrottled map[string]int   `json:"unmapped_throttled"`
-	Feeds             []feedJSON       `json:"feeds"`
-	Warnings          []string         `json:"warnings"`
-}
 
 type inputJSON struct {
 	Records    int `json:"records"`
