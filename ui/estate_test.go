@@ -21,7 +21,7 @@ var estate = sync.OnceValue(func() Engine {
 		panic(err)
 	}
 	counted := loop.New(model.New(model.Options{Aliases: account.Aliases(), Each: loop.OnEveryCore}), loop.Options{Clock: account.Now})
-	if err := counted.Add(account.History()); err != nil {
+	if err := counted.Add(account.Delivered()); err != nil {
 		panic(err)
 	}
 	return counted

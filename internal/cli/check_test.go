@@ -22,7 +22,7 @@ func TestEnoughHeadroomNeedsEveryCallRead(t *testing.T) {
 		"idle by its totals":      {model.Bucket{Gaps: unread}, checkOK},
 	} {
 		s := &model.Snapshot{State: model.StateOK, Boards: []model.Board{{Buckets: []model.Bucket{c.bucket}}}}
-		if got := (gateOptions{minHeadroom: 2}).judge(s, "").status; got != c.want {
+		if got := (gate{minHeadroom: 2}).judge(s, "").status; got != c.want {
 			t.Errorf("%s: status %d, want %d", name, got, c.want)
 		}
 	}

@@ -1,92 +1,69 @@
 package cli
 
 import (
-	"context"
-	"embed"
+	"io"
 	"slices"
 	"strings"
-	"text/template"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/headroom/headroom/aws"
-	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/internal/suggest"
 )
 
-//go:embed completion
-var completionScripts embed.FS
+// plainBash replaces the one function of cobra's script that needs the bash-completion package,
+// which macOS and most containers lack. Where the package is loaded, the script does not call it.
+const plainBash = `
+__headroom_init_completion() {
+    local line=${COMP_LINE:0:COMP_POINT}
+    read -ra words <<<"$line"
+    [[ $line == *[[:space:]] ]] && words+=("")
+    cword=$((${#words[@]} - 1))
+    cur=${words[cword]} prev=${words[cword - 1]}
+}
+`
 
-var shells = []string{"bash", "zsh", "fish"}
-
-func completionCommand() command {
-	return command{
-		name:     "completion",
-		operands: strings.Join(shells, "|"),
-		summary:  "Print a shell completion script",
-		examples: []example{
-			{"source <(headroom completion bash)", "in ~/.bashrc"},
-			{"source <(headroom completion zsh)", "in ~/.zshrc, after compinit"},
-			{"headroom completion fish > ~/.config/fish/completions/headroom.fish", "once"},
+func newCompletionCommand() *cobra.Command {
+	shells := []string{"bash", "zsh", "fish", "powershell"}
+	return &cobra.Command{
+		Use:   "completion " + strings.Join(shells, "|"),
+		Short: "Print a tab completion script for your shell",
+		Example: examples(
+			"bash: add this line to ~/.bashrc", "source <(headroom completion bash)",
+			"zsh: add this line to ~/.zshrc, after compinit", "source <(headroom completion zsh)",
+			"fish: run this once", "headroom completion fish > ~/.config/fish/completions/headroom.fish",
+			"PowerShell: add this line to $PROFILE", "headroom completion powershell | Out-String | Invoke-Expression",
+		),
+		ValidArgs: shells,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			root, out, shell := cmd.Root(), cmd.OutOrStdout(), strings.Join(args, " ")
+			switch shell {
+			case "bash":
+				if err := root.GenBashCompletionV2(out, true); err != nil {
+					return err
+				}
+				_, err := io.WriteString(out, plainBash)
+				return err
+			case "zsh":
+				return root.GenZshCompletion(out)
+			case "fish":
+				return root.GenFishCompletion(out, true)
+			case "powershell":
+				return root.GenPowerShellCompletionWithDesc(out)
+			}
+			return usagef("completion needs one of these shells: %s%s", strings.Join(shells, ", "), suggest.Hint(shell, shells))
 		},
-		words: shells,
-		run:   runCompletion,
 	}
 }
 
-// commandCompletion and flagCompletion are what the scripts' templates see.
-type commandCompletion struct {
-	Name, Summary string
-	Words         string // operands, with spaces between
-	Files         bool
-	Flags         []flagCompletion
-}
-
-type flagCompletion struct {
-	Name, Usage string
-	TakesValue  bool
-	Words       string
-	Files       bool
-}
-
-func runCompletion(_ context.Context, inv *invocation, operands []string) error {
-	if len(operands) != 1 || !slices.Contains(shells, operands[0]) {
-		return usagef("completion needs one shell: %s", strings.Join(shells, ", "))
+// prepareCompletion is commandFirst for a shell's request, whose last word is the one being typed.
+func prepareCompletion(root *cobra.Command, args []string) []string {
+	for _, cmd := range root.Commands() {
+		cmd.Flags().VisitAll(func(f *pflag.Flag) { _, f.Usage = pflag.UnquoteUsage(f) }) // the shell shows it as it is
 	}
-	script, err := template.ParseFS(completionScripts, "completion/"+operands[0]+".tmpl")
-	if err != nil {
-		return err
+	request, before, typed := args[:1], args[1:len(args)-1], args[len(args)-1:]
+	if indexOfCommand(root, args[1:]) == len(before) {
+		return slices.Concat(request, typed) // the command itself is being typed
 	}
-	var all []commandCompletion
-	var names []string
-	for _, cmd := range commands() {
-		all, names = append(all, completionOf(cmd)), append(names, cmd.name)
-	}
-	all[slices.Index(names, "help")].Words = strings.Join(names, " ")
-	return script.Execute(inv.stdout, all)
-}
-
-func completionOf(cmd command) commandCompletion {
-	values := map[string][]string{
-		"format": cmd.formats,
-		"tz":     {"local", "UTC"},
-		"source": aws.SourcePrefixes(),
-	}
-	for _, b := range (quotas.Rules{}).Buckets("", "", nil) {
-		values["bucket"] = append(values["bucket"], string(b.ID))
-		values["quota"] = append(values["quota"], string(b.ID)+"=")
-	}
-	// Descriptions stand inside single quotes, and in zsh inside square brackets too.
-	plain := strings.NewReplacer("'", "", "[", "(", "]", ")").Replace
-	out := commandCompletion{
-		Name: cmd.name, Summary: plain(cmd.summary), Words: strings.Join(cmd.words, " "), Files: strings.Contains(cmd.operands, "INPUT"),
-	}
-	cmd.flagSet(&options{}).VisitAll(func(f *pflag.Flag) {
-		if f.Hidden {
-			return
-		}
-		value, usage := pflag.UnquoteUsage(f)
-		usage, _, _ = strings.Cut(usage, ";")
-		out.Flags = append(out.Flags, flagCompletion{f.Name, plain(usage), f.NoOptDefVal == "", strings.Join(values[f.Name], " "), value == "FILE"})
-	})
-	return out
+	return slices.Concat(request, commandFirst(root, before), typed)
 }

@@ -1,23 +1,23 @@
 package cli
 
 import (
-	"context"
 	"fmt"
+
+	"github.com/spf13/cobra"
 
 	"github.com/headroom/headroom/internal/config"
 )
 
-func configCommand() command {
-	return command{
-		name:    "config",
-		summary: "Print a template of the config file",
-		about: `The file is optional. It is read from $XDG_CONFIG_HOME/headroom/config.toml, by default
-~/.config/headroom/config.toml, or from --config FILE. Flags win over it.`,
-		examples: []example{
-			{"mkdir -p ~/.config/headroom && headroom config > ~/.config/headroom/config.toml", "start one"},
-		},
-		run: func(_ context.Context, inv *invocation, _ []string) error {
-			_, err := fmt.Fprint(inv.stdout, config.Template)
+func newConfigCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "config",
+		Short: "Print a template for the config file",
+		Long: `The config file is optional. headroom reads it from $XDG_CONFIG_HOME/headroom/config.toml, which is
+~/.config/headroom/config.toml by default, or from --config FILE. A flag wins over the file.`,
+		Example: examples("Start a config file", "mkdir -p ~/.config/headroom && headroom config > ~/.config/headroom/config.toml"),
+		Args:    noArguments,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := fmt.Fprint(cmd.OutOrStdout(), config.Template)
 			return err
 		},
 	}

@@ -8,47 +8,57 @@ import (
 	"os"
 	"time"
 
-	"github.com/headroom/headroom/internal/trend"
+	"github.com/headroom/headroom/internal/engine"
+	"github.com/headroom/headroom/internal/engine/window"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui"
 	"github.com/headroom/headroom/ui/report"
 )
 
-// hasConsole is false in a pipe and on a terminal that cannot move its cursor; those get one plain report.
-func (inv *invocation) hasConsole() bool {
-	return isTerminal(inv.stdout) && os.Getenv("TERM") != "dumb"
-}
-
 // runConsole shows the console, and leaves a summary of its last view on screen.
-func (inv *invocation) runConsole(ctx context.Context, t *traffic, opts ui.Options) error {
+// The command has set the view, the label and whatever is special to it in opts.
+func runConsole(ctx context.Context, env environment, s settings, data ui.Engine, opts ui.Options) error {
 	export := func(v model.View) *model.Snapshot {
-		v.ChartSpan, v.Privacy, v.Charts = 0, inv.exportPrivacy(), false
-		return t.engine().Snapshot(v)
+		v.ChartSpan, v.Privacy, v.Charts = 0, s.masks.export(), false
+		return data.Snapshot(v)
 	}
-	opts.View = t.view
-	opts.View.Privacy = inv.screenPrivacy()
-	opts.Label = opts.View.Privacy.Text(t.label)
-	opts.ASCII, opts.Mouse, opts.Bell = inv.ASCII, inv.Mouse, inv.Bell
-	if opts.Trend == nil && t.readPast != nil {
-		opts.Trend = func(ctx context.Context, progress func(float64)) (*trend.Report, error) {
-			return inv.trendOf(ctx, inv.Regions, func(c *trend.Collector) error { return t.readPast(ctx, progress, c.Add) })
-		}
+	label := opts.Label
+	opts.View.Privacy = s.masks.screen()
+	opts.Label = opts.View.Privacy.Text(label)
+	opts.ASCII, opts.Mouse, opts.Bell = s.config.ASCII, s.config.Mouse, s.config.Bell
+	opts.Lend = func(withTerminal func(use func() error) error) { env.stderr.console.Store(&withTerminal) }
+	opts.ParseTime = func(text string, latest time.Time) (time.Time, error) { return window.ParseTime(text, latest, s.zone) }
+	opts.Notices, opts.In, opts.Out = env.stderr.notices, env.stdin, env.stdout
+	opts.Save = func(v model.View) (string, error) {
+		return saveTicket(export(v), s.page(env.stdout, label), time.Now())
 	}
-	opts.Lend = func(withTerminal func(use func() error) error) { inv.console.Store(&withTerminal) }
-	opts.ParseTime, opts.Notices = inv.parseTime, inv.stderr.notices
-	opts.In, opts.Out = inv.stdin, inv.stdout
-	opts.Save = func(v model.View) (string, error) { return saveTicket(export(v), inv.page(t.label), time.Now()) }
 
-	release := inv.stderr.hold()
-	last, err := ui.Run(ctx, t.engine(), opts)
+	release := env.stderr.hold()
+	last, err := ui.Run(ctx, data, opts)
 	release()
-	if !isTerminal(inv.stdout) {
+	if !isTerminal(env.stdout) {
 		return nil // it was closed, which ends the console as a signal does
 	}
 	if err != nil {
 		return err
 	}
-	return report.Summary(inv.stdout, export(last), inv.page(t.label))
+	return report.Summary(env.stdout, export(last), s.page(env.stdout, label))
+}
+
+// relayProgress passes a meter's share on to the console until it is stopped.
+func relayProgress(meter *engine.Meter, progress func(share float64)) (stop func()) {
+	done := make(chan struct{})
+	go func() {
+		for tick := time.Tick(time.Second / 4); ; {
+			select {
+			case <-done:
+				return
+			case <-tick:
+				progress(max(0, meter.Progress().Share))
+			}
+		}
+	}()
+	return func() { close(done) }
 }
 
 // saveTicket writes a Markdown report to a new file in the working folder.

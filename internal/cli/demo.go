@@ -2,14 +2,21 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"maps"
+	"os"
 	"slices"
+	"strings"
 	"text/tabwriter"
+	"time"
 
-	"github.com/spf13/pflag"
+	"github.com/klauspost/compress/gzip"
+	"github.com/spf13/cobra"
 
 	"github.com/headroom/headroom/internal/demo"
+	"github.com/headroom/headroom/internal/engine"
 	"github.com/headroom/headroom/internal/engine/loop"
 	"github.com/headroom/headroom/internal/suggest"
 	"github.com/headroom/headroom/internal/trend"
@@ -18,108 +25,156 @@ import (
 )
 
 type demoOptions struct {
-	demo.Options
-	list   bool
-	export string
+	list       bool
+	simulation demo.Options
+	export     outputFile
+	horizon    time.Duration
+	limits     limitFlags
+	console    consoleFlags
+	general    generalFlags
 }
 
-func demoFlags(set *pflag.FlagSet, o *options) {
-	set.BoolVar(&o.demo.list, "list", false, "list the scenarios")
-	set.Uint64Var(&o.demo.Seed, "seed", 1, "seed the simulation with `N`")
-	set.Float64Var(&o.demo.Speed, "speed", 1, "run `N` times as fast as the clock")
-	set.Var((*durationValue)(&o.demo.Lag), "lag", "deliver records this `DURATION` late, as CloudTrail does")
-	set.StringVar(&o.demo.export, "export", "", "only write the scenario's CloudTrail records to `FILE`, or - for standard output")
-}
-
-func scenarioNames() []string {
-	var names []string
+func newDemoCommand(env environment) *cobra.Command {
+	o := demoOptions{export: outputFile{kind: "an unchanged export of the demo", isOwn: demo.IsExport, openPath: os.Create, dash: true}}
+	cmd := &cobra.Command{
+		Use:   "demo [SCENARIO]",
+		Short: "Open the console on a simulated account; needs no credentials",
+		Long:  "In a pipe it plays the whole scenario and prints one report instead.",
+		Example: examples(
+			"Watch headroom forecast a throttle, and then see it happen", "headroom demo",
+			"See several accounts; press t for their trend", "headroom demo fleet",
+			"List the other scenarios", "headroom demo --list",
+			"Save simulated records to try report and replay on", "headroom demo --export demo.jsonl",
+		),
+		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd, env, args) },
+	}
 	for _, scenario := range demo.Scenarios() {
-		names = append(names, scenario.Name)
+		cmd.ValidArgs = append(cmd.ValidArgs, cobra.CompletionWithDesc(scenario.Name, scenario.About))
 	}
-	return names
+	set := cmd.Flags()
+	set.BoolVar(&o.list, "list", false, "list the scenarios")
+	set.Uint64Var(&o.simulation.Seed, "seed", 1, "choose the random traffic by the number `N`")
+	set.Float64Var(&o.simulation.Speed, "speed", 1, "run `N` times as fast as real time")
+	set.Var((*durationValue)(&o.simulation.Lag), "lag", "deliver records this `DURATION` late, as CloudTrail does")
+	o.export.add(cmd, "export", "write the scenario's CloudTrail records to `FILE` (- for standard output) and exit")
+	addHorizonFlag(cmd, &o.horizon)
+	o.limits.add(cmd)
+	o.console.add(cmd)
+	o.general.add(cmd)
+	hideFlags(cmd, "debug")
+	return cmd
 }
 
-func demoCommand() command {
-	return command{
-		name:     "demo",
-		operands: "[SCENARIO]",
-		summary:  "Show the console on a simulated account; needs no credentials",
-		about:    "When standard output is not a terminal it plays the whole scenario and prints one report.",
-		examples: []example{
-			{"headroom demo", "watch a warning come true"},
-			{"headroom demo fleet", "several accounts; t shows their trend"},
-			{"headroom demo --list", "the other scenarios"},
-			{"headroom demo --export demo.jsonl", "records to try report and replay on"},
-		},
-		flags: []flagGroup{demoFlags, horizonFlag, historyFlag, limitFlags, consoleFlags, generalFlags},
-		words: scenarioNames(),
-		run:   runDemo,
-	}
-}
-
-func runDemo(ctx context.Context, inv *invocation, operands []string) error {
-	if inv.demo.list {
-		table := tabwriter.NewWriter(inv.stdout, 0, 0, 2, ' ', 0)
-		for _, scenario := range demo.Scenarios() {
-			fmt.Fprintf(table, "%s\t%s\n", scenario.Name, scenario.About)
-		}
-		return table.Flush()
-	}
-	name, err := inv.demo.check(operands)
+func (o *demoOptions) run(cmd *cobra.Command, env environment, args []string) error {
+	s, err := loadSettings(cmd, env, &o.general, o.limits.apply, o.console.apply)
 	if err != nil {
 		return err
 	}
-	account, err := demo.New(name, inv.demo.Options)
+	if o.list {
+		return listScenarios(env.stdout)
+	}
+	name, err := o.scenario(args)
+	if err != nil {
+		return err
+	}
+	account, err := demo.New(name, o.simulation)
 	if err != nil {
 		return usageError{err}
 	}
-	if inv.demo.export != "" {
-		return inv.exportDemo(account)
+	if o.export.path != "" {
+		return o.writeExport(env, account, s.masks.stored())
 	}
-	inv.rules.Config = nil // those limits are of the user's real accounts
+	s.config.Rules.Config, s.config.Regions = nil, nil // those are of the user's real accounts
 	aliases := account.Aliases()
-	maps.Copy(aliases, inv.aliases)
-	inv.aliases = aliases
-	counted := loop.New(inv.newMirror(nil, model.Span{}), loop.Options{Clock: account.Now, Follow: inv.hasConsole()})
-	t := &traffic{Loop: counted, view: inv.exportView(model.Span{}), label: "DEMO " + name + " (simulated)"}
-	if !inv.hasConsole() {
-		return inv.printDemo(ctx, account, t)
+	maps.Copy(aliases, s.config.Aliases)
+	s.config.Aliases = aliases
+	traffic := engine.NewTraffic(s.request(windowFlags{}, o.horizon), model.Span{}, loop.Options{Clock: account.Now, Follow: env.hasConsole()})
+	label := "DEMO " + name + " (simulated)"
+	if !env.hasConsole() {
+		return printDemo(cmd.Context(), env, s, account, traffic, label)
 	}
-	if err := counted.Add(account.History()); err != nil {
+	if err := traffic.Loop.Add(account.Delivered()); err != nil {
 		return err
 	}
-	return follow(ctx, counted, []loop.Source{account.Run}, func(ctx context.Context) error {
-		return inv.runConsole(ctx, t, ui.Options{
+	return traffic.Loop.RunDuring(cmd.Context(), []loop.Source{account.Run}, func(ctx context.Context) error {
+		return runConsole(ctx, env, s, traffic.Loop, ui.Options{
+			View: traffic.View, Label: label,
 			Actions:      []ui.Action{{Key: "w", Help: "launch wave", Do: account.Wave}, {Key: "x", Help: "sweep", Do: account.Sweep}},
 			TrendAtStart: account.HasPast(),
 			Trend: func(ctx context.Context, progress func(float64)) (*trend.Report, error) {
-				return inv.demoTrend(ctx, account, progress)
+				return demoTrend(ctx, s.mirror(), account, progress)
 			},
 		})
 	})
 }
 
-// printDemo plays the whole scenario and prints its report, and then its trend if it has one.
-func (inv *invocation) printDemo(ctx context.Context, account *demo.Account, t *traffic) error {
-	if err := t.Add(account.Play()); err != nil {
-		return err
+func listScenarios(out io.Writer) error {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	for _, scenario := range demo.Scenarios() {
+		fmt.Fprintf(table, "%s\t%s\n", scenario.Name, scenario.About)
 	}
-	if err := inv.printReport(t, t.snapshot()); err != nil || !account.HasPast() {
-		return err
+	return table.Flush()
+}
+
+// scenario returns the one to play.
+func (o *demoOptions) scenario(args []string) (string, error) {
+	var names []string
+	for _, scenario := range demo.Scenarios() {
+		names = append(names, scenario.Name)
 	}
-	weeks, err := inv.demoTrend(ctx, account, func(float64) {})
+	switch {
+	case o.simulation.Speed == 0:
+		return "", usagef("--speed must be above 0")
+	case len(args) > 1:
+		return "", usagef("demo plays one scenario at a time, but was given %d", len(args))
+	case len(args) == 0:
+		return names[0], nil
+	case !slices.Contains(names, args[0]):
+		return "", usagef("unknown scenario %q%s. Run `headroom demo --list` to see the scenarios", args[0], suggest.Hint(args[0], names))
+	}
+	return args[0], nil
+}
+
+func (o *demoOptions) writeExport(env environment, account *demo.Account, privacy model.Privacy) error {
+	out, err := o.export.open(env)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintln(inv.stdout)
-	return inv.printTrend(weeks, t.label)
+	var records int
+	if strings.HasSuffix(o.export.path, ".gz") {
+		zipped := gzip.NewWriter(out)
+		records, err = account.Export(zipped, privacy)
+		err = errors.Join(err, zipped.Close())
+	} else {
+		records, err = account.Export(out, privacy)
+	}
+	if err == nil && !o.export.isDash() {
+		env.stderr.tell(fmt.Sprintf("wrote %d simulated records to %s. Read them with `headroom report %[2]s`.", records, o.export.path))
+	}
+	return err
 }
 
-func (inv *invocation) demoTrend(ctx context.Context, account *demo.Account, progress func(share float64)) (*trend.Report, error) {
-	if !account.HasPast() {
-		return &trend.Report{Verdict: "This scenario has no days behind it. `headroom demo fleet` has three weeks."}, nil
+// printDemo plays the whole scenario and prints its report, and then its trend if it has one.
+func printDemo(ctx context.Context, env environment, s settings, account *demo.Account, traffic *engine.Traffic, label string) error {
+	if err := traffic.Loop.Add(account.Play()); err != nil {
+		return err
 	}
-	return inv.trendOf(ctx, nil, func(c *trend.Collector) error {
+	if err := printReport(env, s, "text", &reading{traffic: traffic, snapshot: traffic.Snapshot(), label: label}); err != nil || !account.HasPast() {
+		return err
+	}
+	weeks, err := demoTrend(ctx, s.mirror(), account, func(float64) {})
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(env.stdout)
+	return printTrend(env, s, "text", weeks, label)
+}
+
+func demoTrend(ctx context.Context, mirror model.Options, account *demo.Account, progress func(share float64)) (*trend.Report, error) {
+	if !account.HasPast() {
+		return &trend.Report{Verdict: "This scenario has no earlier days to show. Run `headroom demo fleet` to see three weeks."}, nil
+	}
+	return engine.TrendOf(ctx, mirror, func(c *trend.Collector) error {
 		for batch, share := range account.Past() {
 			if err := c.Add(batch); err != nil {
 				return err
@@ -128,20 +183,4 @@ func (inv *invocation) demoTrend(ctx context.Context, account *demo.Account, pro
 		}
 		return nil
 	})
-}
-
-// check returns the scenario to play.
-func (o demoOptions) check(operands []string) (string, error) {
-	names := scenarioNames()
-	switch {
-	case o.Speed == 0:
-		return "", usagef("--speed must be above 0")
-	case len(operands) > 1:
-		return "", usagef("demo plays one scenario, but was given %d", len(operands))
-	case len(operands) == 0:
-		return names[0], nil
-	case !slices.Contains(names, operands[0]):
-		return "", usagef("unknown scenario %q%s; `headroom demo --list` lists them", operands[0], suggest.Hint(operands[0], names))
-	}
-	return operands[0], nil
 }

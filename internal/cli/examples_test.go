@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"net/http/httptest"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/headroom/headroom/internal/dev/awstest"
+	"github.com/headroom/headroom/internal/engine"
 )
 
 var (
@@ -37,12 +39,13 @@ func TestTheREADMEsCommandsWork(t *testing.T) {
 
 func TestEveryCommandsExamplesWork(t *testing.T) {
 	var script strings.Builder
-	for _, cmd := range commands() {
-		if len(cmd.examples) == 0 {
-			t.Errorf("%s has no example", cmd.name)
+	root := newTestRoot()
+	for _, cmd := range append(root.Commands(), root) {
+		if cmd.Example == "" {
+			t.Errorf("%s has no example", cmd.Name())
 		}
-		for _, e := range cmd.examples {
-			script.WriteString(e.line + "\n")
+		for line := range strings.Lines(cmd.Example) {
+			script.WriteString(strings.TrimSpace(line) + "\n")
 		}
 	}
 	runExamples(t, script.String())
@@ -94,22 +97,18 @@ func prepareExample(t *testing.T, p *process, args []string, record string) stri
 			}
 		}
 	}
-	name, rest := splitCommand(args)
-	cmd, err := findCommand(name)
-	if err != nil {
+	root := newTestRoot()
+	cmd, rest, err := root.Find(commandFirst(root, args))
+	if err = cmp.Or(err, cmd.ParseFlags(rest)); err != nil {
 		t.Fatal(err)
 	}
-	var given options
-	set := cmd.flagSet(&given)
-	if err := set.Parse(rest); err != nil {
-		t.Fatal(err)
-	}
+	name, set := cmd.Name(), cmd.Flags()
 	files := map[string]string{"credentials": ""}
-	for _, profile := range append(given.Profiles, "default") {
+	for _, profile := range append(peekAtFlags(args).profiles, "default") {
 		files["credentials"] += fmt.Sprintf("[%s]\naws_access_key_id=%s\naws_secret_access_key=%s\n", profile, awstest.AccessKey, awstest.SecretKey)
 	}
 	for _, input := range set.Args() {
-		if strings.Contains(cmd.operands, "INPUT") && input != "-" && !isS3(input) {
+		if strings.Contains(cmd.Use, "INPUT") && input != "-" && !engine.IsS3(input) {
 			// A flat name keeps even an absolute path inside the test's folder.
 			flat := strings.ReplaceAll(input, "/", "_")
 			files[flat], args[slices.Index(args, input)] = record, flat
@@ -123,7 +122,7 @@ func prepareExample(t *testing.T, p *process, args []string, record string) stri
 	if name == "serve" {
 		args = append(args, "--listen", "0")
 	}
-	if given.gate.wait > 0 {
+	if set.Changed("wait") {
 		args = append(args, "--wait", "1s")
 	}
 	p.cmd.Args, p.cmd.Stdin = append(p.cmd.Args, args...), strings.NewReader(record)

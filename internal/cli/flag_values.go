@@ -5,27 +5,43 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
+	"time"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/headroom/headroom/internal/engine/window"
 	"github.com/headroom/headroom/internal/suggest"
 )
 
-// parseFlags reads a command line. Left to itself, pflag takes 0500 for octal and words its errors in Go's terms.
-func parseFlags(set *pflag.FlagSet, args []string) error {
-	err := set.ParseAll(args, func(flag *pflag.Flag, typed string) error {
-		if err := setFlag(set, flag, typed); err != nil {
-			return fmt.Errorf("--%s %q: %w", flag.Name, typed, err)
-		}
-		return nil
-	})
+// explainFlagError rewords pflag's errors, which are in Go's terms.
+func explainFlagError(cmd *cobra.Command, err error) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		typed := "--" + unknown.GetSpecifiedName()
+		if short := unknown.GetSpecifiedShortnames(); short != "" {
+			typed = "-" + short
+		}
 		var names []string
-		set.VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
-		return fmt.Errorf("%w%s", err, suggest.Hint("--"+cmp.Or(unknown.GetSpecifiedShortnames(), unknown.GetSpecifiedName()), names))
+		cmd.Flags().VisitAll(func(f *pflag.Flag) {
+			if !f.Hidden {
+				names = append(names, "--"+f.Name)
+			}
+		})
+		return usagef("%s has no flag %s%s", cmd.Name(), typed, suggest.Hint("--"+strings.TrimLeft(typed, "-"), names))
 	}
-	return err
+	if missing, ok := errors.AsType[*pflag.ValueRequiredError](err); ok {
+		value, _ := pflag.UnquoteUsage(missing.GetFlag())
+		return usagef("--%s needs a value: --%[1]s %s", missing.GetFlag().Name, value)
+	}
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		reason := map[string]string{
+			"bool": "expected true or false", "stringSlice": "expected values with commas between them, and no stray quote",
+		}[invalid.GetFlag().Value.Type()]
+		return usagef("--%s %q: %s", invalid.GetFlag().Name, invalid.GetValue(), cmp.Or(reason, invalid.Unwrap().Error()))
+	}
+	return usageError{err}
 }
 
 var (
@@ -33,33 +49,86 @@ var (
 	decimalNumber = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$`)
 )
 
-// setFlag goes by the flag's type, so that it holds for every flag of every command.
-func setFlag(set *pflag.FlagSet, flag *pflag.Flag, text string) error {
-	const outOfRange = "the number is out of range"
-	var refusal string // in the place of pflag's
-	switch kind := flag.Value.Type(); {
-	case strings.HasPrefix(kind, "int"), strings.HasPrefix(kind, "uint"):
-		parts := wholeNumber.FindStringSubmatch(strings.TrimSpace(text))
-		if parts == nil {
-			return errors.New("want a whole number in plain digits, such as 500")
-		}
-		text, refusal = parts[1]+strings.ReplaceAll(parts[2], "_", ""), outOfRange
-	case strings.HasPrefix(kind, "float"):
-		if text = strings.TrimSpace(text); !decimalNumber.MatchString(text) {
-			return errors.New("want a number in plain digits, such as 2 or 0.25")
-		}
-		refusal = outOfRange
-	case kind == "bool":
-		refusal = "want true or false"
-	case kind == "stringSlice":
-		refusal = "want values with commas between them, and no stray quote"
+// decimalValue guards one of pflag's numbers, which alone would take 0500 for octal, and NaN for a number.
+type decimalValue struct{ pflag.Value }
+
+// requireDecimal goes by the flag's type, so that it holds for every flag of every command.
+func requireDecimal(flag *pflag.Flag) {
+	if kind := flag.Value.Type(); strings.Contains(kind, "int") || strings.HasPrefix(kind, "float") {
+		flag.Value = decimalValue{flag.Value}
 	}
-	switch err := set.Set(flag.Name, text); {
-	case err == nil:
-		return nil
-	case refusal != "":
-		return errors.New(refusal)
+}
+
+func (d decimalValue) Set(text string) error {
+	text = strings.TrimSpace(text)
+	switch parts := wholeNumber.FindStringSubmatch(text); {
+	case strings.HasPrefix(d.Type(), "float"):
+		if !decimalNumber.MatchString(text) {
+			return errors.New("expected a number in plain digits, such as 2 or 0.25")
+		}
+	case parts == nil:
+		return errors.New("expected a whole number in plain digits, such as 500")
 	default:
-		return errors.Unwrap(err) // one of our own values, which says what it wants
+		text = parts[1] + strings.ReplaceAll(parts[2], "_", "")
 	}
+	if d.Value.Set(text) != nil {
+		return errors.New("the number is out of range")
+	}
+	return nil
+}
+
+// durationValue is a flag that also takes days.
+type durationValue time.Duration
+
+func (d *durationValue) Type() string { return "duration" }
+
+func (d *durationValue) String() string {
+	if *d == 0 {
+		return "0"
+	}
+	return strings.Replace(time.Duration(*d).String(), "m0s", "m", 1)
+}
+
+func (d *durationValue) Set(text string) error {
+	parsed, err := window.ParseDuration(text)
+	*d = durationValue(parsed)
+	return err
+}
+
+// boundedDuration is a durationValue that must lie in a range.
+type boundedDuration struct {
+	*durationValue
+	least, most time.Duration
+	rule        string // the range in words
+}
+
+func (b boundedDuration) Set(text string) error {
+	err := b.durationValue.Set(text)
+	if d := time.Duration(*b.durationValue); err == nil && (d < b.least || d > b.most) {
+		return errors.New("expected a duration " + b.rule)
+	}
+	return err
+}
+
+// formatFlag is --format.
+type formatFlag struct {
+	name    string
+	choices []string
+}
+
+// add defines the flag. The first choice is the default.
+func (f *formatFlag) add(cmd *cobra.Command, choices ...string) {
+	f.name, f.choices = choices[0], choices
+	cmd.Flags().Var(f, "format", "print in this `FORMAT`: "+strings.Join(choices, ", "))
+	completeFlag(cmd, "format", completeWords(choices...))
+}
+
+func (f *formatFlag) Type() string   { return "format" }
+func (f *formatFlag) String() string { return f.name }
+
+func (f *formatFlag) Set(text string) error {
+	if f.name = strings.ToLower(text); !slices.Contains(f.choices, f.name) {
+		return fmt.Errorf("unknown format%s. The formats are %s", suggest.Hint(f.name, f.choices), strings.Join(f.choices, ", "))
+	}
+	return nil
 }

@@ -1,23 +1,32 @@
 package cli
 
 import (
+	"io"
 	"regexp"
 	"testing"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
 
+func newTestRoot() *cobra.Command {
+	return newRootCommand(environment{stderr: &messages{out: io.Discard}})
+}
+
 func TestEveryFlagReadsDecimalsAndRefusesInPlainWords(t *testing.T) {
 	jargon, numeric := regexp.MustCompile(`strconv|Parse|syntax|invalid argument|parse error|int\d|float|%!`), regexp.MustCompile(`int|float`)
-	for _, cmd := range commands() {
-		cmd.flagSet(&options{}).VisitAll(func(flag *pflag.Flag) {
+	for i, cmd := range newTestRoot().Commands() {
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 			try := func(text string) (string, error) {
-				set := cmd.flagSet(&options{})
-				err := parseFlags(set, []string{"--" + flag.Name + "=" + text})
-				if err != nil && jargon.MatchString(err.Error()) {
-					t.Errorf("%s: %v", cmd.name, err)
+				fresh := newTestRoot().Commands()[i]
+				err := fresh.ParseFlags([]string{"--" + flag.Name + "=" + text})
+				if err != nil {
+					err = fresh.FlagErrorFunc()(fresh, err)
 				}
-				return set.Lookup(flag.Name).Value.String(), err
+				if err != nil && jargon.MatchString(err.Error()) {
+					t.Errorf("%s: %v", cmd.Name(), err)
+				}
+				return fresh.Flag(flag.Name).Value.String(), err
 			}
 			isNumber := numeric.MatchString(flag.Value.Type())
 			for text, want := range map[string]string{
@@ -25,7 +34,7 @@ func TestEveryFlagReadsDecimalsAndRefusesInPlainWords(t *testing.T) {
 				"1,000": "", "ten": "", "": "", "NaN": "", "inf": "", "1e999": "", `a"b`: "",
 			} {
 				if got, err := try(text); isNumber && ((err != nil) != (want == "") || err == nil && got != want) {
-					t.Errorf("%s --%s %q: got %s, %v", cmd.name, flag.Name, text, got, err)
+					t.Errorf("%s --%s %q: got %s, %v", cmd.Name(), flag.Name, text, got, err)
 				}
 			}
 			_, _ = try("-1")

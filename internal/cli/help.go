@@ -1,76 +1,71 @@
 package cli
 
 import (
-	"context"
 	"fmt"
-	"io"
+	"slices"
 	"strings"
+
+	"github.com/spf13/cobra"
 )
 
-func helpCommand() command {
-	return command{
-		name:     "help",
-		operands: "[COMMAND]",
-		summary:  "Show the flags and examples of a command",
-		examples: []example{{"headroom help report", "the same as headroom report --help"}},
-		run: func(_ context.Context, inv *invocation, operands []string) error {
-			if len(operands) == 0 {
-				return writeOverview(inv.stdout)
+// inputHelp is part of the help of every command that reads saved data.
+const inputHelp = `INPUT is saved data: a file, a folder (with its subfolders), an s3:// prefix, or - for standard
+input. headroom detects the format. Local files need no credentials and no network.`
+
+func newHelpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "help [COMMAND]",
+		Short:   "Show a command's flags and examples",
+		Example: examples("The same as headroom report --help", "headroom help report"),
+		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+			if len(args) > 0 {
+				return cobra.NoFileCompletions(cmd, args, typed)
 			}
-			cmd, err := findCommand(operands[0])
-			if err != nil {
-				return err
+			return completeWords(commandNames(cmd.Root())...)(cmd, args, typed)
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			root := cmd.Root()
+			if len(args) == 0 {
+				return root.Help()
 			}
-			return writeCommandHelp(inv.stdout, cmd)
+			if topic, _, _ := root.Find(args[:1]); topic != root {
+				return topic.Help()
+			}
+			return unknownCommand(root, args[0])
 		},
 	}
 }
 
-func writeOverview(w io.Writer) error {
-	var text strings.Builder
-	text.WriteString(`headroom mirrors the token buckets behind Amazon ECS and Fargate throttling: how much burst
-is left, when it will run out, who is draining it, and what change stops that.
-
-Usage:
-  headroom [COMMAND] [flags]
-
-Commands:
-`)
-	for _, cmd := range commands() {
-		fmt.Fprintf(&text, "  %-11s %s\n", cmd.name, cmd.summary)
+// examples lays out pairs of a purpose and a command line.
+func examples(pairs ...string) string {
+	var lines []string
+	for pair := range slices.Chunk(pairs, 2) {
+		lines = append(lines, "  # "+pair[0], "  "+pair[1])
 	}
-	writeExamples(&text, []example{
-		{"headroom demo", "try it without an AWS account"},
-		{"headroom --profile prod --region us-east-1", "watch an account"},
-		{"headroom report event_history.csv", "explain a past incident"},
-	})
-	text.WriteString("\nFlags with no command (`headroom help COMMAND` has the others):\n")
-	text.WriteString(flagHelp(watchCommand()))
-	_, err := io.WriteString(w, text.String())
-	return err
+	return strings.Join(lines, "\n")
 }
 
-func writeCommandHelp(w io.Writer, cmd command) error {
-	var text strings.Builder
-	fmt.Fprintf(&text, "%s.\n\nUsage:\n  %s [flags]\n", cmd.summary, strings.TrimSpace("headroom "+cmd.name+" "+cmd.operands))
-	if cmd.about != "" {
-		fmt.Fprintf(&text, "\n%s\n", cmd.about)
+// printHelp lists the commands for the root, and the flags for any other command.
+func printHelp(cmd *cobra.Command, _ []string) {
+	out := cmd.OutOrStdout()
+	about := cmd.Long
+	if cmd.HasParent() {
+		about = strings.TrimSpace(cmd.Short + ".\n\n" + cmd.Long)
 	}
-	writeExamples(&text, cmd.examples)
-	text.WriteString("\nFlags:\n" + flagHelp(cmd))
-	_, err := io.WriteString(w, text.String())
-	return err
-}
-
-func flagHelp(cmd command) string {
+	fmt.Fprintf(out, "%s\n\nUsage:\n  %s\n", about, strings.TrimSuffix(cmd.UseLine(), " [flags]")+" [flags]")
+	for _, group := range cmd.Groups() {
+		fmt.Fprintf(out, "\n%s:\n", group.Title)
+		for _, sub := range cmd.Commands() {
+			if sub.GroupID == group.ID {
+				fmt.Fprintf(out, "  %-11s %s\n", sub.Name(), sub.Short)
+			}
+		}
+	}
+	fmt.Fprintf(out, "\nExamples:\n%s\n\n", cmd.Example)
+	if !cmd.HasParent() {
+		fmt.Fprintln(out, "Run `headroom help COMMAND` for a command's flags. The console's are under `headroom help watch`.")
+		return
+	}
 	const width, switchValue = 100, "[=true|false]" // pflag prints this after every switch
-	usages := cmd.flagSet(&options{}).FlagUsagesWrapped(width)
-	return strings.ReplaceAll(usages, switchValue, strings.Repeat(" ", len(switchValue)))
-}
-
-func writeExamples(text *strings.Builder, examples []example) {
-	text.WriteString("\nExamples:\n")
-	for _, e := range examples {
-		fmt.Fprintf(text, "  # %s\n  %s\n", e.does, e.line)
-	}
+	fmt.Fprint(out, "Flags:\n", strings.ReplaceAll(cmd.Flags().FlagUsagesWrapped(width), switchValue, strings.Repeat(" ", len(switchValue))))
 }

@@ -1,23 +1,79 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/term"
+
+	"github.com/headroom/headroom/internal/engine"
+	"github.com/headroom/headroom/internal/words"
 )
 
-// messages is standard error, shared by warnings from any goroutine, a progress bar and the console.
+// messages is standard error, shared by warnings, a progress bar and the console. It is safe for concurrent use.
 type messages struct {
 	out io.Writer
+	// masks are those of the command line at first, and those of the settings once they are loaded.
+	masks *masks
+	// console, while one runs, takes it off the screen for as long as use runs.
+	console atomic.Pointer[func(use func() error) error]
+	told    sync.Map // the texts of tellOnce
 
 	mu       sync.Mutex
 	barWidth int // of the bar now on screen
 	holds    int // by the console and by prompts; while there is any, lines wait and no bar is drawn
 	held     []string
 	pinned   []string // for the console to show, oldest first
+}
+
+// tell writes a masked message.
+func (m *messages) tell(text string) {
+	for line := range strings.Lines(text) {
+		m.line("headroom: " + m.masks.export().Text(strings.TrimSuffix(line, "\n")))
+	}
+}
+
+// tellOnce is for what several accounts or Regions may each have to say.
+func (m *messages) tellOnce(text string) {
+	if _, told := m.told.LoadOrStore(text, nil); !told {
+		m.tell(text)
+	}
+}
+
+func (m *messages) warn(warnings ...string) {
+	for _, warning := range warnings {
+		m.tell("warning: " + warning)
+	}
+}
+
+// notify tells of what the run costs or consumes: in the console at once, and on standard error when that is free.
+func (m *messages) notify(text string) {
+	m.pin(text)
+	m.tell(text)
+}
+
+// warnOfLostSecret is for the end of a run, since a message may itself need the secret.
+func (m *messages) warnOfLostSecret() {
+	if err := m.masks.secretError(); err != nil {
+		m.warn(fmt.Sprintf("The masks of this run will not match those of other runs, because their secret cannot be saved: %v. "+
+			"Pass --no-history to do without it.", err))
+	}
+}
+
+// lendTerminal clears the screen of the console or a progress bar while the user may be asked something.
+func (m *messages) lendTerminal(_ context.Context, use func() error) error {
+	if suspended := m.console.Load(); suspended != nil {
+		return (*suspended)(use)
+	}
+	defer m.hold()()
+	return use()
 }
 
 // pin adds a notice for the console, or renews one that it has.
@@ -107,6 +163,26 @@ func (m *messages) showProgress(progress func() (share float64, caption string))
 	}
 }
 
+// showWait is showProgress for work whose length is not known.
+func (m *messages) showWait(caption string) (stop func()) {
+	return m.showProgress(func() (float64, string) { return -1, caption + "; Ctrl+C stops" })
+}
+
+// showMeter is showProgress for a read. onInterrupt says what Ctrl+C does.
+func (m *messages) showMeter(meter *engine.Meter, onInterrupt string) (stop func()) {
+	return m.showProgress(func() (float64, string) {
+		p := meter.Progress()
+		caption := words.Count(p.Records, "record") + " read; Ctrl+C " + onInterrupt
+		if p.Reading != "" {
+			caption += "; reading " + p.Reading
+		}
+		if p.Remaining >= time.Second {
+			caption += fmt.Sprintf(", %s to go", p.Remaining.Round(time.Second))
+		}
+		return p.Share, caption
+	})
+}
+
 func progressBar(share float64, caption string) string {
 	const cells = 24
 	if share < 0 {
@@ -115,4 +191,22 @@ func progressBar(share float64, caption string) string {
 	share = min(share, 1)
 	filled := int(share * cells)
 	return fmt.Sprintf("[%s%s] %3d%% %s", strings.Repeat("#", filled), strings.Repeat("-", cells-filled), int(100*share), caption)
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// terminalWidth is 0 for anything but a terminal that knows its size.
+func terminalWidth(w io.Writer) int {
+	file, ok := w.(*os.File)
+	if !ok {
+		return 0
+	}
+	width, _, err := term.GetSize(int(file.Fd()))
+	if err != nil {
+		return 0
+	}
+	return width
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -9,39 +10,84 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/headroom/headroom/aws/trail"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
-// output is a file that a flag asks to have written.
-type output struct {
+// outputFile is a flag that names a file to write. Such flags are checked and closed together.
+type outputFile struct {
+	kind     string // what the flag writes, for a message
+	isOwn    func(content io.Reader) bool
+	openPath func(path string) (*os.File, error)
+	dash     bool // "-" stands for standard output
+
 	flag, path string
-	kind       string // what the flag writes, for a message
-	isOwn      func(content io.Reader) bool
+	opened     *os.File
 }
 
-func (inv *invocation) outputs() []output {
-	all := []output{
-		{"--debug", inv.debugFile, "a debug log", isDebugLog},
-		{"--record", inv.recordFile, "an uncompressed recording", trail.IsRecording},
+func (o *outputFile) add(cmd *cobra.Command, name, usage string) {
+	o.flag = "--" + name
+	cmd.Flags().Var(o, name, usage)
+	completeFlag(cmd, name, completeFiles)
+}
+
+func (o *outputFile) Type() string          { return "file" }
+func (o *outputFile) String() string        { return o.path }
+func (o *outputFile) Set(path string) error { o.path = path; return nil }
+
+// open returns nil if no file was asked for. The command's own stream is shared and not opened again,
+// or the two would write over each other.
+func (o *outputFile) open(env environment) (_ io.Writer, err error) {
+	switch stream := ownStream(env, o.path); {
+	case o.path == "":
+		return nil, nil
+	case o.isDash():
+		return env.stdout, nil
+	case stream != nil:
+		return stream, nil
+	case o.opened != nil:
+		return o.opened, nil
 	}
-	if inv.demo.export != "-" {
-		all = append(all, output{"--export", inv.demo.export, "an unchanged export of the demo", isDemoExport})
+	if o.opened, err = o.openPath(o.path); err != nil {
+		return nil, fmt.Errorf("%s: %w", o.flag, err)
 	}
-	return slices.DeleteFunc(all, func(o output) bool { return o.path == "" })
+	return o.opened, nil
+}
+
+func (o *outputFile) isDash() bool { return o.dash && o.path == "-" }
+
+// outputsOf returns the files that flags name, in order of the flags' names.
+func outputsOf(set *pflag.FlagSet) (outputs []*outputFile) {
+	set.VisitAll(func(f *pflag.Flag) {
+		if o, ok := f.Value.(*outputFile); ok && o.path != "" && !o.isDash() {
+			outputs = append(outputs, o)
+		}
+	})
+	slices.SortFunc(outputs, func(a, b *outputFile) int { return cmp.Compare(a.flag, b.flag) })
+	return outputs
+}
+
+func closeOutputs(set *pflag.FlagSet) (err error) {
+	for _, o := range outputsOf(set) {
+		if o.opened != nil {
+			err = errors.Join(err, o.opened.Close())
+		}
+	}
+	return err
 }
 
 // checkOutputs holds every flag that writes a file to one rule. It may create a file, or write to an empty one, a stream
 // or one of its own kind, and nothing else in the command may use that file. The check itself writes nothing.
-func (inv *invocation) checkOutputs(inputs []string) error {
-	outputs := slices.DeleteFunc(inv.outputs(), func(o output) bool { return inv.isStream(o.path) })
+func checkOutputs(env environment, set *pflag.FlagSet, inputs []string) error {
+	outputs := slices.DeleteFunc(outputsOf(set), func(o *outputFile) bool { return isStream(env, o.path) })
 	for i, o := range outputs {
 		for _, other := range outputs[:i] {
 			if sameFile(o.path, other.path) {
-				return usagef("%s and %s both name %s; give each a file of its own", other.flag, o.flag, o.path)
+				return usagef("%s and %s both name %s. Give each a file of its own", other.flag, o.flag, o.path)
 			}
 		}
-		if slices.ContainsFunc(append([]string{inv.configFile}, inputs...), func(input string) bool { return sameFile(o.path, input) }) {
-			return usagef("%s would write to %s, which this command reads; name another file", o.flag, o.path)
+		if slices.ContainsFunc(inputs, func(input string) bool { return sameFile(o.path, input) }) {
+			return usagef("%s would write to %s, which this command reads. Name another file", o.flag, o.path)
 		}
 		if err := o.checkContent(); err != nil {
 			return fmt.Errorf("%s: %w", o.flag, err)
@@ -50,7 +96,7 @@ func (inv *invocation) checkOutputs(inputs []string) error {
 	return nil
 }
 
-func (o output) checkContent() error {
+func (o *outputFile) checkContent() error {
 	info, err := os.Stat(o.path)
 	if err != nil || (info.Mode().IsRegular() && info.Size() == 0) {
 		return nil // nothing to lose; opening it reports any fault
@@ -65,23 +111,23 @@ func (o output) checkContent() error {
 			return nil
 		}
 	}
-	return fmt.Errorf("%s exists and is not %s, so it was left as it is. %s takes the file to write; name a new one", o.path, o.kind, o.flag)
+	return fmt.Errorf("%s exists and is not %s, so headroom left it alone. %s takes the file to write: name a new one", o.path, o.kind, o.flag)
 }
 
 // isStream reports whether a path is a terminal, a pipe or the like. So is a name such as /dev/stderr
 // for one of the command's own streams, even when the shell has sent that to a file.
-func (inv *invocation) isStream(path string) bool {
+func isStream(env environment, path string) bool {
 	info, err := os.Stat(path)
 	if err != nil {
 		return false
 	}
-	return info.Mode()&(fs.ModeCharDevice|fs.ModeNamedPipe|fs.ModeSocket) != 0 || inv.ownStream(path) != nil
+	return info.Mode()&(fs.ModeCharDevice|fs.ModeNamedPipe|fs.ModeSocket) != 0 || ownStream(env, path) != nil
 }
 
 // ownStream returns standard error or output if a path leads to it, and otherwise nil.
-func (inv *invocation) ownStream(path string) *os.File {
+func ownStream(env environment, path string) *os.File {
 	named, err := os.Stat(path)
-	for _, stream := range []io.Writer{inv.stderr.out, inv.stdout} {
+	for _, stream := range []io.Writer{env.stderr.out, env.stdout} {
 		if file, ok := stream.(*os.File); ok && err == nil {
 			if info, err := file.Stat(); err == nil && os.SameFile(named, info) {
 				return file
@@ -89,19 +135,6 @@ func (inv *invocation) ownStream(path string) *os.File {
 		}
 	}
 	return nil
-}
-
-// openOutput opens a file that checkOutputs has allowed, until the command ends. The command's own stream
-// is shared and not opened again, or the two would write over each other.
-func (inv *invocation) openOutput(path string, open func(path string) (*os.File, error)) (*os.File, error) {
-	if stream := inv.ownStream(path); stream != nil {
-		return stream, nil
-	}
-	file, err := open(path)
-	if err == nil {
-		inv.atExit = append(inv.atExit, file.Close)
-	}
-	return file, err
 }
 
 // sameFile reports whether two paths lead to one file, or would once it is created.

@@ -1,12 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"strings"
+	"time"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/headroom/headroom/aws"
 	"github.com/headroom/headroom/model"
@@ -14,121 +15,104 @@ import (
 	"github.com/headroom/headroom/ui/report"
 )
 
-const fallbackRegion = "us-east-1"
-
-func quotasCommand() command {
-	appliedFlag := func(set *pflag.FlagSet, o *options) {
-		set.BoolVar(&o.applied, "applied", false, "ask Service Quotas for the account's own limits")
-	}
-	return command{
-		name:    "quotas",
-		summary: "List the buckets of a Region, their limits and their actions",
-		about:   "Without --applied it needs no credentials and no network.",
-		examples: []example{
-			{"headroom quotas --region eu-south-2", "AWS's defaults"},
-			{"headroom quotas --applied --format json", "this account's limits"},
-		},
-		formats: []string{"text", "json"},
-		flags:   []flagGroup{appliedFlag, targetFlags, accountFlag, timeoutFlag, historyFlag, limitFlags, generalFlags},
-		run:     runQuotas,
-	}
+type quotasOptions struct {
+	format  formatFlag
+	applied bool
+	profile profileFlags
+	account accountFlag
+	timeout time.Duration
+	limits  limitFlags
+	general generalFlags
 }
 
-func runQuotas(ctx context.Context, inv *invocation, _ []string) error {
-	if err := inv.checkAccount(); err != nil {
+func newQuotasCommand(env environment) *cobra.Command {
+	var o quotasOptions
+	cmd := &cobra.Command{
+		Use:   "quotas",
+		Short: "List a Region's token buckets, their limits, and the actions that use them",
+		Long:  "Without --applied it shows AWS's published limits, and needs no credentials and no network.",
+		Example: examples(
+			"List the default limits of a Region", "headroom quotas --region eu-south-2",
+			"List this account's own limits, for a script", "headroom quotas --applied --format json",
+		),
+		Args: noArguments,
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd, env) },
+	}
+	o.format.add(cmd, "text", "json")
+	cmd.Flags().BoolVar(&o.applied, "applied", false, "ask Service Quotas for the account's own limits")
+	o.profile.add(cmd)
+	o.account.add(cmd, "use the limits that the config file sets for the account with this `ID` or alias")
+	addTimeoutFlag(cmd, &o.timeout, defaultTimeout, "with --applied, wait at most this `DURATION` for AWS")
+	o.limits.add(cmd)
+	o.general.add(cmd)
+	hideFlags(cmd, "tz", "ascii", "pods-per-second")
+	return cmd
+}
+
+func (o *quotasOptions) run(cmd *cobra.Command, env environment) error {
+	ctx := cmd.Context()
+	s, err := loadSettings(cmd, env, &o.general, o.profile.apply, o.limits.apply)
+	if err != nil {
+		return err
+	}
+	account, err := o.account.id(s.config.Aliases)
+	if err := cmp.Or(err, checkAccount(account, s.config.Aliases), checkDefaultRegions(ctx, s.config)); err != nil {
 		return err
 	}
 	var boards []model.Board
-	add := func(target model.Target, profile string, values quotas.Values) {
-		board := inv.bareBoard(target, profile)
-		for _, b := range inv.rules.Buckets(target.Account, target.Region, values) {
-			board.Buckets = append(board.Buckets, model.Bucket{Bucket: b})
-		}
-		boards = append(boards, board)
-	}
-	if inv.applied {
-		if err := inv.askServiceQuotas(ctx, add); err != nil {
+	var status error
+	if o.applied {
+		if boards, err = o.askServiceQuotas(ctx, env, s); len(boards) == 0 {
 			return err
+		} else if err != nil {
+			env.stderr.tell(err.Error())
+			status = exitStatus(exitFailed)
 		}
 	} else {
-		for _, target := range inv.offlineTargets(ctx) {
-			add(target, "", nil)
+		for _, target := range offlineTargets(ctx, env.stderr, s.config, account) {
+			boards = append(boards, limitsOf(s, target, "", nil))
 		}
 	}
-	if inv.format == "json" {
-		return report.QuotasJSON(inv.stdout, boards)
+	if o.format.name == "json" {
+		return cmp.Or(report.QuotasJSON(env.stdout, boards), status)
 	}
 	for i, board := range boards {
 		boards[i].Target = named(board)
 	}
-	return report.QuotasText(inv.stdout, boards, inv.page(""))
+	return cmp.Or(report.QuotasText(env.stdout, boards, s.page(env.stdout, "")), status)
 }
 
-// askServiceQuotas asks for each profile and Region, and falls back on the catalogue where it is refused.
-func (inv *invocation) askServiceQuotas(ctx context.Context, add func(t model.Target, profile string, values quotas.Values)) error {
-	config, err := inv.awsConfig()
-	if err != nil {
-		return err
+// limitsOf returns a board with only its names and its buckets' limits.
+func limitsOf(s settings, target model.Target, profile string, applied quotas.Values) model.Board {
+	board := s.bareBoard(target, profile)
+	for _, b := range s.config.Rules.Buckets(target.Account, target.Region, applied) {
+		board.Buckets = append(board.Buckets, model.Bucket{Bucket: b})
 	}
-	ctx, cancel := context.WithTimeout(ctx, inv.timeout)
+	return board
+}
+
+// askServiceQuotas asks for each profile and Region, and falls back on the defaults where it gets no answer.
+// The error is of the profiles that could not be used at all.
+func (o *quotasOptions) askServiceQuotas(ctx context.Context, env environment, s settings) (boards []model.Board, failed error) {
+	config, err := awsConfig(ctx, env, s, &o.general.debug)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, o.timeout)
 	defer cancel()
-	var failures []error
-	answered := false
-	for _, profiles := range oneByOne(inv.Profiles) {
-		for _, regions := range oneByOne(inv.Regions) {
+	for _, profiles := range oneByOne(s.config.Profiles) {
+		for _, regions := range oneByOne(s.config.Regions) {
 			config.Profiles, config.Regions = profiles, regions
 			target, values, err := aws.Quotas(ctx, config)
 			switch {
 			case target.Region == "":
-				failures = append(failures, err)
+				failed = errors.Join(failed, err)
 				continue
 			case err != nil:
-				inv.tell("warning: showing the catalogue's defaults for " + target.Region + ": " + err.Error())
+				env.stderr.warn("Service Quotas could not be read in " + target.Region + ", so these are AWS's defaults. " + err.Error())
 			}
-			answered = true
-			add(target, strings.Join(profiles, ""), values)
+			boards = append(boards, limitsOf(s, target, strings.Join(profiles, ""), values))
 		}
 	}
-	if err := errors.Join(failures...); err != nil {
-		if !answered {
-			return err
-		}
-		inv.tell(err.Error())
-		inv.status = exitFailed
-	}
-	return nil
-}
-
-// oneByOne splits a list into lists of one. An empty list, which means the default, stays as one such.
-func oneByOne(values []string) [][]string {
-	if len(values) == 0 {
-		return [][]string{nil}
-	}
-	return slices.Collect(slices.Chunk(values, 1))
-}
-
-// offlineTargets are the Regions that the user means, found without the network.
-func (inv *invocation) offlineTargets(ctx context.Context) []model.Target {
-	regions := inv.Regions
-	if len(regions) == 0 {
-		profile := ""
-		if len(inv.Profiles) > 0 {
-			profile = inv.Profiles[0]
-		}
-		if region := aws.DefaultRegion(ctx, profile); region != "" {
-			regions = []string{region}
-			inv.tell("using " + region + ", from your AWS settings; --region chooses another")
-		} else {
-			regions = []string{fallbackRegion}
-			inv.tell("no Region is set, so using " + fallbackRegion + "; --region chooses another")
-		}
-	}
-	var targets []model.Target
-	for _, region := range regions {
-		if !slices.Contains(quotas.KnownRegions(), region) {
-			inv.tell("warning: this version knows no Region " + region + ", so it assumes a new one, with the lower launch limits")
-		}
-		targets = append(targets, model.Target{Account: inv.account, Region: region})
-	}
-	return targets
+	return boards, failed
 }

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/spf13/pflag"
 	"github.com/tidwall/gjson"
 
 	"github.com/headroom/headroom/internal/dev/awstest"
@@ -36,6 +37,9 @@ func TestReleasedNamesRemain(t *testing.T) {
 		t.Fatal(err)
 	}
 	present := namesOf(t, "headroom")
+	for _, cmd := range newTestRoot().Commands() { // help leaves out the flags that a command takes and ignores
+		cmd.Flags().VisitAll(func(f *pflag.Flag) { present[flagName(cmd.Name(), "--"+f.Name, f.NoOptDefVal == "")] = true })
+	}
 	for line := range strings.Lines(string(released)) {
 		if name := strings.TrimSpace(line); !present[name] {
 			t.Errorf("the release had %s", name)
@@ -49,6 +53,10 @@ var (
 	metricLine  = regexp.MustCompile(`(?m)^(?:# TYPE headroom_.*|headroom_\w+(?:\{.*\})?)`)
 	labelValue  = regexp.MustCompile(`="[^"]*"`)
 )
+
+func flagName(command, flag string, takesValue bool) string {
+	return fmt.Sprintf("flag %s %s%s", command, flag, map[bool]string{true: " VALUE"}[takesValue])
+}
 
 // namesOf runs a program on traffic that brings out every field, and lists the names in what it prints.
 func namesOf(t *testing.T, program string) map[string]bool {
@@ -64,7 +72,7 @@ func namesOf(t *testing.T, program string) map[string]bool {
 	names := map[string]bool{}
 	for _, command := range commandLine.FindAllStringSubmatch(run("help"), -1) {
 		for _, flag := range flagLine.FindAllStringSubmatch(run("help", command[1]), -1) {
-			names[fmt.Sprintf("flag %s %s%s", command[1], flag[1], map[bool]string{true: " VALUE"}[flag[2] != ""])] = true
+			names[flagName(command[1], flag[1], flag[2] != "")] = true
 		}
 	}
 	recording := t.TempDir() + "/traffic.jsonl"

@@ -4,38 +4,78 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
+	"github.com/spf13/cobra"
+
+	"github.com/headroom/headroom/internal/engine"
+	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/ui"
 )
 
-func replayCommand() command {
-	return command{
-		name:     "replay",
-		operands: "INPUT...",
-		summary:  "Show the console on saved data, from its worst moment",
-		about:    inputHelp + "\nWhen standard output is not a terminal it prints one report instead.",
-		examples: []example{
-			{"headroom replay night.jsonl", "a recording, or any CloudTrail export"},
-			{"headroom replay AWSLogs/ --region us-east-1 --since 14:00 --until 15:00", "one hour of a synced trail"},
-		},
-		flags: []flagGroup{targetFlags, windowFlags, horizonFlag, historyFlag, limitFlags, consoleFlags, generalFlags},
-		run:   runReplay,
-	}
+type replayOptions struct {
+	profile profileFlags
+	window  windowFlags
+	horizon time.Duration
+	limits  limitFlags
+	console consoleFlags
+	general generalFlags
 }
 
-func runReplay(ctx context.Context, inv *invocation, inputs []string) error {
-	if len(inputs) == 0 {
-		return usagef("replay needs an INPUT: a file, a folder, an s3:// prefix or -")
+func newReplayCommand(env environment) *cobra.Command {
+	var o replayOptions
+	cmd := &cobra.Command{
+		Use:   "replay INPUT...",
+		Short: "Open the console on saved data, at its worst moment",
+		Long:  inputHelp + "\nIn a pipe it prints one report instead.",
+		Example: examples(
+			"Replay a recording, or any CloudTrail export", "headroom replay night.jsonl",
+			"Replay one hour of a trail that was synced from S3", "headroom replay AWSLogs/ --region us-east-1 --since 14:00 --until 15:00",
+		),
+		ValidArgsFunction: completeFiles,
+		RunE:              func(cmd *cobra.Command, inputs []string) error { return o.run(cmd, env, inputs) },
 	}
-	if !inv.hasConsole() {
-		return runReport(ctx, inv, inputs)
+	o.profile.add(cmd)
+	o.window.add(cmd)
+	addHorizonFlag(cmd, &o.horizon)
+	o.limits.add(cmd)
+	o.console.add(cmd)
+	o.general.add(cmd)
+	return cmd
+}
+
+func (o *replayOptions) run(cmd *cobra.Command, env environment, names []string) error {
+	if len(names) == 0 {
+		return usagef("replay needs an INPUT: a file, a folder, an s3:// prefix, or - for standard input")
 	}
-	t, s, err := inv.readTraffic(ctx, inputs)
+	ctx := cmd.Context()
+	s, err := loadSettings(cmd, env, &o.general, o.profile.apply, o.limits.apply, o.console.apply)
 	if err != nil {
 		return err
 	}
-	if len(s.Boards) == 0 {
-		return errors.New(strings.Join(append([]string{"nothing to replay. " + s.Verdict}, s.Warnings...), "\n"))
+	inputs, err := savedInputs(ctx, env, s, &o.general.debug, names)
+	if err != nil {
+		return err
 	}
-	return inv.runConsole(ctx, t, ui.Options{Replay: true})
+	request := s.request(o.window, o.horizon)
+	r, err := readSaved(ctx, env.stderr, request, inputs)
+	switch {
+	case err != nil:
+		return err
+	case !env.hasConsole():
+		return printReport(env, s, "text", r)
+	case len(r.snapshot.Boards) == 0:
+		return errors.New(strings.Join(append([]string{"there is nothing to replay. " + r.snapshot.Verdict}, r.snapshot.Warnings...), "\n"))
+	}
+	opts := ui.Options{Replay: true, View: r.traffic.View, Label: r.label}
+	if inputs.Repeatable() {
+		opts.Trend = func(ctx context.Context, progress func(float64)) (*trend.Report, error) {
+			return engine.TrendOf(ctx, request.Mirror, func(c *trend.Collector) error {
+				var meter engine.Meter
+				defer relayProgress(&meter, progress)()
+				return inputs.Stream(ctx, r.traffic.View.Window, &meter, c.Add)
+			})
+		}
+	}
+	return runConsole(ctx, env, s, r.traffic.Loop, opts)
 }

@@ -1,92 +1,93 @@
 package cli
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"slices"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
+	"github.com/headroom/headroom/internal/engine"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/report"
 )
 
-func reportCommand() command {
-	findFlag := func(set *pflag.FlagSet, o *options) {
-		set.StringVar(&o.find, "find", "", "only trace `TEXT`, a request ID or a pasted error, to its second and bucket")
-	}
-	return command{
-		name:     "report",
-		operands: "[INPUT...]",
-		summary:  "Print one report: what throttled, who caused it and what fixes it",
-		about:    inputHelp + "\nWith no INPUT it reads the last 30 minutes of the live sources.",
-		examples: []example{
-			{"headroom report --since 2h", "the last two hours of this account"},
-			{"headroom report event_history.csv --format markdown", "a ticket, from the console's download"},
-			{"headroom report AWSLogs/ --format json", "a synced trail, for scripts"},
-			{"headroom report night.jsonl --find 'ThrottlingException when calling DescribeServices'", "trace an error"},
-		},
-		formats: []string{"text", "markdown", "json", "csv", "html", "summary"},
-		flags:   []flagGroup{findFlag, bucketFlag, trafficFlags, generalFlags},
-		run:     runReport,
-	}
+type reportOptions struct {
+	format  formatFlag
+	find    string
+	buckets bucketFlag
+	traffic trafficFlags
 }
 
-func runReport(ctx context.Context, inv *invocation, inputs []string) error {
-	if inv.given("find") && (inv.find == "" || (inv.format != "text" && inv.format != "json")) {
-		return usagef("--find needs a request ID or an error text, and prints text or json")
+func newReportCommand(env environment) *cobra.Command {
+	var o reportOptions
+	cmd := &cobra.Command{
+		Use:   "report [INPUT...]",
+		Short: "Print one report: what was throttled, who caused it, and how to fix it",
+		Long:  inputHelp + "\nWith no INPUT, headroom reads the last 30 minutes from the live sources.",
+		Example: examples(
+			"Report on the last two hours of this account", "headroom report --since 2h",
+			"Turn a download of CloudTrail's Event history into a ticket", "headroom report event_history.csv --format markdown",
+			"Report on a trail that was synced from S3, for a script", "headroom report AWSLogs/ --format json",
+			"Find the cause of one error", "headroom report night.jsonl --find 'ThrottlingException when calling DescribeServices'",
+		),
+		ValidArgsFunction: completeFiles,
+		RunE:              func(cmd *cobra.Command, inputs []string) error { return o.run(cmd, env, inputs) },
 	}
-	inv.interest.point(inv.rules, "", inv.find)
-	if _, others, drawnOn := namedIn(inv.find, inv.rules); len(inputs)+len(inv.only)+len(others) == 0 {
-		inv.only = drawnOn // the live sources need read no other bucket
+	o.format.add(cmd, "text", "markdown", "json", "csv", "html", "summary")
+	cmd.Flags().StringVar(&o.find, "find", "", "show only when and in which bucket `TEXT` was throttled; TEXT is a request ID or a pasted error")
+	o.buckets.add(cmd)
+	o.traffic.add(cmd)
+	hideFlags(cmd, "ascii")
+	return cmd
+}
+
+func (o *reportOptions) run(cmd *cobra.Command, env environment, inputs []string) error {
+	format := o.format.name
+	switch {
+	case cmd.Flags().Changed("find") && o.find == "":
+		return usagef("--find needs a request ID or the text of an error")
+	case o.find != "" && format != "text" && format != "json":
+		return usagef("--find cannot print %s. Use --format text or --format json", format)
 	}
-	t, s, err := inv.readTraffic(ctx, inputs)
+	s, request, err := o.traffic.load(cmd, env)
 	if err != nil {
 		return err
 	}
-	if inv.find != "" {
-		inv.warn(s)
-		return inv.printMatches(t.Find(inv.find, inv.exportPrivacy()), s.Boards)
+	if request.Mirror.Only, err = o.buckets.ids(cmd.Flags(), s.config.Rules); err != nil {
+		return err
 	}
-	return inv.printReport(t, s)
+	request.View.Charts, request.View.ShortNames = format == "html", format == "html" || format == "summary"
+	request.Interest.Point(s.config.Rules, "", o.find)
+	if len(inputs) == 0 && len(request.Mirror.Only) == 0 {
+		request.Mirror.Only = engine.BucketsFor(o.find, s.config.Rules) // the live sources need read no other
+	}
+	r, err := o.traffic.read(cmd, env, s, request)
+	if err != nil {
+		return err
+	}
+	defer r.close()
+	if o.find != "" {
+		return o.printMatches(env, s, r)
+	}
+	return printReport(env, s, format, r)
 }
 
-func (inv *invocation) printReport(t *traffic, s *model.Snapshot) error {
-	if inv.format == "csv" || !isTerminal(inv.stdout) {
-		inv.warn(s) // otherwise the report puts them on the same screen
-	}
-	if len(s.Boards) == 0 && (inv.format == "csv" || inv.format == "json") {
-		inv.tell(s.Verdict) // why there are no rows
-	}
-	switch inv.format {
-	case "json":
-		return report.JSON(inv.stdout, s)
-	case "csv":
-		return report.CSV(inv.stdout, t.Seconds(t.view))
-	case "html":
-		return report.HTML(inv.stdout, s, t.Seconds(t.view), inv.page(t.label))
-	case "summary":
-		return report.Brief(inv.stdout, s, inv.page(t.label))
-	case "markdown":
-		return report.Markdown(inv.stdout, s, inv.page(t.label))
-	}
-	return report.Text(inv.stdout, s, inv.page(t.label))
-}
-
-func (inv *invocation) printMatches(matches []model.Match, boards []model.Board) error {
-	var err error
-	if inv.format == "json" {
-		err = report.MatchesJSON(inv.stdout, matches)
+func (o *reportOptions) printMatches(env environment, s settings, r *reading) (err error) {
+	env.stderr.warn(r.snapshot.Warnings...)
+	matches, boards := r.traffic.Loop.Find(o.find, s.masks.export()), r.snapshot.Boards
+	if o.format.name == "json" {
+		err = report.MatchesJSON(env.stdout, matches)
 	} else {
 		for i, m := range matches {
 			if j := slices.IndexFunc(boards, func(b model.Board) bool { return b.Target == m.Target }); j >= 0 {
 				matches[i].Target = named(boards[j])
 			}
 		}
-		err = report.MatchesText(inv.stdout, matches, inv.page(""))
+		err = report.MatchesText(env.stdout, matches, s.page(env.stdout, ""))
 	}
 	if err == nil && len(matches) == 0 {
-		return errors.New("--find: nothing in this data matches; try the whole error text, or an earlier --since")
+		return errors.New("--find matched nothing in this data. Try the whole text of the error, or an earlier --since")
 	}
-	return err
+	return cmp.Or(err, r.status())
 }

@@ -15,8 +15,8 @@ const answerTime = 5 * time.Minute
 
 // allowScans gets the user's yes to each Athena query of config that would scan a whole table, or fails.
 // A yes is for one query, so it does not carry over to a later call.
-func (inv *invocation) allowScans(ctx context.Context, config aws.Config) (aws.Config, error) {
-	if config.MayScan = nil; inv.ScanAll {
+func allowScans(ctx context.Context, config aws.Config, scanAll bool) (aws.Config, error) {
+	if config.MayScan = nil; scanAll {
 		config.MayScan = config.Sources
 	}
 	scans, err := aws.FullScans(ctx, config)
@@ -27,7 +27,7 @@ func (inv *invocation) allowScans(ctx context.Context, config aws.Config) (aws.C
 		if !prompt.Attended() {
 			return config, scan.Refusal()
 		}
-		if err := config.Terminal(ctx, func() error { return inv.confirm(ctx, scan) }); err != nil {
+		if err := config.Terminal(ctx, func() error { return confirmScan(ctx, scan, config.Mask) }); err != nil {
 			return config, err
 		}
 		config.MayScan = append(config.MayScan, scan.Source)
@@ -35,10 +35,10 @@ func (inv *invocation) allowScans(ctx context.Context, config aws.Config) (aws.C
 	return config, nil
 }
 
-func (inv *invocation) confirm(ctx context.Context, scan aws.FullScan) error {
+func confirmScan(ctx context.Context, scan aws.FullScan, mask func(string) string) error {
 	waiting, cancel := context.WithTimeout(ctx, answerTime)
 	defer cancel()
-	answer := prompt.Ask(waiting, inv.screenPrivacy().Text(scan.Reason)+".\nRun the query? [y/N] ")
+	answer := prompt.Ask(waiting, mask(scan.Reason)+".\nRun the query? [y/N] ")
 	if err := ctx.Err(); err != nil || slices.Contains([]string{"y", "yes"}, strings.ToLower(answer)) {
 		return err
 	}

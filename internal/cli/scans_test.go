@@ -91,12 +91,10 @@ func TestAFullScanRunsOnlyAfterAYes(t *testing.T) {
 
 func TestTheTimeAtAQuestionIsNotPartOfTheTimeout(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		inv := &invocation{stderr: &messages{out: io.Discard}}
-		inv.timeout = time.Second
-		_, deadline, err := inv.onTime(t.Context(), func(ctx context.Context, config aws.Config) (aws.Config, error) {
+		_, deadline, err := signInWithin(t.Context(), &messages{out: io.Discard}, time.Second, aws.Config{}, func(ctx context.Context, config aws.Config) (aws.Config, error) {
 			return config, config.Terminal(ctx, func() error { time.Sleep(time.Minute); return ctx.Err() })
 		})
-		if err != nil || time.Until(deadline) != inv.timeout {
+		if err != nil || time.Until(deadline) != time.Second {
 			t.Errorf("got %v, with %v left", err, time.Until(deadline))
 		}
 	})

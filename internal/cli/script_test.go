@@ -18,6 +18,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/headroom/headroom/internal/dev/awstest"
+	"github.com/headroom/headroom/internal/engine/window"
 )
 
 // TestMain puts the program on the PATH as "headroom", so that tests run it as a process of its own.
@@ -117,7 +118,7 @@ func cmdDemand(ts *testscript.TestScript, _ bool, want []string) {
 // calls TO TIME N ACTION [KEY=VALUE]... makes N records. TO is a file to append to, or one of the fake's
 // cloudtrail, queue and bucket, or counted for both CloudTrail and CloudWatch. TIME is RFC 3339 or how long ago.
 func cmdCalls(ts *testscript.TestScript, _ bool, args []string) {
-	at, err := parseBound(args[1], time.Now().Truncate(time.Second), time.UTC)
+	at, err := window.ParseTime(args[1], time.Now().Truncate(time.Second), time.UTC)
 	ts.Check(err)
 	n, err := strconv.Atoi(args[2])
 	ts.Check(err)
@@ -129,7 +130,7 @@ func cmdCalls(ts *testscript.TestScript, _ bool, args []string) {
 	every, err := time.ParseDuration(set["every"])
 	ts.Check(err)
 	records := awstest.Series(awstest.Record{
-		Time: at.at, Action: args[3], Account: set["account"], Region: set["region"], Role: set["role"], Session: set["session"],
+		Time: at, Action: args[3], Account: set["account"], Region: set["region"], Role: set["role"], Session: set["session"],
 		ErrorCode: set["error"], ErrorMessage: set["message"],
 	}, n, every)
 
@@ -141,7 +142,7 @@ func cmdCalls(ts *testscript.TestScript, _ bool, args []string) {
 		fake.Log(records...)
 		fake.Count(records...)
 	case "bucket":
-		fake.Deliver("AWSLogs/", at.at, records...)
+		fake.Deliver("AWSLogs/", at, records...)
 	case "queue":
 		for _, r := range records {
 			fake.Send(r.Event())

@@ -13,7 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/report"
@@ -21,58 +21,99 @@ import (
 
 const loopback = "127.0.0.1"
 
-func serveCommand() command {
-	listenFlag := func(set *pflag.FlagSet, o *options) {
-		set.StringVar(&o.listen, "listen", loopback+":9747", "serve on `ADDRESS`: HOST:PORT, or PORT for loopback")
-	}
-	return command{
-		name:    "serve",
-		summary: "Serve Prometheus metrics, with no console",
-		about:   "Serves /metrics and /healthz until SIGTERM or Ctrl+C. There is no authentication.",
-		examples: []example{
-			{"headroom serve", "on loopback"},
-			{"headroom serve --listen 0.0.0.0:9747 --source logs:my-trail --source cloudwatch", "in a container"},
-		},
-		flags: []flagGroup{
-			listenFlag, targetFlags, sourceFlag, athenaFlags, sinceFlag, horizonFlag, recordFlag, historyFlag, limitFlags, generalFlags,
-		},
-		run: runServe,
-	}
+type serveOptions struct {
+	listen  string
+	profile profileFlags
+	window  windowFlags
+	source  sourceFlag
+	horizon time.Duration
+	record  outputFile
+	limits  limitFlags
+	athena  athenaFlags
+	general generalFlags
 }
 
-func runServe(ctx context.Context, inv *invocation, _ []string) error {
-	address := inv.listen
-	if !strings.Contains(address, ":") {
-		address = net.JoinHostPort(loopback, address)
+func newServeCommand(env environment) *cobra.Command {
+	var o serveOptions
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve Prometheus metrics, with no console",
+		Long:  "headroom serves /metrics and /healthz until it gets SIGTERM or Ctrl+C. There is no authentication.",
+		Example: examples(
+			"Serve to this machine only", "headroom serve",
+			"Serve from a container", "headroom serve --listen 0.0.0.0:9747 --source logs:my-trail --source cloudwatch",
+		),
+		Args: noArguments,
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd, env) },
 	}
-	_, port, _ := net.SplitHostPort(address)
-	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
-		return usagef("--listen %q is neither HOST:PORT nor PORT, with a port of at most 65535", inv.listen)
+	cmd.Flags().StringVar(&o.listen, "listen", loopback+":9747", "listen on `ADDRESS`: HOST:PORT, or only a PORT for this machine")
+	o.profile.add(cmd)
+	o.window.addSince(cmd)
+	o.source.add(cmd)
+	addHorizonFlag(cmd, &o.horizon)
+	addRecordFlag(cmd, &o.record)
+	o.limits.add(cmd)
+	o.athena.add(cmd)
+	o.general.add(cmd)
+	hideFlags(cmd, "ascii")
+	return cmd
+}
+
+func (o *serveOptions) run(cmd *cobra.Command, env environment) error {
+	ctx := cmd.Context()
+	s, err := loadSettings(cmd, env, &o.general, o.profile.apply, o.source.apply, o.athena.apply, o.limits.apply)
+	if err != nil {
+		return err
 	}
-	listener, err := net.Listen("tcp", address)
+	request := s.request(o.window, o.horizon)
+	sources, err := newLiveSources(ctx, env, s, request.Window, &o.general.debug, &o.record)
+	if err != nil {
+		return err
+	}
+	listener, err := listen(o.listen)
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
-	run, err := inv.connect(ctx)
+	live, err := sources.openToFollow(ctx, request)
+	if err == nil {
+		defer live.Close()
+	}
 	if ctx.Err() != nil {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	inv.stderr.line(fmt.Sprintf("headroom: serving http://%s/metrics", listener.Addr()))
+	env.stderr.line(fmt.Sprintf("headroom: serving http://%s/metrics", listener.Addr()))
 	// The window is twice CloudTrail's worst delay, so a late record or a spike between scrapes still shows.
 	trailing := func() *model.Snapshot {
-		view := run.trailingView(model.LiveWindow)
+		view := live.Trailing(model.LiveWindow)
 		view.ChartSpan = time.Second // a console's view, which spares the callers and fixes that no metric has
-		return run.Snapshot(view)
+		return live.Traffic.Loop.Snapshot(view)
 	}
-	log := newRunLog(inv)
-	return follow(ctx, run.Loop, tap(run.feeds, log.see), func(ctx context.Context) error {
+	log := newServeLog(env.stderr, s.placeOfFeed)
+	live.Observe(log.see)
+	return live.Follow(ctx, func(ctx context.Context) error {
 		go log.warnUntilDone(ctx, trailing)
 		return serveUntilDone(ctx, listener, metricsHandler(trailing))
 	})
+}
+
+func listen(typed string) (net.Listener, error) {
+	address := typed
+	if !strings.Contains(address, ":") {
+		address = net.JoinHostPort(loopback, address)
+	}
+	_, port, _ := net.SplitHostPort(address)
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+		return nil, usagef("--listen %q: expected HOST:PORT or PORT, with a port of at most 65535", typed)
+	}
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%w. Pass --listen to choose another address", err)
+	}
+	return listener, nil
 }
 
 func metricsHandler(trailing func() *model.Snapshot) http.Handler {

@@ -2,67 +2,71 @@ package cli
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
 
 	"github.com/headroom/headroom/aws"
+	"github.com/headroom/headroom/internal/suggest"
 )
 
-var setupParts = []string{"policy", "template"}
-
-func setupCommand() command {
-	return command{
-		name:     "setup",
-		operands: "[policy|template]",
-		summary:  "Print an IAM policy for your sources, and a CloudFormation template for a queue",
-		about: `The policy allows only what the chosen sources need. The template makes an EventBridge rule and the
-queue for --source sqs:QUEUE_URL. With no argument it prints both. It changes nothing in AWS.
-The Region, from --region or the profile, only chooses the partition of the ARNs.`,
-		examples: []example{
-			{"headroom setup policy --source logs:my-trail --source cloudwatch", "JSON, ready to attach"},
-			{"headroom setup template > headroom-queue.yaml", "for aws cloudformation deploy"},
-		},
-		flags: []flagGroup{sourceFlag, targetFlags, generalFlags},
-		words: setupParts,
-		run:   runSetup,
-	}
+type setupOptions struct {
+	source  sourceFlag
+	profile profileFlags
+	general generalFlags
 }
 
-func runSetup(ctx context.Context, inv *invocation, parts []string) error {
-	if len(parts) > 1 || (len(parts) == 1 && !slices.Contains(setupParts, parts[0])) {
-		return usagef("setup prints the policy or the template, not %q", parts)
+func newSetupCommand(env environment) *cobra.Command {
+	var o setupOptions
+	cmd := &cobra.Command{
+		Use:   "setup [policy|template]",
+		Short: "Print an IAM policy for your sources, or a CloudFormation template for a queue",
+		Long: `The policy allows only what the sources in --source need. The template creates the EventBridge rule
+and the queue that --source sqs:QUEUE_URL reads. With no argument, setup prints both.
+It changes nothing in AWS. The Region only decides which partition the policy's ARNs are in.`,
+		Example: examples(
+			"Print a policy that is ready to attach", "headroom setup policy --source logs:my-trail --source cloudwatch",
+			"Save the template for aws cloudformation deploy", "headroom setup template > headroom-queue.yaml",
+		),
+		ValidArgs: []string{"policy", "template"},
+		RunE:      func(cmd *cobra.Command, args []string) error { return o.run(cmd, env, args) },
 	}
-	config, err := inv.awsConfig()
+	o.source.add(cmd)
+	o.profile.add(cmd)
+	o.general.add(cmd)
+	hideFlags(cmd, "tz", "redact", "ascii", "no-history", "debug")
+	return cmd
+}
+
+func (o *setupOptions) run(cmd *cobra.Command, env environment, args []string) error {
+	part := strings.Join(args, " ")
+	if len(args) > 0 && !slices.Contains(cmd.ValidArgs, part) {
+		return usagef(`setup takes "policy" or "template", not %q%s`, part, suggest.Hint(part, cmd.ValidArgs))
+	}
+	s, err := loadSettings(cmd, env, &o.general, o.profile.apply, o.source.apply)
 	if err != nil {
 		return err
 	}
-	policy, err := aws.PolicyIn(policyRegion(ctx, config), config.Sources)
+	config, err := awsConfig(cmd.Context(), env, s, &o.general.debug)
+	if err != nil {
+		return err
+	}
+	policy, err := aws.PolicyIn(firstRegion(cmd.Context(), s.config), config.Sources)
 	if err != nil {
 		return err
 	}
 	policy, template := bytes.TrimSpace(policy), bytes.TrimSpace(aws.Template())
-	switch {
-	case len(parts) == 0:
-		_, err = fmt.Fprintf(inv.stdout, "# IAM policy for the chosen sources; `headroom setup policy` prints it alone.\n%s\n\n"+
-			"# CloudFormation template, needed only for --source sqs:QUEUE_URL; `headroom setup template` prints it alone.\n%s\n",
-			policy, template)
-	case parts[0] == "policy":
-		_, err = fmt.Fprintf(inv.stdout, "%s\n", policy)
+	switch part {
+	case "policy":
+		_, err = fmt.Fprintf(env.stdout, "%s\n", policy)
+	case "template":
+		_, err = fmt.Fprintf(env.stdout, "%s\n", template)
 	default:
-		_, err = fmt.Fprintf(inv.stdout, "%s\n", template)
+		_, err = fmt.Fprintf(env.stdout, "# This IAM policy allows the chosen sources. `headroom setup policy` prints it alone.\n%s\n\n"+
+			"# This CloudFormation template is needed only for --source sqs:QUEUE_URL. `headroom setup template` prints it alone.\n%s\n",
+			policy, template)
 	}
 	return err
-}
-
-// policyRegion returns the Region that a run with these flags would read first.
-func policyRegion(ctx context.Context, config aws.Config) string {
-	if len(config.Regions) > 0 {
-		return config.Regions[0]
-	}
-	profile := ""
-	if len(config.Profiles) > 0 {
-		profile = config.Profiles[0]
-	}
-	return aws.DefaultRegion(ctx, profile)
 }

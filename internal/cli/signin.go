@@ -2,99 +2,102 @@ package cli
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/headroom/headroom/aws"
-	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/internal/config"
 )
 
-func (inv *invocation) awsConfig() (aws.Config, error) {
-	config := aws.Config{
-		Profiles: inv.Profiles, Regions: inv.Regions, Notice: inv.notify, Terminal: inv.lendTerminal, HTTPClient: inv.httpClient,
-		Mask:            inv.screenPrivacy().Text,
-		AthenaWorkgroup: inv.AthenaWorkgroup, AthenaOutput: inv.AthenaOutput,
-		Rules: inv.rules, Only: inv.only, Routine: inv.routine, First: func(model.Target) []string { return inv.interest.first(inv.only) },
+const connecting = "Connecting to AWS"
+
+// awsConfig says what to read and as whom, and opens the debug log. It makes no network call.
+func awsConfig(ctx context.Context, env environment, s settings, debug *outputFile) (c aws.Config, err error) {
+	if err := checkDefaultRegions(ctx, s.config); err != nil {
+		return c, err
 	}
-	for _, text := range inv.Sources {
+	c = aws.Config{
+		Profiles: s.config.Profiles, Regions: s.config.Regions, Rules: s.config.Rules,
+		AthenaWorkgroup: s.config.AthenaWorkgroup, AthenaOutput: s.config.AthenaOutput,
+		Notice: env.stderr.notify, Terminal: env.stderr.lendTerminal, Mask: s.masks.screen().Text, HTTPClient: env.network,
+	}
+	if c.Sources, err = parseSources(s.config.Sources); err != nil {
+		return c, err
+	}
+	log, err := debug.open(env)
+	if log != nil {
+		c.Debug = maskedLines{log, s.masks.export()}
+	}
+	return c, err
+}
+
+func parseSources(texts []string) (sources []aws.Source, err error) {
+	for _, text := range texts {
 		source, err := aws.ParseSource(text)
 		if err != nil {
-			return config, usageError{err}
+			return nil, usageError{err}
 		}
-		config.Sources = append(config.Sources, source)
+		sources = append(sources, source)
 	}
-	var err error
-	config.Debug, err = inv.openDebugLog()
-	return config, err
+	return sources, nil
 }
 
-// notify tells of what the run costs or consumes: in the console at once, and on standard error when that is free.
-func (inv *invocation) notify(text string) {
-	inv.stderr.pin(text)
-	inv.tell(text)
+// checkDefaultRegions refuses a malformed Region in the environment or a profile, if no other is named.
+// The SDK takes those letter for letter, so their case counts.
+func checkDefaultRegions(ctx context.Context, c config.Config) error {
+	if len(c.Regions) > 0 {
+		return nil
+	}
+	for _, profile := range oneByOne(c.Profiles) {
+		region := aws.DefaultRegion(ctx, strings.Join(profile, ""))
+		if err := config.CheckRegion(region); region != "" && err != nil {
+			return usagef("in your AWS settings, %w. Correct AWS_REGION, AWS_DEFAULT_REGION or the profile's region, or pass --region", err)
+		}
+	}
+	return nil
 }
 
-// lendTerminal clears the screen of the console or a progress bar while the user may be asked something.
-func (inv *invocation) lendTerminal(_ context.Context, use func() error) error {
-	if suspended := inv.console.Load(); suspended != nil {
-		return (*suspended)(use)
+// firstRegion returns the Region that a live run would read first, or "" if none is set.
+func firstRegion(ctx context.Context, c config.Config) string {
+	if len(c.Regions) > 0 {
+		return c.Regions[0]
 	}
-	defer inv.stderr.hold()()
-	return use()
+	return aws.DefaultRegion(ctx, strings.Join(oneByOne(c.Profiles)[0], ""))
 }
 
-func connecting() (float64, string) { return -1, "Connecting to AWS; Ctrl+C stops" }
-
-// signIn gets each profile's credentials and account, and AWS's time.
-func (inv *invocation) signIn(ctx context.Context) (aws.Config, error) {
-	config, err := inv.awsConfig()
-	if err != nil {
-		return config, err
+// oneByOne splits a list into lists of one. An empty list, which means the default, stays as one such.
+func oneByOne(values []string) [][]string {
+	if len(values) == 0 {
+		return [][]string{nil}
 	}
-	defer inv.stderr.showProgress(connecting)()
-	return inv.signInForWindow(ctx, config)
+	return slices.Collect(slices.Chunk(values, 1))
 }
 
-// signInForWindow signs in, and gets any leave that reading the live window needs.
-func (inv *invocation) signInForWindow(ctx context.Context, config aws.Config) (aws.Config, error) {
-	config, err := aws.SignIn(ctx, config)
-	if err == nil {
-		config.Window, err = inv.liveWindow(config.Now())
-	}
-	if err != nil {
-		return config, err
-	}
-	return inv.allowScans(ctx, config)
-}
+// signInFunc is [aws.SignIn], perhaps followed by questions to the user.
+type signInFunc func(context.Context, aws.Config) (aws.Config, error)
 
-// signInOnTime is signIn within --timeout, and returns when that runs out.
-func (inv *invocation) signInOnTime(ctx context.Context) (aws.Config, time.Time, error) {
-	return inv.onTime(ctx, inv.signInForWindow)
-}
-
-// onTime runs a sign-in within --timeout, and returns when that runs out. It starts afresh once the user has been asked something.
-func (inv *invocation) onTime(ctx context.Context, signIn func(context.Context, aws.Config) (aws.Config, error)) (config aws.Config, deadline time.Time, err error) {
-	if config, err = inv.awsConfig(); err != nil {
-		return config, deadline, err
-	}
+// signInWithin runs a sign-in within a timeout, and returns when that runs out. It starts afresh once the user has been asked something.
+func signInWithin(ctx context.Context, stderr *messages, timeout time.Duration, c aws.Config, signIn signInFunc) (_ aws.Config, deadline time.Time, err error) {
 	signing, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	var started atomic.Pointer[time.Time]
 	started.Store(new(time.Now()))
-	timer := time.AfterFunc(inv.timeout, func() { stop(context.DeadlineExceeded) })
+	timer := time.AfterFunc(timeout, func() { stop(context.DeadlineExceeded) })
 	defer timer.Stop()
-	config.Terminal = func(ctx context.Context, use func() error) error {
+	c.Terminal = func(ctx context.Context, use func() error) error {
 		if timer.Stop() {
-			defer func() { started.Store(new(time.Now())); timer.Reset(inv.timeout) }()
+			defer func() { started.Store(new(time.Now())); timer.Reset(timeout) }()
 		}
-		return inv.lendTerminal(ctx, use)
+		return stderr.lendTerminal(ctx, use)
 	}
-	defer inv.stderr.showProgress(connecting)()
-	if config, err = signIn(signing, config); signing.Err() != nil {
+	defer stderr.showWait(connecting)()
+	if c, err = signIn(signing, c); signing.Err() != nil {
 		err = context.Cause(signing)
 	}
 	if ctx.Err() != nil {
 		err = ctx.Err()
 	}
-	return config, started.Load().Add(inv.timeout), err
+	return c, started.Load().Add(timeout), err
 }

@@ -33,8 +33,7 @@ func simulate(t *testing.T, test func(*testing.T, simulation)) {
 }
 
 func (s simulation) run(args []string, stdin string, stdout, stderr io.Writer) (status int) {
-	inv := &invocation{stdin: strings.NewReader(stdin), stdout: stdout, stderr: &messages{out: stderr}, httpClient: s.Server}
-	return inv.run(s.t.Context(), args)
+	return run(s.t.Context(), environment{stdin: strings.NewReader(stdin), stdout: stdout, stderr: &messages{out: stderr}, network: s.Server}, args)
 }
 
 // want runs a command, and wants an exit status.

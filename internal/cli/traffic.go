@@ -1,91 +1,66 @@
 package cli
 
 import (
-	"cmp"
-	"context"
-	"slices"
-	"strings"
+	"time"
 
-	"github.com/headroom/headroom/internal/engine/loop"
-	"github.com/headroom/headroom/internal/words"
-	"github.com/headroom/headroom/model"
-	"github.com/headroom/headroom/ui"
+	"github.com/spf13/cobra"
+
+	"github.com/headroom/headroom/internal/engine"
 )
 
-// traffic is an engine that has been given data, and the view of it that the user asked for.
-type traffic struct {
-	*loop.Loop
-	view  model.View
-	label string // where the data came from
-	// cutShort says why the live sources did not read the whole window, if they did not.
-	cutShort string
-	// withPast, if set, stands in for the Loop in a console, and reaches back through the history.
-	withPast ui.Engine
-	// readPast, if set, streams all the days behind the data, for a trend.
-	readPast func(ctx context.Context, progress func(share float64), emit func(model.Batch) error) error
+// trafficFlags are those of a command that reads either saved data or the live sources.
+type trafficFlags struct {
+	profile          profileFlags
+	window           windowFlags
+	source           sourceFlag
+	timeout, horizon time.Duration
+	record           outputFile
+	limits           limitFlags
+	athena           athenaFlags
+	general          generalFlags
 }
 
-func (t *traffic) engine() ui.Engine {
-	if t.withPast != nil {
-		return t.withPast
-	}
-	return t.Loop
+func (f *trafficFlags) add(cmd *cobra.Command) {
+	f.profile.add(cmd)
+	f.window.add(cmd)
+	f.source.add(cmd)
+	addTimeoutFlag(cmd, &f.timeout, defaultTimeout, "wait at most this `DURATION` for the live sources")
+	addHorizonFlag(cmd, &f.horizon)
+	addRecordFlag(cmd, &f.record)
+	f.limits.add(cmd)
+	f.athena.add(cmd)
+	f.general.add(cmd)
 }
 
-// snapshot takes the view that was asked for, with the warnings that only the command line knows of.
-func (t *traffic) snapshot() *model.Snapshot {
-	s := *t.Snapshot(t.view)
-	if t.cutShort != "" {
-		s.Warnings = slices.Concat([]string{t.cutShort}, s.Warnings)
-	}
-	return &s
-}
-
-// readTraffic reads the inputs, or the live sources if there are none, and takes a snapshot.
-func (inv *invocation) readTraffic(ctx context.Context, inputs []string) (*traffic, *model.Snapshot, error) {
-	if len(inputs) == 0 {
-		return inv.readLive(ctx)
-	}
-	t, err := inv.readSaved(ctx, inputs)
+// load returns the settings, and the request that the flags make.
+func (f *trafficFlags) load(cmd *cobra.Command, env environment, more ...override) (settings, engine.Request, error) {
+	s, err := loadSettings(cmd, env, &f.general, append(more, f.profile.apply, f.source.apply, f.athena.apply, f.limits.apply)...)
 	if err != nil {
-		return nil, nil, err
+		return s, engine.Request{}, err
 	}
-	return t, t.snapshot(), nil
+	return s, s.request(f.window, f.horizon), nil
 }
 
-func (inv *invocation) mirrorOptions(regions []string, window model.Span) model.Options {
-	return model.Options{
-		Rules: inv.rules, Aliases: inv.aliases, Tools: inv.tools, Only: inv.only, Zone: inv.zone,
-		Regions: regions, Window: window, Privacy: inv.exportPrivacy(), Each: loop.OnEveryCore,
+func (f *trafficFlags) liveSources(cmd *cobra.Command, env environment, s settings, request engine.Request) (liveSources, error) {
+	return newLiveSources(cmd.Context(), env, s, request.Window, &f.general.debug, &f.record)
+}
+
+// read reads the command's arguments, or the live sources if it has none. Close the result.
+func (f *trafficFlags) read(cmd *cobra.Command, env environment, s settings, request engine.Request) (*reading, error) {
+	ctx, set := cmd.Context(), cmd.Flags()
+	if set.NArg() == 0 {
+		sources, err := f.liveSources(cmd, env, s, request)
+		if err != nil {
+			return nil, err
+		}
+		return sources.readOnce(ctx, request, f.timeout)
 	}
-}
-
-func (inv *invocation) newMirror(regions []string, window model.Span) *model.Mirror {
-	return model.New(inv.mirrorOptions(regions, window))
-}
-
-func (inv *invocation) exportView(window model.Span) model.View {
-	return model.View{
-		Window: window, Horizon: inv.horizon, Privacy: inv.exportPrivacy(),
-		Charts: inv.format == "html", ShortNames: inv.format == "html" || inv.format == "summary",
+	if err := refuseLiveFlags(set); err != nil {
+		return nil, err
 	}
-}
-
-// named returns a board's target for people to read: the account's alias or profile goes before its ID.
-func named(b model.Board) model.Target {
-	return model.Target{Account: strings.TrimSpace(cmp.Or(b.Alias, b.Profile) + " " + b.Target.Account), Region: b.Target.Region}
-}
-
-func placeOf(b model.Board) string { return words.Place(named(b).Account, b.Target.Region) }
-
-// bareBoard returns a board with only its names, as an export shows them.
-func (inv *invocation) bareBoard(t model.Target, profile string) model.Board {
-	p := inv.exportPrivacy()
-	return model.Board{Target: model.Target{Account: p.Text(t.Account), Region: t.Region}, Alias: p.Text(inv.aliases[t.Account]), Profile: p.Profile(profile)}
-}
-
-func (inv *invocation) warn(s *model.Snapshot) {
-	for _, warning := range s.Warnings {
-		inv.tell("warning: " + warning)
+	inputs, err := savedInputs(ctx, env, s, &f.general.debug, set.Args())
+	if err != nil {
+		return nil, err
 	}
+	return readSaved(ctx, env.stderr, request, inputs)
 }

@@ -1,142 +1,159 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/headroom/headroom/aws"
+	"github.com/headroom/headroom/internal/engine"
+	"github.com/headroom/headroom/internal/engine/window"
 	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/model"
-	"github.com/headroom/headroom/ui/report"
 )
 
-func trendCommand() command {
-	ownFlags := func(set *pflag.FlagSet, o *options) {
-		set.StringVar(&o.split, "split", "", "compare before and after `TIME`, not the last week with the one before")
-		o.timeout = samplingTime
-		set.Var((*durationValue)(&o.timeout), "timeout", "sample the default sources for at most this `DURATION`; other sources have no limit unless it is given")
-	}
-	return command{
-		name:     "trend",
-		operands: "[INPUT...]",
-		summary:  "Show headroom over weeks, and when each bucket will run out",
-		about: inputHelp + "\nIt may also be athena:DATABASE.TABLE, of which the last 28 days are read.\n" +
-			"With no INPUT it reads the history, and the busiest minutes of each of the last 15 days.",
-		examples: []example{
-			{"headroom trend", "this account, with nothing to set up"},
-			{"headroom trend s3://org-trail/AWSLogs/ --since 30d --format html", "a capacity review of every account"},
-			{"headroom trend AWSLogs/ --split 2026-03-10 --bucket service-read", "did that day's change work?"},
-		},
-		formats: []string{"text", "markdown", "json", "csv", "html"},
-		flags:   []flagGroup{ownFlags, bucketFlag, targetFlags, sourceFlag, athenaFlags, windowFlags, historyFlag, limitFlags, generalFlags},
-		run:     runTrend,
-	}
+// samplingTime allows about 600 look-ups in each account and Region.
+const samplingTime = 5 * time.Minute
+
+type trendOptions struct {
+	format  formatFlag
+	split   string
+	buckets bucketFlag
+	profile profileFlags
+	window  windowFlags
+	source  sourceFlag
+	timeout time.Duration
+	limits  limitFlags
+	athena  athenaFlags
+	general generalFlags
 }
 
-func isAthena(input string) bool { return strings.HasPrefix(input, "athena:") }
-
-func runTrend(ctx context.Context, inv *invocation, inputs []string) error {
-	if inv.given("source") && len(inputs) > 0 {
-		return usagef("--source is for live sources, so it cannot go with the INPUT %q", inputs[0])
+func newTrendCommand(env environment) *cobra.Command {
+	var o trendOptions
+	cmd := &cobra.Command{
+		Use:   "trend [INPUT...]",
+		Short: "Show headroom over weeks, and when each bucket will start to throttle",
+		Long: inputHelp + `
+INPUT may also be athena:DATABASE.TABLE, from which headroom reads the last 28 days.
+With no INPUT, headroom reads its own history and samples the busiest minutes of the last 15 days.`,
+		Example: examples(
+			"Show this account's trend, with nothing to set up", "headroom trend",
+			"Review the capacity of every account in an organization", "headroom trend s3://org-trail/AWSLogs/ --since 30d --format html",
+			"See whether a change made on 10 March helped", "headroom trend AWSLogs/ --split 2026-03-10 --bucket service-read",
+		),
+		ValidArgsFunction: completeFiles,
+		RunE:              func(cmd *cobra.Command, inputs []string) error { return o.run(cmd, env, inputs) },
 	}
-	options, err := inv.trendOptions(inputs)
+	o.format.add(cmd, "text", "markdown", "json", "csv", "html")
+	cmd.Flags().StringVar(&o.split, "split", "", "compare the days before and after `TIME`, instead of the last two weeks")
+	o.buckets.add(cmd)
+	o.profile.add(cmd)
+	o.window.add(cmd)
+	o.source.add(cmd)
+	addTimeoutFlag(cmd, &o.timeout, samplingTime, "read live sources for at most this `DURATION`; the default applies only to cloudtrail and cloudwatch")
+	o.limits.add(cmd)
+	o.athena.add(cmd)
+	o.general.add(cmd)
+	return cmd
+}
+
+func (o *trendOptions) run(cmd *cobra.Command, env environment, inputs []string) error {
+	s, err := loadSettings(cmd, env, &o.general, o.profile.apply, o.source.apply, o.athena.apply, o.limits.apply)
+	if err == nil && len(inputs) > 0 {
+		err = refuseLiveFlags(cmd.Flags())
+	}
 	if err != nil {
+		return err
+	}
+	request := s.request(o.window, 0)
+	if request.Mirror.Only, err = o.buckets.ids(cmd.Flags(), s.config.Rules); err != nil {
+		return err
+	}
+	options := trend.Options{Mirror: request.Mirror}
+	if options.Mirror.Window, options.Split, err = o.times(cmd.Flags(), request.Window); err != nil {
 		return err
 	}
 	collector := trend.New(options)
 	defer collector.Close()
-	label, err := inv.readDays(ctx, inputs, options.Mirror.Window, collector)
+	label, err := o.read(cmd, env, s, request, options.Mirror.Window, collector)
 	if err != nil {
 		return err
 	}
+	ctx := cmd.Context()
+	var status error
 	if len(inputs) == 0 && ctx.Err() != nil {
-		ctx, inv.status = context.WithoutCancel(ctx), exitFailed // what was sampled is still worth a trend
+		ctx, status = context.WithoutCancel(ctx), exitStatus(exitFailed) // what was sampled is still worth a trend
 	}
-	stopProgress := inv.stderr.showProgress(func() (float64, string) { return -1, "working through the days" })
+	stopProgress := env.stderr.showWait("Working out the trend")
 	r, err := collector.Report(ctx)
-	stopProgress()
-	if err != nil {
+	if stopProgress(); err != nil {
 		return err
 	}
-	return inv.printTrend(r, label)
+	return cmp.Or(printTrend(env, s, o.format.name, r, label), status)
 }
 
-func (inv *invocation) trendOptions(inputs []string) (o trend.Options, err error) {
+func (o *trendOptions) times(set *pflag.FlagSet, w window.Window) (span model.Span, split time.Time, err error) {
 	now := time.Now()
-	for flag, text := range map[string]string{"since": inv.since, "until": inv.until, "split": inv.split} {
-		if b, _ := parseBound(text, now, inv.zone); b.undated && len(inputs) > 0 {
-			return o, usagef("--%s needs a date, since a trend covers many days", flag)
+	for _, end := range []window.End{w.Since, w.Until, {Name: "--split", Text: o.split}} {
+		if set.NArg() > 0 && window.IsTimeOfDay(end.Text, w.Zone) {
+			return span, split, usagef("%s needs a date, such as 2026-03-10, because a trend covers many days", end.Name)
 		}
 	}
-	if inv.given("split") {
-		if o.Split, err = inv.parseTime(inv.split, now); err != nil {
-			return o, usagef("--split: %w", err)
-		} else if o.Split.IsZero() {
-			return o, usagef("--split needs a time")
-		}
+	if split, err = window.ParseTime(o.split, now, w.Zone); err != nil {
+		return span, split, usagef("--split: %w", err)
 	}
-	asked, err := inv.window(now)
-	if err != nil {
-		return o, err
+	if set.Changed("split") && split.IsZero() {
+		return span, split, usagef("--split needs a time, such as 2026-03-10")
 	}
-	window, err := asked.within(model.Span{To: now})
-	// The config file's Regions say what to watch; only the flag hides part of a file.
-	if len(inputs) > 0 && !inv.given("region") {
-		inv.Regions = nil
-	}
-	o.Mirror, o.Split = inv.mirrorOptions(inv.Regions, window), o.Split.UTC().Truncate(time.Second)
-	return o, err
+	span, err = w.Within(model.Span{To: now}, now)
+	return span, split.UTC().Truncate(time.Second), err
 }
 
-// readDays gives the collector the inputs, or the live sources if there are none, and says what they were.
-func (inv *invocation) readDays(ctx context.Context, inputs []string, window model.Span, c *trend.Collector) (label string, err error) {
-	if len(inputs) == 0 {
-		return inv.readLiveDays(ctx, window, c)
+func isAthena(input string) bool { return strings.HasPrefix(input, "athena:") }
+
+// read gives the collector the inputs, or the live sources if there are none, and says what they were.
+func (o *trendOptions) read(cmd *cobra.Command, env environment, s settings, request engine.Request, span model.Span, into *trend.Collector) (label string, err error) {
+	ctx, names := cmd.Context(), cmd.Flags().Args()
+	if len(names) > 0 {
+		inputs, err := savedInputs(ctx, env, s, &o.general.debug, slices.DeleteFunc(slices.Clone(names), isAthena))
+		if err != nil {
+			return "", err
+		}
+		var meter engine.Meter
+		stopProgress := env.stderr.showMeter(&meter, "stops")
+		err = inputs.Stream(ctx, span, &meter, into.Add)
+		stopProgress()
+		label, s.config.Sources = inputLabel(names), slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isAthena(name) })
+		if err != nil || len(s.config.Sources) == 0 {
+			return label, err
+		}
 	}
-	if err := inv.readInputs(ctx, slices.DeleteFunc(slices.Clone(inputs), isAthena), window, c.Add); err != nil {
+	config, err := awsConfig(ctx, env, s, &o.general.debug)
+	if err != nil {
 		return "", err
 	}
-	inv.Sources = slices.DeleteFunc(slices.Clone(inputs), func(input string) bool { return !isAthena(input) })
-	if len(inv.Sources) > 0 {
-		_, err = inv.readLiveDays(ctx, window, c)
-	}
-	return inputLabel(inputs), err
-}
-
-// trendOf makes the console's trend of whatever read delivers.
-func (inv *invocation) trendOf(ctx context.Context, regions []string, read func(*trend.Collector) error) (*trend.Report, error) {
-	c := trend.New(trend.Options{Mirror: inv.mirrorOptions(regions, model.Span{})})
-	defer c.Close()
-	if err := read(c); err != nil {
-		return nil, err
-	}
-	return c.Report(ctx)
-}
-
-func (inv *invocation) printTrend(r *trend.Report, label string) error {
-	forScripts := inv.format == "json" || inv.format == "csv"
-	if inv.format == "csv" || !isTerminal(inv.stdout) {
-		for _, warning := range r.Warnings { // otherwise the trend puts them on the same screen
-			inv.tell("warning: " + warning)
+	config, deadline, err := signInWithin(ctx, env.stderr, o.timeout, config, func(ctx context.Context, config aws.Config) (aws.Config, error) {
+		config, err := aws.SignIn(ctx, config)
+		if err != nil {
+			return config, err
 		}
+		return allowScans(ctx, engine.ForTrend(request, config, span), s.config.ScanAll)
+	})
+	if err != nil {
+		return "", err
 	}
-	if len(r.Rows) == 0 && forScripts {
-		inv.tell(r.Verdict)
+	if cmd.Flags().Changed("timeout") || engine.MustSample(config) {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, deadline)
+		defer cancel()
 	}
-	page := inv.page(label)
-	page.ASCII = inv.ASCII
-	switch inv.format {
-	case "json":
-		return report.TrendJSON(inv.stdout, r)
-	case "csv":
-		return report.TrendCSV(inv.stdout, r)
-	case "markdown":
-		return report.TrendMarkdown(inv.stdout, r, page)
-	case "html":
-		return report.TrendHTML(inv.stdout, r, page)
-	}
-	return report.TrendText(inv.stdout, r, page)
+	reader := engine.DayReader{Into: into, History: s.history(), Meter: &engine.Meter{}, Place: s.placeOfFeed, Note: env.stderr.tellOnce}
+	defer env.stderr.showMeter(reader.Meter, "reports on these")()
+	sources, err := reader.Read(ctx, config)
+	return cmp.Or(label, strings.Join(sources, ", ")), err
 }

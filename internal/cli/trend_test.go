@@ -10,6 +10,8 @@ import (
 	"github.com/headroom/headroom/internal/dev/awstest"
 )
 
+const day = 24 * time.Hour
+
 func TestTrendSamplesTheDefaultSourcesOnce(t *testing.T) {
 	simulate(t, func(t *testing.T, fake simulation) {
 		const days, sweep, noise = 6, 45, 20

@@ -2,41 +2,108 @@ package cli
 
 import (
 	"context"
+	"sync"
 	"time"
 
+	"github.com/spf13/cobra"
+
+	"github.com/headroom/headroom/aws"
+	"github.com/headroom/headroom/internal/engine"
+	"github.com/headroom/headroom/internal/trend"
+	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui"
 )
 
-func watchCommand() command {
-	return command{
-		name:    "watch",
-		summary: "Show the live console for an AWS account (the default)",
-		about: `Loads the last 30 minutes from CloudTrail and CloudWatch, then keeps up. Press ? for the keys.
-When standard output is not a terminal it prints one report instead.`,
-		examples: []example{
-			{"headroom", "the present profile and Region"},
-			{"headroom --profile prod --region us-east-1 --region eu-west-1", "two Regions, the worst first"},
-			{"headroom --source logs:my-trail --source cloudwatch --record night.jsonl", "a busy account, kept for replay"},
-		},
-		flags: []flagGroup{trafficFlags, consoleFlags, generalFlags},
-		run:   runWatch,
-	}
+type watchOptions struct {
+	traffic trafficFlags
+	console consoleFlags
 }
 
-func runWatch(ctx context.Context, inv *invocation, _ []string) error {
-	if !inv.hasConsole() {
-		return runReport(ctx, inv, nil)
+func newWatchCommand(env environment) *cobra.Command {
+	var o watchOptions
+	cmd := &cobra.Command{
+		Use:   "watch",
+		Short: "Open the live console for an AWS account (the default)",
+		Long: `headroom loads the last 30 minutes from CloudTrail and CloudWatch, then keeps reading.
+Press ? in the console for its keys. In a pipe it prints one report instead.`,
+		Example: examples(
+			"Watch the current profile and Region", "headroom",
+			"Watch two Regions; the one in most trouble is shown first", "headroom --profile prod --region us-east-1 --region eu-west-1",
+			"Read a busy account from its trail's log group, and record it", "headroom --source logs:my-trail --source cloudwatch --record night.jsonl",
+		),
+		Args: noArguments,
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd, env) },
 	}
-	run, err := inv.connect(ctx)
+	o.traffic.add(cmd)
+	o.console.add(cmd)
+	cmd.Flag("timeout").Usage = "in a pipe, wait at most this `DURATION` for the live sources"
+	return cmd
+}
+
+func (o *watchOptions) run(cmd *cobra.Command, env environment) error {
+	s, request, err := o.traffic.load(cmd, env, o.console.apply)
 	if err != nil {
 		return err
 	}
-	if inv.since == "" {
-		run.view.Window.From = time.Time{} // the console then trails the clock
+	sources, err := o.traffic.liveSources(cmd, env, s, request)
+	if err != nil {
+		return err
 	}
-	trendOf, awaitTrend := inv.liveTrend(run.config)
-	defer awaitTrend()
-	return follow(ctx, run.Loop, run.feeds, func(ctx context.Context) error {
-		return inv.runConsole(ctx, &run.traffic, ui.Options{Trend: trendOf, Watch: func(i ui.Interest) { inv.interest.point(inv.rules, i.Bucket, i.Text) }})
+	if !env.hasConsole() {
+		r, err := sources.readOnce(cmd.Context(), request, o.traffic.timeout)
+		if err != nil {
+			return err
+		}
+		defer r.close()
+		return printReport(env, s, "text", r)
+	}
+	live, err := sources.openToFollow(cmd.Context(), request)
+	if err != nil {
+		return err
+	}
+	defer live.Close()
+	days := &consoleTrend{settings: s, request: request, config: live.AWS()}
+	defer days.wait()
+	opts := ui.Options{
+		View: live.Traffic.View, Trend: days.work,
+		Watch: func(i ui.Interest) { request.Interest.Point(s.config.Rules, i.Bucket, i.Text) },
+	}
+	if o.traffic.window.since == "" {
+		opts.View.Window.From = time.Time{} // the console then trails the clock
+	}
+	return live.Follow(cmd.Context(), func(ctx context.Context) error { return runConsole(ctx, env, s, live.WithHistory(), opts) })
+}
+
+// consoleTrend works out the console's trend. It shares the console's sign-in and its rate of look-ups.
+type consoleTrend struct {
+	settings settings
+	request  engine.Request
+	config   aws.Config
+	working  sync.Mutex
+}
+
+func (t *consoleTrend) work(ctx context.Context, progress func(float64)) (*trend.Report, error) {
+	t.working.Lock()
+	defer t.working.Unlock()
+	config, err := allowScans(ctx, engine.ForTrend(t.request, t.config, model.Span{To: t.config.Window.To}), t.settings.config.ScanAll)
+	if err != nil {
+		return nil, err
+	}
+	return engine.TrendOf(ctx, t.request.Mirror, func(c *trend.Collector) error {
+		reading, cancel := context.WithTimeout(ctx, samplingTime)
+		defer cancel()
+		if !engine.MustSample(config) {
+			reading = ctx
+		}
+		reader := engine.DayReader{
+			Into: c, History: t.settings.history(), Meter: &engine.Meter{}, Place: t.settings.placeOfFeed,
+			Note: func(string) {}, // the console has said it
+		}
+		defer relayProgress(reader.Meter, progress)()
+		_, err := reader.Read(reading, config)
+		return err
 	})
 }
+
+// wait is for after the console has ended, so that what was sampled reaches the history.
+func (t *consoleTrend) wait() { t.working.Lock() }

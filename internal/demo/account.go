@@ -107,8 +107,8 @@ func (a *Account) Now() time.Time {
 	return a.timeAt(a.delivered).Add(a.options.Lag.Truncate(time.Second))
 }
 
-// History returns all that has been delivered by now and not yet returned.
-func (a *Account) History() model.Batch {
+// Delivered returns all that has been delivered by now and not yet returned.
+func (a *Account) Delivered() model.Batch {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return a.deliver()
@@ -134,7 +134,7 @@ func (a *Account) Run(ctx context.Context, emit func(model.Batch) error) error {
 			return ctx.Err()
 		case <-ticker.C:
 		}
-		if b := a.History(); b.Covered.To.After(b.Covered.From) {
+		if b := a.Delivered(); b.Covered.To.After(b.Covered.From) {
 			if err := emit(b); err != nil {
 				return err
 			}

@@ -23,7 +23,7 @@ func watch(t *testing.T, o Options) (*Account, func(quotas.ID) model.Bucket) {
 	}
 	m := model.New(model.Options{})
 	return a, func(id quotas.ID) model.Bucket {
-		m.Add(a.History())
+		m.Add(a.Delivered())
 		buckets := m.Snapshot(model.View{Now: a.Now(), ChartSpan: time.Minute}).Boards[0].Buckets
 		now = now.Add(time.Second)
 		return buckets[slices.IndexFunc(buckets, func(b model.Bucket) bool { return b.ID == id })]

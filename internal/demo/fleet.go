@@ -87,7 +87,7 @@ func (a *Account) HasPast() bool {
 	return slices.ContainsFunc(a.sites, func(s *site) bool { return len(s.past) > 0 })
 }
 
-// Past yields each account's records from before those of History or Play, and the share that is then done.
+// Past yields each account's records from before those of Delivered or Play, and the share that is then done.
 // They are simulated only now, so that the console opens without them.
 func (a *Account) Past() iter.Seq2[model.Batch, float64] {
 	a.mu.Lock()

@@ -3,6 +3,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -109,13 +110,31 @@ func (l *Loop) Run(ctx context.Context, sources ...Source) error {
 		})
 	}
 	running.Wait()
+	return cmp.Or(l.RecordError(), errors.Join(errs...))
+}
 
+// RunDuring runs the sources for as long as work runs. A source's own failure shows in the snapshots
+// and ends nothing, but a failure to record ends the work.
+func (l *Loop) RunDuring(ctx context.Context, sources []Source, work func(context.Context) error) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var running sync.WaitGroup
+	running.Go(func() {
+		if _ = l.Run(ctx, sources...); l.RecordError() != nil {
+			stop()
+		}
+	})
+	err := work(ctx)
+	stop()
+	running.Wait()
+	return errors.Join(err, l.RecordError())
+}
+
+// RecordError returns why recording has failed, if it has. A run must then end, or it would lose what a queue delivers.
+func (l *Loop) RecordError() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.recordErr != nil {
-		return l.recordErr
-	}
-	return errors.Join(errs...)
+	return l.recordErr
 }
 
 func (l *Loop) withClock(v model.View) model.View {

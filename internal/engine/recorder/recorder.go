@@ -3,7 +3,6 @@
 package recorder
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -11,9 +10,6 @@ import (
 	"github.com/headroom/headroom/aws/trail"
 	"github.com/headroom/headroom/model"
 )
-
-// ErrWrite marks the one error that ends a long run: going on would lose what a queue delivers.
-var ErrWrite = errors.New("cannot write the recording")
 
 // Recorder records one run. It is not safe for concurrent use.
 type Recorder struct {
@@ -26,11 +22,11 @@ func New(out io.Writer, privacy model.Privacy, window model.Span, now func() tim
 	return &Recorder{trail.NewMaskingWriter(out, privacy), newAsker(window, now)}
 }
 
-// Write records a batch. Its errors wrap [ErrWrite].
+// Write records a batch.
 func (r *Recorder) Write(b model.Batch) error {
 	for _, part := range r.asker.withNotes(b) {
 		if err := r.writer.Write(part); err != nil {
-			return fmt.Errorf("%w: %w", ErrWrite, err)
+			return fmt.Errorf("cannot write the recording: %w", err)
 		}
 	}
 	return nil

@@ -1,4 +1,4 @@
-package cli
+package engine
 
 import (
 	"fmt"
@@ -8,19 +8,19 @@ import (
 	"github.com/headroom/headroom/model"
 )
 
-// regionRoll finds the Regions that were named and of which saved data has no record. The others' calm says nothing of them.
-type regionRoll struct {
+// absentRegions finds the Regions that were named and of which saved data has no record. The others' calm says nothing of them.
+type absentRegions struct {
 	mu            sync.Mutex
 	named, absent []string
 	hasCalls      bool // in a Region that was named
 }
 
-func newRegionRoll(named []string) *regionRoll {
-	return &regionRoll{named: named, absent: slices.Clone(named)}
+func newAbsentRegions(named []string) *absentRegions {
+	return &absentRegions{named: named, absent: slices.Clone(named)}
 }
 
 // note strikes off the Regions of a batch. A record that names none may be of any.
-func (r *regionRoll) note(b model.Batch) {
+func (r *absentRegions) note(b model.Batch) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	strike := func(t model.Target) {
@@ -44,14 +44,14 @@ func (r *regionRoll) note(b model.Batch) {
 }
 
 // gaps returns batches that leave a span unread in each absent Region. With no calls in any, the verdict already says so.
-func (r *regionRoll) gaps(held func() model.Span) (batches []model.Batch) {
+func (r *absentRegions) gaps(held func() model.Span) (batches []model.Batch) {
 	if !r.hasCalls {
 		return nil
 	}
 	for _, region := range r.absent {
 		batches = append(batches, model.Batch{
 			Feed: model.Feed{Target: model.Target{Region: region}}, Asked: held(), Lacks: true,
-			Warnings: []string{fmt.Sprintf("The input has no record from %s, which --region names.", region)},
+			Warnings: []string{fmt.Sprintf("The input has no record from %s, so the state of that Region is unknown.", region)},
 		})
 	}
 	return batches

@@ -1,4 +1,4 @@
-package cli
+package engine
 
 import (
 	"testing"
@@ -8,7 +8,7 @@ import (
 
 func TestLaunchesAreAwaitedOnlyFromAFeedThatAnswers(t *testing.T) {
 	for health, want := range map[model.Health]bool{model.Live: true, model.Behind: true, model.Stale: false, model.Denied: false} {
-		var meter loadMeter
+		var meter Meter
 		meter.count(0, model.Batch{Feed: model.Feed{Health: health, AwaitsLaunches: true}})
 		if got := meter.loading(1, func(model.Feed) bool { return true }); got != want {
 			t.Errorf("%s: got %v", health, got)

@@ -22,22 +22,26 @@ const (
 	rewordAfter = 10 * time.Minute
 )
 
-// runLog tells standard error what the console would show of the feeds and of warnings.
-type runLog struct {
-	inv    *invocation
-	health sync.Map // by feed
+// serveLog tells standard error what the console would show of the sources and of warnings.
+type serveLog struct {
+	stderr *messages
+	place  func(model.Feed) string
+	health sync.Map // by source
 	news   chan struct{}
 }
 
-func newRunLog(inv *invocation) *runLog { return &runLog{inv: inv, news: make(chan struct{}, 1)} }
+func newServeLog(stderr *messages, place func(model.Feed) string) *serveLog {
+	return &serveLog{stderr: stderr, place: place, news: make(chan struct{}, 1)}
+}
 
-// see is a tap that tells when a feed has caught up. Its troubles are warnings.
-func (l *runLog) see(source int, b model.Batch) {
+// see tells when a source has caught up, or lacks an optional permission. Its other troubles are warnings.
+func (l *serveLog) see(source int, b model.Batch) {
 	f := b.Feed
 	was, _ := l.health.Swap(source, f.Health)
-	if was != f.Health && (f.Health == model.Live || f.Health == model.Done) {
-		where := placeOf(l.inv.bareBoard(f.Target, f.Profile))
-		l.inv.tell(strings.TrimSpace(fmt.Sprintf("%s %s is %s.", where, f.Name, f.Health)))
+	if f.NotAllowed {
+		l.stderr.tellOnce(f.Detail)
+	} else if was != f.Health && (f.Health == model.Live || f.Health == model.Done) {
+		l.stderr.tell(strings.TrimSpace(fmt.Sprintf("%s %s is %s.", l.place(f), f.Name, f.Health)))
 	}
 	if was != f.Health || len(b.Warnings) > 0 {
 		select {
@@ -48,7 +52,7 @@ func (l *runLog) see(source int, b model.Batch) {
 }
 
 // warnUntilDone tells of each warning as it appears.
-func (l *runLog) warnUntilDone(ctx context.Context, snapshot func() *model.Snapshot) {
+func (l *serveLog) warnUntilDone(ctx context.Context, snapshot func() *model.Snapshot) {
 	var told toldWarnings
 	for {
 		select {
@@ -57,9 +61,7 @@ func (l *runLog) warnUntilDone(ctx context.Context, snapshot func() *model.Snaps
 		case <-l.news:
 		case <-time.After(warnEvery):
 		}
-		for _, warning := range told.news(warningsOf(snapshot()), time.Now()) {
-			l.inv.tell("warning: " + warning)
-		}
+		l.stderr.warn(told.news(warningsOf(snapshot()), time.Now())...)
 		time.Sleep(warnPause)
 	}
 }

@@ -1,7 +1,6 @@
-package cli
+package window
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -12,7 +11,6 @@ import (
 	"unicode"
 
 	"github.com/headroom/headroom/internal/timetext"
-	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 )
 
@@ -20,14 +18,15 @@ const day = 24 * time.Hour
 
 var leadingDays = regexp.MustCompile(`^(\d{1,5}(?:\.\d+)?)d(.*)$`)
 
-func parseDuration(text string) (time.Duration, error) {
+// ParseDuration reads a duration that is not negative, and also takes days.
+func ParseDuration(text string) (time.Duration, error) {
 	if parts := leadingDays.FindStringSubmatch(text); parts != nil {
 		days, _ := strconv.ParseFloat(parts[1], 64) // the pattern admits only numbers
 		text = fmt.Sprintf("%fh%s", 24*days, parts[2])
 	}
 	d, err := time.ParseDuration(text)
 	if err != nil || d < 0 {
-		return 0, errors.New("want a duration such as 45s, 90m or 2d")
+		return 0, errors.New("expected a duration such as 45s, 90m or 2d")
 	}
 	return d, nil
 }
@@ -50,7 +49,7 @@ func parseBound(text string, now time.Time, zone *time.Location) (bound, error) 
 	if strings.EqualFold(text, "now") {
 		return bound{at: now}, nil
 	}
-	if ago, err := parseDuration(text); err == nil {
+	if ago, err := ParseDuration(text); err == nil {
 		return bound{at: now.Add(-ago)}, nil
 	}
 	plain, zone := cutZoneName(strings.ToUpper(text), now, zone)
@@ -104,11 +103,11 @@ func inZone(wall time.Time, zone *time.Location) (time.Time, error) {
 	moments := momentsOf(wall, zone)
 	switch len(moments) {
 	case 0:
-		return time.Time{}, fmt.Errorf("%s has no %s, since its clocks went forward", zone, wall.Format(time.DateTime))
+		return time.Time{}, fmt.Errorf("%s does not exist in %s, because the clocks went forward", wall.Format(time.DateTime), zone)
 	case 2:
 		// The way out leads, since the console has one row for this.
-		return time.Time{}, fmt.Errorf("add %s or %s to the time: %s has %s twice, since its clocks went back",
-			moments[0].Format("-07:00"), moments[1].Format("-07:00"), zone, wall.Format(time.DateTime))
+		return time.Time{}, fmt.Errorf("add %s or %s to the time: %s came twice in %s, because the clocks went back",
+			moments[0].Format("-07:00"), moments[1].Format("-07:00"), wall.Format(time.DateTime), zone)
 	}
 	return moments[0], nil
 }
@@ -136,72 +135,17 @@ func (b bound) on(data model.Span, notBefore time.Time) (time.Time, error) {
 	return inZone(daysOn(0, time.UTC), zone)
 }
 
-// parseTime reads one typed time. A time of day or an age counts back from latest.
-func (o *options) parseTime(text string, latest time.Time) (time.Time, error) {
-	b, err := parseBound(text, latest, o.zone)
+// ParseTime reads one typed time. A time of day or an age counts back from latest.
+func ParseTime(text string, latest time.Time, zone *time.Location) (time.Time, error) {
+	b, err := parseBound(text, latest, zone)
 	if err != nil {
 		return time.Time{}, err
 	}
 	return b.on(model.Span{To: latest}, time.Time{})
 }
 
-// window is --since and --until.
-type window struct {
-	since, until bound
-	calendar     words.Calendar
-}
-
-func (o *options) window(now time.Time) (window, error) {
-	since, err := parseBound(o.since, now, o.zone)
-	if err != nil {
-		return window{}, usagef("--since: %w", err)
-	}
-	until, err := parseBound(o.until, now, o.zone)
-	if err != nil {
-		return window{}, usagef("--until: %w", err)
-	}
-	return window{since, until, words.Calendar{Zone: o.zone}}, nil
-}
-
-func (w window) undated() bool { return w.since.undated || w.until.undated }
-
-// within places the window, given the span that there is data for. Ends not given stay zero.
-func (w window) within(data model.Span) (model.Span, error) {
-	// A time of day takes its date from the other end, if that has one.
-	switch {
-	case w.until.dated() && w.until.at.Before(data.To):
-		data.To = w.until.at
-	case w.since.dated() && w.since.at.Add(day).Before(data.To):
-		data.To = w.since.at.Add(day)
-	}
-	from, err := w.since.on(data, time.Time{})
-	if err != nil {
-		return model.Span{}, usagef("--since: %w", err)
-	}
-	to, err := w.until.on(data, from)
-	if err != nil {
-		return model.Span{}, usagef("--until: %w", err)
-	}
-	if !from.IsZero() && !to.IsZero() && !from.Before(to) {
-		return model.Span{}, usagef("--since (%s) is not before --until (%s)", w.calendar.Zoned(from), w.calendar.Zoned(to))
-	}
-	return model.Span{From: from.UTC().Truncate(time.Second), To: to.UTC().Truncate(time.Second)}, nil
-}
-
-// live places the window against the clock. Its end stays zero unless it lies in the past.
-func (w window) live(now time.Time) (model.Span, error) {
-	span, err := w.within(model.Span{To: now})
-	if err != nil {
-		return span, err
-	}
-	if !span.To.Before(now) {
-		span.To = time.Time{}
-	}
-	if span.From.IsZero() {
-		span.From = cmp.Or(span.To, now).Add(-model.LiveWindow).UTC().Truncate(time.Second)
-	}
-	if span.From.After(now) {
-		return span, usagef("--since (%s) is in the future; times are UTC unless they have an offset or --tz says otherwise", w.calendar.Zoned(span.From))
-	}
-	return span, nil
+// IsTimeOfDay reports whether a typed time has no date, such as 14:05.
+func IsTimeOfDay(text string, zone *time.Location) bool {
+	b, _ := parseBound(text, time.Now(), zone) // what is no time is no time of day
+	return b.undated
 }

@@ -1,4 +1,4 @@
-package cli
+package engine
 
 import (
 	"regexp"
@@ -9,8 +9,8 @@ import (
 	"github.com/headroom/headroom/quotas"
 )
 
-// interest is what the user points at, which the feeds read first. It is safe for concurrent use.
-type interest struct {
+// Interest is what the user points at, which the live sources read first. It is safe for concurrent use.
+type Interest struct {
 	mu    sync.Mutex
 	text  string
 	names []string
@@ -39,8 +39,16 @@ func namedIn(text string, rules quotas.Rules) (ecs, others []string, drawnOn []q
 	return ecs, others, drawnOn
 }
 
-// point takes the selected bucket and the last pasted text. Whichever has just changed goes first.
-func (i *interest) point(rules quotas.Rules, bucket quotas.ID, text string) {
+// BucketsFor returns the only buckets that must be read to trace a pasted text, or nil if any may matter.
+func BucketsFor(text string, rules quotas.Rules) []quotas.ID {
+	if _, others, drawnOn := namedIn(text, rules); len(others) == 0 {
+		return drawnOn
+	}
+	return nil
+}
+
+// Point takes the selected bucket and the last pasted text. Whichever has just changed goes first.
+func (i *Interest) Point(rules quotas.Rules, bucket quotas.ID, text string) {
 	ecs, others, _ := namedIn(text, rules)
 	names := slices.Concat(ecs, others)
 	i.mu.Lock()
@@ -55,8 +63,8 @@ func (i *interest) point(rules quotas.Rules, bucket quotas.ID, text string) {
 	i.text, i.names = text, names
 }
 
-// first returns the buckets and actions pointed at, and then those of --bucket.
-func (i *interest) first(only []quotas.ID) []string {
+// first returns the buckets and actions pointed at, and then the only buckets that are wanted.
+func (i *Interest) first(only []quotas.ID) []string {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	names := slices.Clone(i.names)

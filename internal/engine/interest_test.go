@@ -1,4 +1,4 @@
-package cli
+package engine
 
 import (
 	"slices"
@@ -9,7 +9,7 @@ import (
 
 func TestWhatWasPointedAtLastIsReadFirst(t *testing.T) {
 	const pasted = "An error occurred (ThrottlingException) when calling the RunTask operation"
-	var i interest
+	var i Interest
 	for _, step := range []struct {
 		bucket quotas.ID
 		text   string
@@ -21,7 +21,7 @@ func TestWhatWasPointedAtLastIsReadFirst(t *testing.T) {
 		{"cluster-read", pasted, []string{"cluster-read", "RunTask", "tag-read"}},
 		{"", "operation error SSM: GetParameters, Rate exceeded", []string{"GetParameters", "tag-read"}},
 	} {
-		i.point(quotas.Rules{}, step.bucket, step.text)
+		i.Point(quotas.Rules{}, step.bucket, step.text)
 		if got := i.first([]quotas.ID{"tag-read"}); !slices.Equal(got, step.want) {
 			t.Errorf("after %+v: got %q", step, got)
 		}

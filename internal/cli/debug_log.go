@@ -19,18 +19,10 @@ func isDebugLog(content io.Reader) bool {
 	return debugLine.Match(start)
 }
 
-// openDebugLog returns nil if none was asked for.
-func (inv *invocation) openDebugLog() (io.Writer, error) {
-	if inv.debugFile == "" {
-		return nil, nil
-	}
-	log, err := inv.openOutput(inv.debugFile, func(path string) (*os.File, error) {
+func debugLogFile() outputFile {
+	return outputFile{kind: "a debug log", isOwn: isDebugLog, openPath: func(path string) (*os.File, error) {
 		return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	})
-	if err != nil {
-		return nil, fmt.Errorf("--debug: %w", err)
-	}
-	return maskedLines{log, inv.exportPrivacy()}, nil
+	}}
 }
 
 // maskedLines masks a log that is written a whole line at a time.

@@ -1,4 +1,4 @@
-package cli
+package window
 
 import (
 	"strings"
@@ -48,12 +48,10 @@ func TestWindow(t *testing.T) {
 		{overnight, "23:30", "02:00", "01 23:30:00 - 02 02:00:00"},
 		{overnight, "", "23:30", "open - 01 23:30:00"},
 	} {
-		w, err := (&options{since: c.since, until: c.until, zone: time.UTC}).window(now)
-		var span model.Span
-		if err == nil && c.data == live {
-			span, err = w.live(now)
-		} else if err == nil {
-			span, err = w.within(c.data)
+		w := Window{End{"--since", c.since}, End{"--until", c.until}, time.UTC}
+		span, err := w.Within(c.data, now)
+		if c.data == live {
+			span, err = w.Live(now)
 		}
 		end := func(t time.Time) string {
 			if t.IsZero() {
@@ -101,7 +99,7 @@ func TestTypedTimesAcrossSummerTime(t *testing.T) {
 		{autumn, "09:00 EST", ""},
 	} {
 		got := ""
-		if at, err := (&options{zone: berlin}).parseTime(c.text, c.now); err == nil {
+		if at, err := ParseTime(c.text, c.now, berlin); err == nil {
 			got = at.UTC().Format("01-02 15:04")
 		}
 		if got != c.want {
@@ -115,7 +113,7 @@ func TestARepeatedTimeIsRefusedWithTheOffsetsToAdd(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, err = (&options{zone: berlin}).parseTime("02:30", time.Date(2026, 10, 25, 10, 0, 0, 0, time.UTC))
+	_, err = ParseTime("02:30", time.Date(2026, 10, 25, 10, 0, 0, 0, time.UTC), berlin)
 	if err == nil || !strings.HasPrefix(err.Error(), "add +02:00 or +01:00") {
 		t.Errorf("got %v", err)
 	}
