@@ -157,7 +157,7 @@ func VictimName(in *model.Incident, v model.Victim) Text {
 func Victims(in *model.Incident, most int) Fact {
 	fact := Fact{Label: "Victims"}
 	if len(in.Victims) == 0 {
-		if !in.Modelled { // else nobody is known to have been throttled or spared
+		if !in.Modelled && in.Culprit != "" { // else nobody is known to have been spared
 			fact.Text = say(Muted, "No other caller was throttled.")
 		}
 		return fact
@@ -182,7 +182,7 @@ func Fixes(in *model.Incident) (fixes []Text) {
 	switch {
 	case len(fixes) > 0:
 	case in.Fix == "":
-		fixes = []Text{say(Muted, "None was found that works when these calls are replayed.")}
+		fixes = []Text{say(Muted, "None could be found from this data.")}
 	default: // advice that no replay checked
 		for _, advice := range slices.Concat([]string{in.Fix}, in.Alternatives) {
 			fixes = append(fixes, say(Good, advice))

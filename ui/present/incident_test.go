@@ -25,6 +25,7 @@ func TestOneCallerIsNotBlamedForACrowd(t *testing.T) {
 		{Blamed(crowd), "many callers together"},
 		{Cause(crowd).Text.String(), "Many callers together. The busiest, cron, took 8% of the tokens as the bucket emptied."},
 		{Blamed(&model.Incident{}), ""},
+		{Victims(one, 1).Text.String(), "No other caller was throttled."}, {Victims(&model.Incident{}, 1).Text.String(), ""},
 	})
 }
 
