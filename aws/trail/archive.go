@@ -3,98 +3,63 @@ package trail
 import (
 	"archive/tar"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"github.com/klauspost/compress/zip"
 
-	"github.com/headroom/headroom/aws/trail/internal/find"
+	"github.com/headroom/headroom/aws/trail/internal/scan"
 )
 
-// Limits on archives.
 const (
 	// A zip's index is at its end, so one that is not a file of its own has to be held in memory.
 	maxHeldZip = 32 << 20
 	// maxHeldMember is the largest member of a tar that is copied, to be read while the next is.
 	maxHeldMember = 2 << 20
-	// maxBarrenMembers bounds the work spent on members that hold no record, as in a zip bomb.
-	// Each counts as at least leastMemberCost, for opening it.
-	maxBarrenMembers = 512 << 20
-	leastMemberCost  = 8 << 10
 )
 
 var (
-	errWorkbook      = errors.New("it is a workbook; save it as CSV")
-	errDocument      = errors.New("it is an office document; if it has a table of calls, save it as CSV")
-	errZipTooLarge   = fmt.Errorf("it is a zip archive of over %d MiB in a pipe or another archive; save it as a file and name that", maxHeldZip>>20)
-	errTooManyLayers = fmt.Errorf("it lies within more than the limit of %d archives", find.MaxEnvelopes)
-	errEncrypted     = errors.New("it is encrypted; unpack the archive and name the folder")
-	errEmptyArchive  = errors.New("it is an archive with no files")
-	errBarrenArchive = fmt.Errorf("the rest was not read, because too much of the archive holds no record (the limit is %d MiB)", maxBarrenMembers>>20)
+	errWorkbook    = errors.New("it is a workbook; save it as CSV")
+	errDocument    = errors.New("it is an office document; if it has a table of calls, save it as CSV")
+	errZipTooLarge = fmt.Errorf("it is a zip archive of over %d MiB in a pipe or another archive; save it as a file and name that", maxHeldZip>>20)
+	errZipIndex    = errors.New("it is a zip archive that is cut off or damaged, so that its index cannot be read")
+	errEncrypted   = errors.New("it is encrypted; unpack the archive and name the folder")
 )
 
-// archive is what an archive shares with those within it.
-type archive struct{ barren atomic.Int64 }
+// member is one entry of an archive.
+type member struct {
+	name string
+	open func() (io.ReadCloser, error) // nil for a folder or a link in a tar
+	// detached says that it can still be read once the next member has been visited.
+	detached bool
+}
 
-func (a *archive) givenUp() bool { return a.barren.Load() > maxBarrenMembers }
-
-// readArchive reads each member as a file in a folder. Nothing is written to disk.
-func (r *reader) readArchive(in *input, stream *find.Stream, whole *io.SectionReader) {
-	if in.within == nil {
-		in.within = new(archive)
+// eachMember visits the members of a zip or tar archive until visit returns false. Nothing is written to disk.
+// Whole, if not nil, is the file that the stream was opened on.
+func eachMember(stream *scan.Stream, whole *io.SectionReader, visit func(member) bool) error {
+	if stream.IsTar() {
+		return eachTarMember(stream, visit)
 	}
-	var members sync.WaitGroup
-	defer members.Wait() // also if the archive's decoder panics
-	var err error
-	switch {
-	case in.layers >= find.MaxEnvelopes:
-		err = errTooManyLayers
-	case stream.IsTar():
-		err = r.readTar(in, stream, &members)
-	default:
-		err = r.readZip(in, stream, whole, &members)
-	}
-	members.Wait()
-	switch {
-	case errors.Is(err, errDocument):
-		in.tally = &tally{Report: find.Report{Unreadable: err.Error()}}
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		if last := len(in.members) - 1; last < 0 || in.members[last].tally == nil || !in.members[last].tally.CutOff {
-			in.tally = failed(errors.New("the archive is cut off"))
+	if whole == nil || stream.Unzipped() {
+		content, err := io.ReadAll(io.LimitReader(stream, maxHeldZip+1))
+		if err != nil {
+			return err
+		} else if len(content) > maxHeldZip {
+			return errZipTooLarge
 		}
-	case err != nil:
-		in.tally = failed(err)
-	case in.layers == 0 && in.within.givenUp():
-		in.tally = failed(errBarrenArchive)
-	case len(in.members) == 0:
-		in.tally = &tally{Report: find.Report{Unreadable: errEmptyArchive.Error()}}
+		whole = io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content)))
 	}
+	return eachZipMember(whole, visit)
 }
 
-func (in *input) addMember(name string) *input {
-	member := &input{path: in.path + "/" + name, place: in.place, found: true, within: in.within, layers: in.layers + 1}
-	in.members = append(in.members, member)
-	return member
-}
-
-func (r *reader) readMember(member *input, source io.Reader) {
-	r.read(member, &watchedReader{ctx: r.ctx, source: source}, nil)
-	if t := member.tally; t == nil {
-		member.within.barren.Add(leastMemberCost)
-	} else if t.Found == 0 {
-		member.within.barren.Add(max(t.Size, leastMemberCost))
-	}
-}
-
-func (r *reader) readTar(in *input, stream io.Reader, members *sync.WaitGroup) error {
+func eachTarMember(stream io.Reader, visit func(member) bool) error {
 	// A whole tar ends with a mark, but the library takes the end of the input between two members for one.
 	files := tar.NewReader(io.MultiReader(stream, failingReader{io.ErrUnexpectedEOF}))
-	for r.ctx.Err() == nil && !in.within.givenUp() {
+	for {
 		header, err := files.Next()
 		if errors.Is(err, io.EOF) {
 			_, err = io.CopyN(io.Discard, stream, maxHeldMember) // to reach gzip's checksum
@@ -105,66 +70,50 @@ func (r *reader) readTar(in *input, stream io.Reader, members *sync.WaitGroup) e
 		} else if err != nil {
 			return err
 		}
-		if !header.FileInfo().Mode().IsRegular() || header.Typeflag == tar.TypeLink || header.Typeflag == tar.TypeXGlobalHeader {
-			in.within.barren.Add(leastMemberCost)
-			continue
-		}
-		member := in.addMember(header.Name)
-		if header.Size > maxHeldMember {
-			r.readMember(member, files)
-			continue
-		}
-		content := make([]byte, header.Size)
-		n, err := io.ReadFull(files, content)
-		if err != nil {
-			r.readMember(member, io.MultiReader(bytes.NewReader(content[:n]), failingReader{err}))
+		m, err := tarMember(header, files)
+		if !visit(m) || err != nil {
 			return err
 		}
-		r.alongside(members, func() { r.readMember(member, bytes.NewReader(content)) })
 	}
-	return nil
+}
+
+// tarMember returns the member that files stands at. With an error, that has as much as could be read.
+func tarMember(header *tar.Header, files *tar.Reader) (m member, err error) {
+	if !header.FileInfo().Mode().IsRegular() || header.Typeflag == tar.TypeLink || header.Typeflag == tar.TypeXGlobalHeader {
+		return member{}, nil
+	}
+	var content io.Reader = files
+	if m.detached = header.Size <= maxHeldMember; m.detached {
+		held := make([]byte, header.Size)
+		var n int
+		n, err = io.ReadFull(files, held)
+		content = io.MultiReader(bytes.NewReader(held[:n]), failingReader{cmp.Or(err, io.EOF)})
+	}
+	m.name, m.open = header.Name, func() (io.ReadCloser, error) { return io.NopCloser(content), nil }
+	return m, err
 }
 
 type failingReader struct{ err error }
 
 func (r failingReader) Read([]byte) (int, error) { return 0, r.err }
 
-func (r *reader) readZip(in *input, stream io.Reader, whole *io.SectionReader, members *sync.WaitGroup) error {
-	if whole == nil {
-		content, err := io.ReadAll(io.LimitReader(stream, maxHeldZip+1))
-		if err != nil {
-			return err
-		} else if len(content) > maxHeldZip {
-			return errZipTooLarge
-		}
-		whole = io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content)))
-	}
+func eachZipMember(whole *io.SectionReader, visit func(member) bool) error {
+	const encrypted = 1 // a bit of the flags
 	index, err := zip.NewReader(whole, whole.Size())
 	if err != nil {
-		return errors.New("it is a zip archive that is cut off or damaged, so that its index cannot be read")
+		return errZipIndex
 	}
 	if err := officeKind(index.File); err != nil {
 		return err
 	}
 	for _, file := range index.File {
-		if r.ctx.Err() != nil || in.within.givenUp() {
+		m := member{name: file.Name, open: file.Open, detached: true}
+		if file.Flags&encrypted != 0 {
+			m.open = func() (io.ReadCloser, error) { return nil, errEncrypted }
+		}
+		if file.Mode().IsRegular() && !visit(m) {
 			break
 		}
-		if !file.Mode().IsRegular() {
-			continue
-		}
-		member := in.addMember(file.Name)
-		r.alongside(members, func() {
-			const encrypted = 1
-			if file.Flags&encrypted != 0 {
-				member.tally = failed(errEncrypted)
-			} else if content, err := file.Open(); err != nil {
-				member.tally = failed(err)
-			} else {
-				r.readMember(member, content)
-				content.Close()
-			}
-		})
 	}
 	return nil
 }

@@ -38,9 +38,9 @@ func tarOf(files map[string]string) string {
 	return out.String()
 }
 
-func readFile(t *testing.T, text string) (*result, error) {
+func readFile(t *testing.T, text string) (*received, error) {
 	t.Helper()
-	var got result
+	var got received
 	return &got, ReadFiles(t.Context(), []string{filepath.Join(folder(t, map[string]string{"saved": text}), "saved")}, Options{}, got.add)
 }
 
@@ -59,7 +59,7 @@ func TestAnArchiveReadsAsAFolder(t *testing.T) {
 		if err != nil {
 			t.Fatal(name, err)
 		}
-		for _, got := range []*result{fromFile, readText(t, text)} {
+		for _, got := range []*received{fromFile, readText(t, text)} {
 			if !slices.Equal(slices.Sorted(slices.Values(got.ids())), keptIDs(all)) || got.Input != (model.Input{Records: 9, Malformed: 1}) || len(got.Extents) != 3 {
 				t.Errorf("%s: got %q, %+v, %v", name, got.ids(), got.Input, got.Extents)
 			}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/headroom/headroom/aws/trail/recording"
 	"github.com/headroom/headroom/model"
 )
 
@@ -19,9 +20,9 @@ func TestResultsDoNotDependOnTheNumberOfCores(t *testing.T) {
 		all[i].number, all[i].padding = i^5, 8<<10 // not quite in order of time
 	}
 	written := formats(all)
-	var recording bytes.Buffer
-	for w := NewWriter(&recording); recording.Len() < size; {
-		_ = w.Write(model.Batch{Calls: recordedCalls(), Covered: seconds(0, recording.Len())})
+	var recorded bytes.Buffer
+	for w := recording.NewWriter(&recorded, model.MaskPeople); recorded.Len() < size; {
+		_ = w.Write(model.Batch{Calls: recordedCalls(), Covered: seconds(0, recorded.Len())})
 	}
 	const sparse = `{"@timestamp":"x","eventTime":"2026-03-14T09:00:00Z","eventSource":"ecs.amazonaws.com","eventName":"ListTasks"`
 	const undated = "03/04/2026 09:00:01,ecs.amazonaws.com,ListTasks,"
@@ -30,7 +31,7 @@ func TestResultsDoNotDependOnTheNumberOfCores(t *testing.T) {
 		return strings.ReplaceAll(selection(fixtures(400), ',', header+",a"), ",\n", ","+filler+"\n")
 	}
 	inputs := map[string]string{
-		"recording":        recording.String(),
+		"recording":        recorded.String(),
 		"late error code":  strings.Repeat(sparse+`,"a":"`+filler+"\"}\n", 1000) + sparse + `,"errorCode":"Throttling"}`,
 		"late day order":   "eventtime,eventsource,eventname,a\n" + strings.Repeat(undated+filler+"\n", 1000) + "13" + undated[2:] + "\n",
 		"joined tables":    selection(all[:1], ',', selected) + strings.Repeat(wide(selected)+wide("eventTime,eventSource,eventName,eventID,errorCode"), 2),
@@ -58,7 +59,7 @@ func TestResultsDoNotDependOnTheNumberOfCores(t *testing.T) {
 	}
 }
 
-func notes(r *result) (notes []model.Batch) {
+func notes(r *received) (notes []model.Batch) {
 	for _, b := range r.batches {
 		if !b.Partial {
 			notes = append(notes, b)

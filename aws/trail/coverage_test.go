@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/headroom/headroom/aws/trail/recording"
 	"github.com/headroom/headroom/model"
 )
 
@@ -51,7 +52,7 @@ func TestACutOffFileInNoOrderProvesNoTime(t *testing.T) {
 
 func TestARunKilledAtAnyByteProvesNoTime(t *testing.T) {
 	var file bytes.Buffer
-	if err := NewWriter(&file).Write(model.Batch{Calls: recordedCalls()[:2], Covered: seconds(0, 60)}); err != nil {
+	if err := recording.NewWriter(&file, model.MaskPeople).Write(model.Batch{Calls: recordedCalls()[:2], Covered: seconds(0, 60)}); err != nil {
 		t.Fatal(err)
 	}
 	for length := range file.Len() - 1 {

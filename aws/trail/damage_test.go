@@ -11,7 +11,7 @@ import (
 	"testing/iotest"
 	"time"
 
-	"github.com/headroom/headroom/aws/trail/internal/find"
+	"github.com/headroom/headroom/aws/trail/internal/scan"
 	"github.com/headroom/headroom/model"
 )
 
@@ -95,7 +95,7 @@ func TestDamageIsCountedAndPlaced(t *testing.T) {
 func TestEachDamagedLineCountsButFewAreNamed(t *testing.T) {
 	all := fixtures(2)
 	got := readText(t, jsonLines(all[:1])+strings.Repeat(all[0].json()[:90]+"\nnoise\n", 500)+jsonLines(all[1:]))
-	if got.Input != (model.Input{Records: 2, Malformed: 1000}) || len(got.Warnings) != find.MaxFaults+1 {
+	if got.Input != (model.Input{Records: 2, Malformed: 1000}) || len(got.Warnings) != scan.MaxFaults+1 {
 		t.Errorf("got %+v and %q", got.Input, got.Warnings)
 	}
 	got.wantWarning(t, "995 more damaged records")
@@ -140,7 +140,7 @@ func (e endless) Read(p []byte) (int, error) { return copy(p, e), nil }
 func TestReadReturnsFailuresThatAreNotTheContents(t *testing.T) {
 	failure := errors.New("connection reset")
 	text := deliveryFile(fixtures(3))
-	var got result
+	var got received
 	if err := Read(t.Context(), "input", io.MultiReader(strings.NewReader(text[:900]), iotest.ErrReader(failure)), got.add); !errors.Is(err, failure) {
 		t.Errorf("a failing source gave %v", err)
 	}
@@ -168,7 +168,7 @@ func TestARecordThatLostItsStartInsideAnEnvelopeIsCounted(t *testing.T) {
 func TestGzipIsOpenedUpToTheLimitOfLayers(t *testing.T) {
 	all := fixtures(6)
 	text := "\ufeff" + jsonLines(all)
-	for range find.MaxEnvelopes {
+	for range scan.MaxEnvelopes {
 		text = zipped(text)
 	}
 	if got := readText(t, text); !slices.Equal(got.ids(), keptIDs(all)) || got.Input.Malformed > 0 {

@@ -296,7 +296,7 @@ func TestARefusalNamesWhatWasSeenAndNeverAValue(t *testing.T) {
 		"PAR1\x00":                                                                         "Parquet",
 	} {
 		path := filepath.Join(folder(t, map[string]string{"saved": text}), "saved")
-		err := ReadFiles(t.Context(), []string{path}, Options{}, new(result).add)
+		err := ReadFiles(t.Context(), []string{path}, Options{}, new(received).add)
 		if said := fmt.Sprint(err); !strings.Contains(said, want) || strings.Contains(said, secret) {
 			t.Errorf("%s gives %q, want %q", text, said, want)
 		}

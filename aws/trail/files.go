@@ -1,21 +1,16 @@
 package trail
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/headroom/headroom/model"
 )
-
-const stdinPath = "-"
 
 // Options adjust ReadFiles.
 type Options struct {
@@ -24,6 +19,19 @@ type Options struct {
 	// Progress, if not nil, is told often how many bytes of the files have been read.
 	// Total is 0 when it is not known. Calls do not overlap.
 	Progress func(done, total int64)
+}
+
+// progressOf returns what reports the progress through so many bytes, or nil.
+func (o Options) progressOf(total int64) func(done int64) {
+	if o.Progress == nil {
+		return nil
+	}
+	return func(done int64) {
+		if total > 0 {
+			done = min(done, total) // the start of a zip is read twice
+		}
+		o.Progress(done, total)
+	}
 }
 
 // ReadFiles reads files, folders and, for "-", standard input, several files at a time, as
@@ -35,21 +43,21 @@ func ReadFiles(ctx context.Context, paths []string, options Options, emit func(m
 	if err != nil {
 		return err
 	}
-	r := &fileReader{reader: newReader(ctx, emit), options: options, total: totalSize(inputs)}
+	out := newOutlet(ctx, emit, options.progressOf(totalSize(inputs)))
 	finished := make(chan struct{})
 	go func() {
 		defer close(finished)
-		r.readAll(inputs)
-		r.judgeParts(files(inputs))
+		readAll(newReader(out), inputs, options.Stdin)
+		out.sendAll(judgeParts(withResults(inputs)))
 	}()
 	select {
 	case <-finished:
-	case <-r.ctx.Done(): // a read from a pipe cannot be interrupted, so it is left behind
+	case <-out.ctx.Done(): // a read from a pipe cannot be interrupted, so it is left behind
 	}
-	if err := r.close(); err != nil {
+	if err := out.close(); err != nil {
 		return err
 	}
-	last, err := summarise(files(inputs)).ofPaths(paths)
+	last, err := summarise(withResults(inputs)).ofPaths(paths)
 	if err != nil {
 		return err
 	}
@@ -78,7 +86,7 @@ func listInputs(ctx context.Context, paths []string) ([]*input, error) {
 		}
 	}
 	for i, in := range inputs {
-		in.place = uint32(i)
+		in.number = uint32(i)
 	}
 	return inputs, ctx.Err()
 }
@@ -93,79 +101,30 @@ func totalSize(inputs []*input) (total int64) {
 	return total
 }
 
-// cause strips the operation and path that the os package puts in front of an error.
-func cause(err error) error { return cmp.Or(errors.Unwrap(err), err) }
-
-// fileReader lets several files share one progress count.
-type fileReader struct {
-	*reader
-	options Options
-	done    atomic.Int64
-	total   int64
-}
-
-func (r *fileReader) readAll(inputs []*input) {
+func readAll(r *reader, inputs []*input, stdin io.Reader) {
 	var group sync.WaitGroup
 	for _, in := range inputs {
-		if in.tally == nil && r.ctx.Err() == nil {
-			r.busy <- struct{}{}
-			group.Go(func() {
-				defer func() { <-r.busy }()
-				r.readFile(in)
-			})
+		if in.result == nil && r.out.ctx.Err() == nil {
+			r.inTurn(&group, func() { in.result = readPath(r, in, stdin) })
 		}
 	}
 	group.Wait()
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	r.reportProgress()
 }
 
-func (r *fileReader) readFile(in *input) {
-	source := &watchedReader{ctx: r.ctx, source: r.options.Stdin, progress: r.advance}
+func readPath(r *reader, in *input, stdin io.Reader) *result {
+	source := &watchedReader{ctx: r.out.ctx, source: stdin, progress: r.out.advance}
 	var whole *io.SectionReader
 	if in.path != stdinPath {
 		file, err := os.Open(in.path)
 		if err != nil {
-			in.tally = failed(cause(err))
-			return
+			return failed(cause(err))
 		}
 		defer file.Close()
 		if source.source = file; in.size >= 0 {
-			whole = io.NewSectionReader(watchedFile{file, r.advance}, 0, in.size)
+			whole = io.NewSectionReader(watchedFile{file, r.out.advance}, 0, in.size)
 		}
-	} else if source.source == nil {
+	} else if stdin == nil {
 		source.source = strings.NewReader("")
 	}
-	r.read(in, source, whole)
-}
-
-// advance never waits for emit, which would leave a core idle. A later report then has its bytes.
-func (r *fileReader) advance(bytes int) {
-	if r.done.Add(int64(bytes)); r.mutex.TryLock() {
-		defer r.mutex.Unlock()
-		r.reportProgress()
-	}
-}
-
-// reportProgress needs the mutex.
-func (r *fileReader) reportProgress() {
-	done := r.done.Load()
-	if r.total > 0 {
-		done = min(done, r.total) // the start of a zip is read twice
-	}
-	if r.options.Progress != nil && r.ctx.Err() == nil {
-		r.options.Progress(done, r.total)
-	}
-}
-
-type watchedFile struct {
-	file     *os.File
-	progress func(bytes int)
-}
-
-func (f watchedFile) ReadAt(p []byte, offset int64) (int, error) {
-	n, err := f.file.ReadAt(p, offset)
-	f.progress(n)
-	return n, err
+	return r.read(in, source, whole, nesting{})
 }

@@ -42,7 +42,7 @@ func TestASyncedFolder(t *testing.T) {
 		"costs.csv":                    "service,cost\necs,3\n",
 		".DS_Store":                    "\x00\x00\x00\x01Bud1",
 	})
-	var got result
+	var got received
 	var done, total int64
 	options := Options{Stdin: strings.NewReader(jsonLines(all[6:])), Progress: func(d, t int64) { done, total = d, t }}
 	if err := ReadFiles(t.Context(), []string{dir, "-"}, options, got.add); err != nil {
@@ -70,13 +70,13 @@ func TestNothingReadableIsAnErrorThatNamesTheFile(t *testing.T) {
 		"PK\x03\x04":                   "zip archive",
 	} {
 		path := filepath.Join(folder(t, map[string]string{"saved": text}), "saved")
-		err := ReadFiles(t.Context(), []string{path}, Options{}, new(result).add)
+		err := ReadFiles(t.Context(), []string{path}, Options{}, new(received).add)
 		if err == nil || !strings.Contains(err.Error(), path) || !strings.Contains(err.Error(), reason) {
 			t.Errorf("%q gives %v, want %q", text, err, reason)
 		}
 	}
 	for _, path := range []string{t.TempDir(), filepath.Join(t.TempDir(), "absent")} {
-		if err := ReadFiles(t.Context(), []string{path}, Options{}, new(result).add); err == nil || !strings.Contains(err.Error(), path) {
+		if err := ReadFiles(t.Context(), []string{path}, Options{}, new(received).add); err == nil || !strings.Contains(err.Error(), path) {
 			t.Errorf("%s gives %v", path, err)
 		}
 	}
@@ -90,7 +90,7 @@ func TestInputWithoutECSCallsSaysWhatItHolds(t *testing.T) {
 		"[]":                                                "an empty list",
 		"eventtime,eventsource,eventname\n":                 "an empty list",
 	} {
-		var got result
+		var got received
 		if err := ReadFiles(t.Context(), []string{"-"}, Options{Stdin: strings.NewReader(text)}, got.add); err != nil {
 			t.Error(err)
 		}
@@ -103,7 +103,7 @@ func TestWarningsAreCapped(t *testing.T) {
 	for i := range 50 {
 		files[fmt.Sprint(i)] = jsonLines(fixtures(1)) + "noise"
 	}
-	var got result
+	var got received
 	if err := ReadFiles(t.Context(), []string{folder(t, files)}, Options{}, got.add); err != nil {
 		t.Fatal(err)
 	}
@@ -120,23 +120,7 @@ func TestCancellingEndsABlockedRead(t *testing.T) {
 		_, _ = io.WriteString(typist, "{")
 		cancel()
 	}()
-	if err := ReadFiles(ctx, []string{"-"}, Options{Stdin: stdin}, new(result).add); !errors.Is(err, context.Canceled) {
+	if err := ReadFiles(ctx, []string{"-"}, Options{Stdin: stdin}, new(received).add); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestProgressNeitherWaitsForEmitNorOverlapsIt(t *testing.T) {
-	var reports []int64
-	r := &fileReader{options: Options{Progress: func(done, _ int64) { reports = append(reports, done) }}}
-	r.reader = newReader(t.Context(), func(model.Batch) error {
-		r.advance(10)
-		return nil
-	})
-	if err := r.send(model.Batch{}); err != nil || len(reports) > 0 {
-		t.Fatalf("during emit: %d, %v", reports, err)
-	}
-	r.readAll(nil)
-	if r.advance(5); !slices.Equal(reports, []int64{10, 15}) {
-		t.Errorf("got %d", reports)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/headroom/headroom/aws/trail/recording"
 	"github.com/headroom/headroom/model"
 )
 
@@ -136,13 +137,13 @@ func consoleCSV(all []fixture, separator rune, layout string) string {
 		}))
 }
 
-// result is everything that a read sent.
-type result struct {
+// received is everything that a read sent.
+type received struct {
 	model.Batch
 	batches []model.Batch
 }
 
-func (r *result) add(b model.Batch) error {
+func (r *received) add(b model.Batch) error {
 	b.Calls, b.Usage = slices.Clone(b.Calls), slices.Clone(b.Usage)
 	r.batches = append(r.batches, b)
 	r.Calls, r.Usage, r.Warnings = append(r.Calls, b.Calls...), append(r.Usage, b.Usage...), append(r.Warnings, b.Warnings...)
@@ -158,7 +159,7 @@ func (r *result) add(b model.Batch) error {
 	return nil
 }
 
-func (r *result) ids() (ids []string) {
+func (r *received) ids() (ids []string) {
 	for _, c := range r.Calls {
 		ids = append(ids, c.EventID)
 	}
@@ -174,7 +175,7 @@ func keptIDs(all []fixture) (ids []string) {
 	return ids
 }
 
-func (r *result) wantWarning(t *testing.T, parts ...string) {
+func (r *received) wantWarning(t *testing.T, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if !strings.Contains(strings.Join(r.Warnings, "\n"), part) {
@@ -183,16 +184,16 @@ func (r *result) wantWarning(t *testing.T, parts ...string) {
 	}
 }
 
-func readFrom(t testing.TB, name string, input io.Reader) *result {
+func readFrom(t testing.TB, name string, input io.Reader) *received {
 	t.Helper()
-	var r result
+	var r received
 	if err := Read(t.Context(), name, input, r.add); err != nil {
 		t.Fatal(err)
 	}
 	return &r
 }
 
-func readText(t testing.TB, text string) *result {
+func readText(t testing.TB, text string) *received {
 	t.Helper()
 	return readFrom(t, "input", strings.NewReader(text))
 }
@@ -216,7 +217,7 @@ func ecsRecord(members string) string {
 func recordedAndRead(t *testing.T, c model.Call) {
 	t.Helper()
 	var file bytes.Buffer
-	if err := NewWriter(&file).Write(model.Batch{Calls: []model.Call{c}}); err != nil {
+	if err := recording.NewWriter(&file, model.MaskPeople).Write(model.Batch{Calls: []model.Call{c}}); err != nil {
 		t.Fatal(err)
 	}
 	if got := readText(t, file.String()).Calls; !reflect.DeepEqual(ofNoFile(got), ofNoFile([]model.Call{c})) {

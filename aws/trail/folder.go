@@ -8,8 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/headroom/headroom/aws/trail/internal/find"
 )
 
 // place is a file or a folder by two paths: the one that led to it, and the one with no link in it.
@@ -111,10 +109,10 @@ func (w *walk) follow(link place) {
 }
 
 func (w *walk) fail(path string, why error) {
-	w.inputs = append(w.inputs, &input{path: path, tally: failed(why)})
+	w.inputs = append(w.inputs, &input{path: path, result: failed(why)})
 }
 
 // passOver lists what is not read, and is a loss only if it is named as data.
 func (w *walk) passOver(path, why string) {
-	w.inputs = append(w.inputs, &input{path: path, found: true, tally: &tally{Report: find.Report{Unreadable: why}}})
+	w.inputs = append(w.inputs, &input{path: path, found: true, result: passedOver(errors.New(why))})
 }

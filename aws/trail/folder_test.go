@@ -21,9 +21,9 @@ func link(t *testing.T, dir string, targets map[string]string) {
 	}
 }
 
-func readFolder(t *testing.T, path string) *result {
+func readFolder(t *testing.T, path string) *received {
 	t.Helper()
-	var got result
+	var got received
 	if err := ReadFiles(t.Context(), []string{path}, Options{}, got.add); err != nil {
 		t.Fatal(err)
 	}

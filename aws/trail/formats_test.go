@@ -133,7 +133,7 @@ func TestLargeRecordsInEveryFormat(t *testing.T) {
 	}
 }
 
-func wantFixtures(t *testing.T, got *result, all []fixture) {
+func wantFixtures(t *testing.T, got *received, all []fixture) {
 	t.Helper()
 	if want := (model.Input{Records: len(all)}); got.Input != want {
 		t.Fatalf("read %+v, want %+v; warnings %q", got.Input, want, got.Warnings)

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/headroom/headroom/aws/trail/internal/fields"
+	"github.com/headroom/headroom/aws/trail/recording"
 	"github.com/headroom/headroom/model"
 )
 
@@ -92,7 +93,7 @@ func FuzzRecording(f *testing.F) {
 	f.Fuzz(func(t *testing.T, message string) {
 		calls := Decode([]byte(message)).Calls
 		var file bytes.Buffer
-		if err := NewWriter(&file).Write(model.Batch{Calls: calls}); err != nil {
+		if err := recording.NewWriter(&file, model.MaskPeople).Write(model.Batch{Calls: calls}); err != nil {
 			t.Fatal(err)
 		}
 		for i := range calls {

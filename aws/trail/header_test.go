@@ -21,7 +21,7 @@ func selection(all []fixture, separator rune, header string) string {
 
 const selected = "eventTime,eventSource,eventName,errorCode,eventID"
 
-func (r *result) outcomes() (outcomes []model.Outcome) {
+func (r *received) outcomes() (outcomes []model.Outcome) {
 	for _, c := range r.Calls {
 		outcomes = append(outcomes, c.Outcome)
 	}
@@ -94,7 +94,7 @@ func TestRowsOfCallsThatNoHeaderExplainsAreLostAndNotUnrelated(t *testing.T) {
 		{marshal([][]string{strings.Split(selected, ","), row(all[0]), row(all[4])[:4]}), "4 cells where the header has 5", 1},
 		{marshal(each(slices.Repeat(all[:1], 1003), row)) + marshal(strings.Split(selected, ",")), "no header", 3},
 	} {
-		var got result
+		var got received
 		dir := folder(t, map[string]string{"whole": jsonLines(all), "page-2": test.text, "notes.csv": unrelated})
 		if err := ReadFiles(t.Context(), []string{dir}, Options{}, got.add); err != nil || got.Input.Malformed != test.lost {
 			t.Errorf("%.60q: got %+v, %q and %v", test.text, got.Input, got.Warnings, err)
@@ -182,7 +182,7 @@ func TestATableOfServicesAndDatesBesideATrailIsUnrelated(t *testing.T) {
 		`[["ecsTaskExecutionRole","2024-01-01T00:00:00+00:00","ecs-tasks.amazonaws.com"]]`,
 		"AWSServiceRoleForECS,2024-01-01T00:00:00Z,ecs.amazonaws.com\n",
 	} {
-		var got result
+		var got received
 		dir := folder(t, map[string]string{"whole": jsonLines(fixtures(5)), "other": text})
 		if err := ReadFiles(t.Context(), []string{dir}, Options{}, got.add); err != nil || got.Input.Malformed != 0 {
 			t.Errorf("%.60q: got %+v, %q and %v", text, got.Input, got.Warnings, err)

@@ -115,9 +115,9 @@ func TestASearchsPreviewsAreNotCounted(t *testing.T) {
 }
 
 // readTogether reads the texts as files of one folder.
-func readTogether(t *testing.T, texts ...string) *result {
+func readTogether(t *testing.T, texts ...string) *received {
 	t.Helper()
-	named, read := map[string]string{}, new(result)
+	named, read := map[string]string{}, new(received)
 	for i, text := range texts {
 		named[fmt.Sprint(i, ".json")] = text
 	}

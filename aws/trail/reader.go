@@ -1,158 +1,160 @@
 package trail
 
 import (
-	"context"
+	"cmp"
+	"errors"
+	"fmt"
 	"hash/crc32"
 	"io"
 	"runtime"
 	"sync"
 	"sync/atomic"
 
-	"github.com/headroom/headroom/aws/trail/internal/extent"
-	"github.com/headroom/headroom/aws/trail/internal/find"
-	"github.com/headroom/headroom/aws/trail/internal/records"
-	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/aws/trail/internal/decode"
+	"github.com/headroom/headroom/aws/trail/internal/scan"
 )
 
-// maxReaders is how many files are read at once. Beyond this the mirror is the bottleneck, and each costs memory.
+// maxReaders is how many files are read at once. Beyond this the model is the bottleneck, and each costs memory.
 const maxReaders = 8
 
-// input is one file to read, and then what came of it.
-type input struct {
-	path  string
-	place uint32 // among the inputs, which tells apart two mentions of one path
-	size  int64  // -1 if not known
-	found bool   // in a folder or an archive, and so perhaps unrelated
-	// tally is nil for an archive that was read to its end.
-	tally *tally
+// A zip bomb is an archive whose members hold no record. MaxBarrenMembers bounds the work spent on such members,
+// each of which counts as at least leastMemberCost, for opening it.
+const (
+	maxBarrenMembers = 512 << 20
+	leastMemberCost  = 8 << 10
+)
 
-	within  *archive // the outermost that holds it
-	layers  int      // of archives around it
-	members []*input
-}
+var (
+	errTooManyLayers = fmt.Errorf("it lies within more than the limit of %d archives", scan.MaxEnvelopes)
+	errEmptyArchive  = errors.New("it is an archive with no files")
+	errArchiveCutOff = errors.New("the archive is cut off")
+	errBarrenArchive = fmt.Errorf("the rest was not read, because too much of the archive holds no record (the limit is %d MiB)", maxBarrenMembers>>20)
+)
 
-// files returns the inputs, with each archive's members in its place.
-func files(inputs []*input) (all []*input) {
-	for _, in := range inputs {
-		if all = append(all, files(in.members)...); in.tally != nil {
-			all = append(all, in)
-		}
-	}
-	return all
-}
-
-// reader lets several files share the cores and one emit.
+// reader reads files of any format on the cores that it has.
 type reader struct {
-	ctx  context.Context
-	fail context.CancelCauseFunc
+	out *outlet
 	// busy has an entry for each goroutine that reads a file.
 	busy chan struct{}
-
-	emitting atomic.Bool
-	mutex    sync.Mutex
-	emit     func(model.Batch) error
 }
 
-func newReader(ctx context.Context, emit func(model.Batch) error) *reader {
-	r := &reader{emit: emit, busy: make(chan struct{}, min(runtime.GOMAXPROCS(0), maxReaders))}
-	r.ctx, r.fail = context.WithCancelCause(ctx)
-	return r
-}
-
-// close returns the error that ended the reading, if any. Emit is not called afterwards.
-func (r *reader) close() error {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	defer r.fail(nil)
-	return context.Cause(r.ctx)
-}
-
-func (r *reader) send(b model.Batch) error {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	r.emitting.Store(true)
-	defer r.emitting.Store(false)
-	if r.ctx.Err() == nil {
-		if err := r.emit(b); err != nil {
-			r.fail(err)
-		}
-	}
-	return r.ctx.Err()
+func newReader(out *outlet) *reader {
+	return &reader{out: out, busy: make(chan struct{}, min(runtime.GOMAXPROCS(0), maxReaders))}
 }
 
 func (r *reader) spareCores() int { return cap(r.busy) - len(r.busy) }
+
+// inTurn runs work on a core of its own, once one is spare.
+func (r *reader) inTurn(group *sync.WaitGroup, work func()) {
+	r.busy <- struct{}{}
+	r.start(group, work)
+}
 
 // alongside runs work on a spare core if there is one, and otherwise at once.
 func (r *reader) alongside(group *sync.WaitGroup, work func()) {
 	select {
 	case r.busy <- struct{}{}:
-		group.Go(func() {
-			defer func() { <-r.busy }()
-			work()
-		})
+		r.start(group, work)
 	default:
 		work()
 	}
 }
 
-// read reads a file of any format. Whole, if not nil, has the same bytes as source.
-func (r *reader) read(in *input, source io.Reader, whole *io.SectionReader) {
-	defer func() { // for the decoders of archives and of gzip's header; find contains those of records
-		if records.Survive(recover()) {
-			in.tally = failed(find.ErrPanic)
+// start runs work on a core that has been taken, and then gives that back.
+func (r *reader) start(group *sync.WaitGroup, work func()) {
+	group.Go(func() {
+		defer func() { <-r.busy }()
+		work()
+	})
+}
+
+// nesting says how a file lies in archives. The zero value is in none.
+type nesting struct {
+	layers int
+	barren *atomic.Int64 // the cost of the outermost archive's members that held no record
+}
+
+func (n nesting) givenUp() bool { return n.barren.Load() > maxBarrenMembers }
+
+// read sends a file's calls, and returns its result. Whole, if not nil, has the same bytes as source.
+func (r *reader) read(in *input, source io.Reader, whole *io.SectionReader, within nesting) (read *result) {
+	defer func() { // for the decoders of archives and of gzip's header; scan contains those of records
+		if recover() != nil {
+			read = failed(scan.ErrPanic)
 		}
 	}()
-	stream := find.Open(source)
+	stream := scan.Open(source)
 	defer stream.Close()
 	if stream.IsZip() || stream.IsTar() {
-		if stream.Unzipped() {
-			whole = nil
-		}
-		r.readArchive(in, stream, whole)
-		return
+		return r.readArchive(in, stream, whole, within)
 	}
-	decoder := records.NewDecoder(in.path, r.send)
-	decoder.Occupied, decoder.File = r.emitting.Load, crc32.Update(in.place, crc32.IEEETable, []byte(in.path))
+	file := decode.File{Name: in.path, Mark: crc32.Update(in.number, crc32.IEEETable, []byte(in.path))}
+	decoder := decode.ForFile(file, r.out.send)
 	report := stream.Scan(decoder, r.spareCores)
-	times := decoder.Finish()
-	if in.tally = newTally(decoder.Contents, report); in.tally.isPart() {
-		in.tally.part = times
+	contents, times := decoder.Finish()
+	if read = newResult(contents, report); read.isPart() {
+		read.part = &times
 	} else {
-		r.vouch(in.tally, times)
+		r.out.sendAll(read.prove(&times))
 	}
+	return read
 }
 
-// vouch sends the time that a file shows to have been read.
-func (r *reader) vouch(t *tally, times *extent.Log) {
-	t.vouched = times.Span()
-	r.sendAll(times.Batches(t.CutOff))
+// readArchive reads each member as a file in a folder. The archive has a result only if there is a fault of its own to report.
+func (r *reader) readArchive(in *input, stream *scan.Stream, whole *io.SectionReader, within nesting) *result {
+	if within.layers >= scan.MaxEnvelopes {
+		return failed(errTooManyLayers)
+	}
+	inner := nesting{within.layers + 1, cmp.Or(within.barren, new(atomic.Int64))}
+	err := r.readMembers(in, stream, whole, inner)
+	switch {
+	case errors.Is(err, errDocument):
+		return passedOver(err)
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		if last := len(in.members) - 1; last >= 0 && in.members[last].result != nil && in.members[last].result.report.CutOff {
+			return nil // that member says so
+		}
+		return failed(errArchiveCutOff)
+	case err != nil:
+		return failed(err)
+	case within.layers == 0 && inner.givenUp():
+		return failed(errBarrenArchive)
+	case len(in.members) == 0:
+		return passedOver(errEmptyArchive)
+	}
+	return nil
 }
 
-func (r *reader) sendAll(batches []model.Batch) {
-	for _, b := range batches {
-		_ = r.send(b) // close returns the error
-	}
+func (r *reader) readMembers(archive *input, stream *scan.Stream, whole *io.SectionReader, within nesting) error {
+	var group sync.WaitGroup
+	defer group.Wait()
+	return eachMember(stream, whole, func(m member) bool {
+		if m.open == nil {
+			within.barren.Add(leastMemberCost)
+		} else {
+			in := &input{path: archive.path + "/" + m.name, number: archive.number, found: true}
+			archive.members = append(archive.members, in)
+			if read := func() { in.result = r.readMember(in, m, within) }; m.detached {
+				r.alongside(&group, read)
+			} else {
+				read()
+			}
+		}
+		return r.out.ctx.Err() == nil && !within.givenUp()
+	})
 }
 
-// watchedReader stops with its context, reports progress, and remembers a failure
-// of the source so that it can be told from damaged content.
-type watchedReader struct {
-	ctx      context.Context
-	source   io.Reader
-	progress func(bytes int)
-	err      error
-}
-
-func (r *watchedReader) Read(p []byte) (int, error) {
-	if err := r.ctx.Err(); err != nil {
-		return 0, err
+func (r *reader) readMember(in *input, m member, within nesting) *result {
+	content, err := m.open()
+	if err != nil {
+		return failed(err)
 	}
-	n, err := r.source.Read(p)
-	if err != nil && err != io.EOF {
-		r.err = err
+	defer content.Close()
+	read := r.read(in, &watchedReader{ctx: r.out.ctx, source: content}, nil, within)
+	if read == nil {
+		within.barren.Add(leastMemberCost)
+	} else if read.contents.Found == 0 {
+		within.barren.Add(max(read.report.Size, leastMemberCost))
 	}
-	if r.progress != nil {
-		r.progress(n)
-	}
-	return n, err
+	return read
 }

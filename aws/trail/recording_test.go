@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/headroom/headroom/aws/trail/recording"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
 )
@@ -22,6 +23,14 @@ func version1(t testing.TB) string {
 		t.Fatal(err)
 	}
 	return string(text)
+}
+
+func edited(calls []model.Call, edit func(*model.Call)) []model.Call {
+	calls = slices.Clone(calls)
+	for i := range calls {
+		edit(&calls[i])
+	}
+	return calls
 }
 
 var recordedTargetOfTests = model.Target{Account: testAccount, Region: "us-east-1"}
@@ -82,7 +91,7 @@ func TestRecordingsReadBack(t *testing.T) {
 	live.Calls, live.Warnings, live.Feed.Name, live.Feed.Shows = recordedCalls(), []string{"A warning."}, "athena:db.trail", model.ShowsCalls
 	limits := model.Batch{Feed: model.Feed{Name: "quotas"}, Covered: live.Covered}
 	var written pieces
-	w := NewWriter(&written)
+	w := recording.NewWriter(&written, model.MaskPeople)
 	for _, b := range []model.Batch{live, {Feed: live.Feed, Warnings: live.Warnings}, limits} {
 		if err := w.Write(b); err != nil {
 			t.Fatal(err)
@@ -157,7 +166,7 @@ func TestARecordingKeepsEveryFieldOfACall(t *testing.T) {
 		t.Errorf("no call here sets %v", unset)
 	}
 	var file bytes.Buffer
-	if err := NewWriter(&file).Write(model.Batch{Calls: calls}); err != nil {
+	if err := recording.NewWriter(&file, model.MaskPeople).Write(model.Batch{Calls: calls}); err != nil {
 		t.Fatal(err)
 	}
 	if got := ofNoFile(readText(t, file.String()).Calls); !reflect.DeepEqual(got, stored(calls)) {
@@ -170,7 +179,7 @@ func TestRecordingsNameNoPerson(t *testing.T) {
 	batch := Decode([]byte(strings.Replace(fixtures(1)[0].json(), "poller/run-1", "AWSReservedSSO_Dev_0a/kim", 1) +
 		strings.Replace(fixtures(1)[0].json(), "run-1", "kim@example.com", 1)))
 	batch.Warnings = []string{"kim@example.com was denied"}
-	if err := NewWriter(&file).Write(batch); err != nil {
+	if err := recording.NewWriter(&file, model.MaskPeople).Write(batch); err != nil {
 		t.Fatal(err)
 	}
 	if text := file.String(); strings.Contains(text, "kim") || strings.Contains(text, "ASIA") {
@@ -194,7 +203,7 @@ func TestARedactedRecordingNamesNoUserSessionOrAccount(t *testing.T) {
 	rest := recordedRest()
 	rest.Calls = batch.Calls
 	var file bytes.Buffer
-	if err := NewMaskingWriter(&file, model.Redact).Write(rest); err != nil {
+	if err := recording.NewWriter(&file, model.Redact).Write(rest); err != nil {
 		t.Fatal(err)
 	}
 	if text := file.String(); strings.Contains(text, "kim") || strings.Contains(text, testAccount) {
@@ -211,38 +220,4 @@ func TestARedactedRecordingNamesNoUserSessionOrAccount(t *testing.T) {
 
 func TestANewerRecordingIsRefused(t *testing.T) {
 	readText(t, `{"headroom":{"v":2,"covered":7}}`).wantWarning(t, "needs a newer headroom")
-}
-
-func TestAppendingAfterAKill(t *testing.T) {
-	first := version1(t)
-	for cut, kept := range map[string]string{
-		"": "", first: first, first + first[:40]: first, first + `{"hea`: first, strings.TrimSpace(first): first,
-		first + "my notes": first + "my notes\n", `{"headroom":{"v`: "",
-	} {
-		path := filepath.Join(folder(t, map[string]string{"calls": cut}), "calls")
-		file, err := OpenRecording(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		_, _ = file.WriteString("next\n")
-		file.Close()
-		if got, _ := os.ReadFile(path); string(got) != kept+"next\n" {
-			t.Errorf("%q became %q", cut, got)
-		}
-	}
-}
-
-func TestOnlyARecordingIsAppendedTo(t *testing.T) {
-	export := `{"eventVersion":"1.11","eventName":"ListTasks","sourceIPAddress":"10.0.0.1"}` + "\n"
-	trimmed := `{"eventVersion":"1.11","eventName":"ListTasks"}` + "\n"
-	for _, content := range []string{
-		zipped(version1(t)), export, export[:30], export + version1(t), trimmed, fixtures(1)[0].event(),
-		`{"Records":[]}`, `{"headroom":1.5}`, "{", "\n\nmy notes\n",
-	} {
-		path := filepath.Join(folder(t, map[string]string{"calls": content}), "calls")
-		_, err := OpenRecording(path)
-		if after, _ := os.ReadFile(path); err == nil || string(after) != content {
-			t.Errorf("%.80q gave %v, and became %.80q", content, err, after)
-		}
-	}
 }

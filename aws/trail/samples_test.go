@@ -51,7 +51,7 @@ func TestSamples(t *testing.T) {
 		"filter-log-events.json":                     {},
 	} {
 		mirror := model.New(model.Options{})
-		var read result
+		var read received
 		err := ReadFiles(t.Context(), []string{sample(t, name)}, Options{}, func(b model.Batch) error {
 			mirror.Add(b)
 			return read.add(b)
@@ -67,7 +67,7 @@ func TestSamples(t *testing.T) {
 }
 
 func TestSampleWithoutEventSource(t *testing.T) {
-	err := ReadFiles(t.Context(), []string{sample(t, "console-history-2020.csv")}, Options{}, new(result).add)
+	err := ReadFiles(t.Context(), []string{sample(t, "console-history-2020.csv")}, Options{}, new(received).add)
 	if err == nil || !strings.Contains(err.Error(), "no event source column") {
 		t.Errorf("got %v", err)
 	}

@@ -1,8 +1,12 @@
 // Package trail reads ECS calls from whatever was saved of CloudTrail, EventBridge, CloudWatch
-// or the SDKs' client-side monitoring, and writes recordings that it can read back.
+// or the SDKs' client-side monitoring, and from headroom's own recordings.
 //
 // Formats are told apart by content, never by name. Input is streamed, and a damaged record
 // is counted, named with its place and passed over. The package makes no network call.
+//
+// This package deals with files, folders and archives, and with what to say of them. Each package below imports only those after it:
+// scan (bytes to records), decode (records to calls), recording (its notes), record (what one record means),
+// and then caller, fields and printed.
 package trail
 
 import (
@@ -10,10 +14,11 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/headroom/headroom/aws/internal/stray"
-	"github.com/headroom/headroom/aws/trail/internal/find"
-	"github.com/headroom/headroom/aws/trail/internal/records"
+	"github.com/headroom/headroom/aws/trail/internal/decode"
+	"github.com/headroom/headroom/aws/trail/internal/scan"
 	"github.com/headroom/headroom/model"
 )
 
@@ -25,30 +30,31 @@ import (
 // An error comes from ctx, r or emit; what was read before it has been sent.
 func Read(ctx context.Context, name string, r io.Reader, emit func(model.Batch) error) error {
 	_, found := r.(stray.File)
-	reading, in := newReader(ctx, emit), &input{path: name, found: found}
-	source := &watchedReader{ctx: reading.ctx, source: r}
-	reading.busy <- struct{}{}
-	reading.read(in, source, nil)
-	reading.judgeParts(files([]*input{in}))
-	if err := reading.close(); err != nil {
+	out, in := newOutlet(ctx, emit, nil), &input{path: name, found: found}
+	reading, source := newReader(out), &watchedReader{ctx: out.ctx, source: r}
+	var group sync.WaitGroup
+	reading.inTurn(&group, func() { in.result = reading.read(in, source, nil, nesting{}) })
+	group.Wait()
+	read := withResults([]*input{in})
+	out.sendAll(judgeParts(read))
+	if err := out.close(); err != nil {
 		return err
 	}
 	if source.err != nil {
 		return fmt.Errorf("read %s: %w", name, source.err)
 	}
-	read := files([]*input{in})
 	s := summarise(read)
 	if len(in.members) == 0 && in.unrelated() { // it may be all that there is, so say why
-		s.Warnings = []string{fmt.Sprintf("Skipped %s: %s.", displayName(name), in.tally.whyNot())}
+		s.batch.Warnings = []string{fmt.Sprintf("Skipped %s: %s.", displayName(name), in.result.whyNot())}
 	}
 	if found && slices.ContainsFunc(read, (*input).lacksRows) { // the time next to it would pass for idle
-		s.Input.Malformed++
-		s.Warnings = append(s.Warnings, "To have the parts of an export judged together, copy them to a folder and read that.")
+		s.batch.Input.Malformed++
+		s.batch.Warnings = append(s.batch.Warnings, "To have the parts of an export judged together, copy them to a folder and read that.")
 	}
-	if s.Warnings = append(s.Warnings, s.all.Caveats...); len(s.Warnings) == 0 {
+	if s.batch.Warnings = append(s.batch.Warnings, s.contents.Caveats...); len(s.batch.Warnings) == 0 {
 		return nil
 	}
-	return emit(s.Batch)
+	return emit(s.batch)
 }
 
 // Decode reads one message: a CloudTrail record, an EventBridge event, bare or in SNS, or a
@@ -56,10 +62,10 @@ func Read(ctx context.Context, name string, r io.Reader, emit func(model.Batch) 
 // and so does another service's call that was throttled or lies on the path of a launch.
 // Input.Malformed counts damage to a message of a known shape. The batch does not refer to message.
 func Decode(message []byte) model.Batch {
-	decoder := records.NewMessageDecoder()
-	report := find.Message(string(message), decoder)
+	decoder := decode.ForMessage()
+	report := scan.Message(string(message), decoder)
 	batch := decoder.Batch()
-	if decoder.Familiar || decoder.Found > 0 {
+	if report.Familiar {
 		batch.Input.Malformed = report.Malformed
 	}
 	return batch

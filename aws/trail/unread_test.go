@@ -9,9 +9,9 @@ import (
 )
 
 // beside reads a folder that holds a sound file and the given one.
-func beside(t *testing.T, name, text string) *result {
+func beside(t *testing.T, name, text string) *received {
 	t.Helper()
-	var got result
+	var got received
 	if err := ReadFiles(t.Context(), []string{folder(t, map[string]string{"whole": jsonLines(fixtures(1)), name: text})}, Options{}, got.add); err != nil {
 		t.Fatal(err)
 	}

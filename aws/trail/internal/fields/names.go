@@ -216,3 +216,12 @@ func RoleOf(name string) Role {
 	}
 	return MayHoldRecord
 }
+
+// IsAWS reports whether an event source is one of AWS's services.
+func IsAWS(source string) bool {
+	const domain = ".amazonaws.com"
+	return strings.Contains(source, domain) || strings.HasSuffix(strings.ToLower(source), domain)
+}
+
+// IsECS reports whether an event source is ECS.
+func IsECS(source string) bool { return strings.EqualFold(source, "ecs.amazonaws.com") }

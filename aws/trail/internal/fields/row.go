@@ -10,15 +10,6 @@ import (
 	"github.com/headroom/headroom/aws/trail/internal/printed"
 )
 
-// IsAWS reports whether an event source is one of AWS's services.
-func IsAWS(source string) bool {
-	const domain = ".amazonaws.com"
-	return strings.Contains(source, domain) || strings.HasSuffix(strings.ToLower(source), domain)
-}
-
-// IsECS reports whether an event source is ECS.
-func IsECS(source string) bool { return strings.EqualFold(source, "ecs.amazonaws.com") }
-
 // Row is the values of the columns that a row has. The zero value has none.
 type Row struct {
 	Values [columnCount]string

@@ -9,7 +9,7 @@ import (
 	"github.com/headroom/headroom/quotas"
 )
 
-// Action restores the letter case of an action that the catalogue knows, if a tool has changed it.
+// Action restores the letter case of an action that has a published limit, if a tool has changed it.
 func Action(name string) string {
 	if name != "" && unicode.IsUpper(rune(name[0])) && strings.ContainsFunc(name, unicode.IsLower) {
 		return name
@@ -17,7 +17,7 @@ func Action(name string) string {
 	return cmp.Or(actionsByLowerName()[strings.ToLower(name)], name)
 }
 
-// actionsByLowerName has the actions that the catalogue knows.
+// actionsByLowerName has the actions that have a published limit.
 var actionsByLowerName = sync.OnceValue(func() map[string]string {
 	actions := map[string]string{}
 	for _, bucket := range (quotas.Rules{}).Buckets("", "", nil) {
@@ -28,12 +28,7 @@ var actionsByLowerName = sync.OnceValue(func() map[string]string {
 	return actions
 })
 
-// Words returns the runs of letters in text.
-func Words(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })
-}
-
-// ActionIn returns the catalogued action that text names, as DescribeTasks or describe-tasks, if any.
+// ActionIn returns the known action that text names, as DescribeTasks or describe-tasks, if any.
 func ActionIn(text string) string {
 	const longestAction = 4 // words
 	parts := Words(strings.ToLower(text))

@@ -3,9 +3,7 @@ package printed
 import (
 	"strings"
 	"unicode"
-	"unsafe"
 
-	"github.com/goccy/go-json"
 	"github.com/tidwall/gjson"
 )
 
@@ -28,18 +26,6 @@ func Object(cell string) string {
 		return ""
 	}
 	return string(r.json)
-}
-
-// ValidJSON reports whether text is one JSON value. Unlike gjson's check, it has a limit on nesting, and so cannot overflow the stack.
-func ValidJSON(text string) bool { return json.Valid(unsafe.Slice(unsafe.StringData(text), len(text))) }
-
-// FirstJSON returns the JSON value that text begins with, unchecked, or all of text if that does not end.
-func FirstJSON(text string) (raw string) {
-	gjson.ForEachLine(text, func(value gjson.Result) bool {
-		raw = value.Raw
-		return false
-	})
-	return raw
 }
 
 // keyAt returns the key that text begins with, if an equals sign follows one.

@@ -1,7 +1,6 @@
 package printed
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 
@@ -34,9 +33,6 @@ func Value(cell string) string {
 	return cell
 }
 
-// Quote shows a short piece of the input in a message.
-func Quote(text string) string { return fmt.Sprintf("%.40q", text) }
-
 var (
 	roundedNumber = regexp.MustCompile(`^\d([.,]\d+)?[eE]\+?\d+$`)
 	// wholeNumber may have its digits in groups, and a fraction of zeros.
@@ -68,19 +64,4 @@ func AccountID(cell string) string {
 		return ""
 	}
 	return cell
-}
-
-// Index returns where head+tail first is in text, or -1. It searches for the tail, which in JSON
-// is several times faster if that begins with a capital and the head with punctuation.
-func Index(text, head, tail string) int {
-	for from := 0; from <= len(text); from++ {
-		i := strings.Index(text[from:], tail)
-		if i < 0 {
-			break
-		}
-		if from += i; strings.HasSuffix(text[:from], head) {
-			return from - len(head)
-		}
-	}
-	return -1
 }

@@ -1,0 +1,46 @@
+package decode
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestAPanicLeavesNoHalfMadeCall(t *testing.T) {
+	d := &Decoder{cache: new(cache)}
+	if err := d.Object(ecsRecord("ListTasks", `"userIdentity":{"type":"Root"},"awsRegion":"r"`)); err != nil {
+		t.Fatal(err)
+	}
+	d.cache.names.slots = nil // so the next new name panics, which is the cluster's
+	defer func() {
+		if recovered := recover(); recovered == nil || len(d.out.batch.Calls) != 1 || d.out.batch.Input.Records != 1 {
+			t.Errorf("after %v: %d calls of %d records", recovered, len(d.out.batch.Calls), d.out.batch.Input.Records)
+		}
+	}()
+	_ = d.Object(ecsRecord("ListTasks", `"userIdentity":{"type":"Root"},"awsRegion":"r","requestParameters":{"cluster":"c"}`))
+}
+
+func TestACallSharesNoMemoryWithItsRecord(t *testing.T) {
+	got := onlyCall(t, ecsRecord("ListTasks", `"recipientAccountId":"account","eventID":"event","requestParameters":{"cluster":"prod"},`+
+		`"headroom":{"v":1,"session":"session","caller":{"principal":"role"},"client":{"sdk":"sdk"}}`))
+	names := []string{got.Target.Account, got.EventID, got.Cluster, got.Session, got.Caller.Principal, got.Client.SDK}
+	if want := []string{"account", "event", "prod", "session", "role", "sdk"}; !slices.Equal(names, want) {
+		t.Errorf("got %q", names)
+	}
+	if got := onlyCall(t, ecsRecord("ListTasks", `"recipientAccountId":"account"`)).Target.Account; got != "account" {
+		t.Errorf("with no headroom member, got %q", got)
+	}
+}
+
+func TestANameIsKeptAsUTF8WithinItsLength(t *testing.T) {
+	for name, want := range map[string]string{
+		"café":                                  "café",
+		"caf\xe9":                               "caf\uFFFD",
+		strings.Repeat("a", maxName-1) + "é":    strings.Repeat("a", maxName-1),
+		strings.Repeat("a", maxName-1) + "\xe9": strings.Repeat("a", maxName-1),
+	} {
+		if got := own(name); got != want {
+			t.Errorf("%.20q: got %q", name, got)
+		}
+	}
+}

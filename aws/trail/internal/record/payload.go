@@ -1,0 +1,84 @@
+package record
+
+import (
+	"hash/crc32"
+	"math"
+	"unsafe"
+
+	"github.com/headroom/headroom/aws/trail/internal/caller"
+)
+
+// Request is what is read of requestParameters.
+type Request struct {
+	Cluster            string         `json:"cluster,omitempty"`
+	Count              whole          `json:"count,omitempty"`
+	LaunchType         string         `json:"launchType,omitempty"`
+	Strategy           []strategyItem `json:"capacityProviderStrategy,omitempty"`
+	Tasks              []string       `json:"tasks,omitempty"`
+	Services           []string       `json:"services,omitempty"`
+	Clusters           []string       `json:"clusters,omitempty"`
+	ContainerInstances []string       `json:"containerInstances,omitempty"`
+	TaskDefinitions    []string       `json:"taskDefinitions,omitempty"`
+	Task               string         `json:"task,omitempty"`
+	TaskDefinition     string         `json:"taskDefinition,omitempty"`
+	Family             string         `json:"family,omitempty"`
+	Group              string         `json:"group,omitempty"`
+	Service            string         `json:"service,omitempty"`
+	ServiceName        string         `json:"serviceName,omitempty"`
+	ResourceARN        string         `json:"resourceArn,omitempty"`
+
+	// Of EC2's CreateNetworkInterface.
+	ClientToken string `json:"clientToken,omitempty"`
+	Description string `json:"description,omitempty"`
+}
+
+// Response is what is read of responseElements.
+type Response struct {
+	Tasks    []task    `json:"tasks"`
+	Failures []failure `json:"failures"`
+}
+
+// failure is why a call did not do part of its work.
+type failure struct {
+	Reason string `json:"reason"`
+	Detail string `json:"detail,omitempty"`
+}
+
+// resource hashes the names in a request. Their order, and whether they are written as ARNs, make no difference.
+func (q *Request) resource() uint16 {
+	var sum uint32
+	named := false
+	add := func(names ...string) {
+		for _, name := range names {
+			if name != "" {
+				sum, named = sum+crc32.ChecksumIEEE(bytesOf(caller.LastSegment(name))), true
+			}
+		}
+	}
+	add(q.Cluster, q.TaskDefinition, q.Family, q.Service, q.ServiceName, q.ResourceARN)
+	for _, names := range [...][]string{q.Tasks, q.Services, q.Clusters, q.ContainerInstances} {
+		add(names...)
+	}
+	if !named {
+		return 0
+	}
+	return uint16(sum%math.MaxUint16) + 1
+}
+
+// task is a task in a RunTask response or in a state change event.
+type task struct {
+	ARN        string `json:"taskArn,omitempty"`
+	LaunchType string `json:"launchType,omitempty"`
+	Provider   string `json:"capacityProviderName,omitempty"`
+	Group      string `json:"group,omitempty"`
+	Definition string `json:"taskDefinitionArn,omitempty"`
+}
+
+type strategyItem struct {
+	Provider string `json:"capacityProvider"`
+	Base     whole  `json:"base"`
+	Weight   whole  `json:"weight"`
+}
+
+// bytesOf lets a library read text without a copy. The result must not be changed.
+func bytesOf(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
