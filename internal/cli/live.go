@@ -9,13 +9,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/headroom/headroom/aws"
-	"github.com/headroom/headroom/aws/trail"
+	"github.com/headroom/headroom/aws/trail/recording"
 	"github.com/headroom/headroom/internal/engine"
 	"github.com/headroom/headroom/internal/engine/window"
 )
 
 func addRecordFlag(cmd *cobra.Command, record *outputFile) {
-	*record = outputFile{kind: "an uncompressed recording", isOwn: trail.IsRecording, openPath: trail.OpenRecording}
+	*record = outputFile{kind: "an uncompressed recording", isOwn: recording.Is, openPath: recording.Open}
 	record.add(cmd, "record", "append what is read from the live sources to `FILE`, for replay or report")
 }
 

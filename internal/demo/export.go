@@ -11,21 +11,21 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/headroom/headroom/aws/trail"
+	"github.com/headroom/headroom/aws/trail/recording"
 	"github.com/headroom/headroom/model"
 )
 
 // Export writes the whole scenario as a recording, after the weeks behind it.
 func (a *Account) Export(out io.Writer, privacy model.Privacy) (records int, err error) {
 	written := sha256.New()
-	recording, present := trail.NewMaskingWriter(io.MultiWriter(out, written), privacy), a.Play()
+	writer, present := recording.NewWriter(io.MultiWriter(out, written), privacy), a.Play()
 	for batch := range a.Past() {
-		if err := recording.Write(batch); err != nil {
+		if err := writer.Write(batch); err != nil {
 			return records, err
 		}
 		records += len(batch.Calls)
 	}
-	if err = recording.Write(present); err == nil {
+	if err = writer.Write(present); err == nil {
 		_, err = out.Write(checksumNote(written))
 	}
 	return records + len(present.Calls), err
@@ -46,7 +46,7 @@ func IsExport(content io.Reader) bool {
 		}
 		text = bufio.NewReader(unzipped)
 	}
-	if start, _ := text.Peek(text.Size()); !trail.IsRecording(bytes.NewReader(start)) {
+	if start, _ := text.Peek(text.Size()); !recording.Is(bytes.NewReader(start)) {
 		return false // without reading all of a large file
 	}
 	rest := sha256.New()

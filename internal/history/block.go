@@ -10,7 +10,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/headroom/headroom/aws/trail"
+	"github.com/headroom/headroom/aws/trail/recording"
 	"github.com/headroom/headroom/internal/span"
 	"github.com/headroom/headroom/model"
 )
@@ -63,10 +63,10 @@ func pack(batches iter.Seq[model.Batch], privacy model.Privacy) ([]byte, error) 
 	defer zippers.Put(zipper)
 	zipper.Reset(&out)
 	zipper.Extra = append(bytes.Clone(mark), make([]byte, labelSize)...)
-	recording := trail.NewMaskingWriter(zipper, privacy)
+	writer := recording.NewWriter(zipper, privacy)
 	var err error
 	for b := range batches {
-		err = errors.Join(err, recording.Write(b))
+		err = errors.Join(err, writer.Write(b))
 	}
 	err = errors.Join(err, zipper.Close())
 	return out.Bytes(), err

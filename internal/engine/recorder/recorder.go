@@ -7,19 +7,19 @@ import (
 	"io"
 	"time"
 
-	"github.com/headroom/headroom/aws/trail"
+	"github.com/headroom/headroom/aws/trail/recording"
 	"github.com/headroom/headroom/model"
 )
 
 // Recorder records one run. It is not safe for concurrent use.
 type Recorder struct {
-	writer *trail.Writer
+	writer *recording.Writer
 	asker  *asker
 }
 
 // New returns the Recorder of a run that reads a window.
 func New(out io.Writer, privacy model.Privacy, window model.Span, now func() time.Time) *Recorder {
-	return &Recorder{trail.NewMaskingWriter(out, privacy), newAsker(window, now)}
+	return &Recorder{recording.NewWriter(out, privacy), newAsker(window, now)}
 }
 
 // Write records a batch.
