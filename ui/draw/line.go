@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"github.com/headroom/headroom/internal/wrap"
 )
 
 // Span is a run of text in one ink.
@@ -172,50 +174,6 @@ func (l Line) At(x int) Span {
 	return Span{}
 }
 
-// Wrap breaks the line at spaces. Unlike ansi.Wrap it never breaks at a hyphen, which
-// would split role names and request IDs. A word wider than the row is cut where it must be.
-func (l Line) Wrap(width int) []Line {
-	width = max(width, 2)
-	var rows []Line
-	var row Line
-	used := 0
-	for _, word := range l.words(width) {
-		last := word[len(word)-1]
-		visible := word.Width() - (len(last.Text) - len(strings.TrimRight(last.Text, " ")))
-		if used > 0 && used+visible > width {
-			rows, row, used = append(rows, row.TrimEnd()), nil, 0
-		}
-		row, used = append(row, word...), used+word.Width()
-	}
-	if used > 0 {
-		rows = append(rows, row.TrimEnd())
-	}
-	return rows
-}
-
-// words splits the line after each space. A word may run over several inks.
-func (l Line) words(longest int) []Line {
-	var words []Line
-	var word Line
-	for _, s := range l {
-		for piece := range strings.SplitAfterSeq(s.Text, " ") {
-			part := Text(s.Ink, piece)
-			for word.Width()+part.Width() > longest && part[0].Text != " " {
-				head := ansi.Truncate(part[0].Text, longest-word.Width(), "")
-				words, word = append(words, word.Add(s.Ink, head)), nil
-				part = Text(s.Ink, part[0].Text[len(head):])
-			}
-			if word = append(word, part...); strings.HasSuffix(piece, " ") {
-				words, word = append(words, word), nil
-			}
-		}
-	}
-	if word.Width() > 0 {
-		words = append(words, word)
-	}
-	return words
-}
-
 // TrimEnd drops the spaces at the end of a line that is not empty.
 func (l Line) TrimEnd() Line {
 	l = slices.Clone(l)
@@ -248,4 +206,28 @@ func (l Line) from(x int) (rest Line) {
 		rest = append(rest, s)
 	}
 	return rest
+}
+
+// Wrap breaks the line at spaces. A word that is wider than a row is cut where it must be.
+func (l Line) Wrap(width int) (rows []Line) {
+	for _, row := range wrap.RowsWithin(l.String(), width) {
+		rows = append(rows, l.between(row.From, row.To))
+	}
+	return rows
+}
+
+// between returns a part of the line, given in bytes of its text.
+func (l Line) between(from, to int) (part Line) {
+	for _, s := range l {
+		length := len(s.Text)
+		if start, end := max(from, 0), min(to, length); start < end {
+			if end-start < length {
+				s.Text = s.Text[start:end]
+				s.width = ansi.StringWidth(s.Text)
+			}
+			part = append(part, s)
+		}
+		from, to = from-length, to-length
+	}
+	return part
 }
