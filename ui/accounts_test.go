@@ -12,7 +12,7 @@ import (
 
 func TestSwitchingAccounts(t *testing.T) {
 	d := open(t, organisation, Options{}, 100, 30).shows("(1 of 3)")
-	d.press("tab").shows("staging · 111122223333 · eu-south-2", "confirm 25/5")
+	d.press("tab").shows("staging · 111122223333 · eu-south-2", "Confirm Fargate's limits").press("d").shows("burst 25, refill 5/s").press("esc")
 	d.press("o j enter").shows("777788889999 · us-west-2", "(3 of 3)")
 	d.press("tab").shows("(1 of 3)")
 }
@@ -28,12 +28,12 @@ func TestAnAccountThatHasRecoveredIsNotRed(t *testing.T) {
 }
 
 func TestAnAccountsRowNeverShowsNoLossWhileThereIsOne(t *testing.T) {
-	if got := open(t, failingStarts, Options{}, 80, 24).press("o").cells("›▲"); !strings.HasSuffix(got, "us-east-1 415 launches service:checkout") {
+	if got := open(t, failingStarts, Options{}, 80, 24).press("o").cells("›▲"); !strings.HasSuffix(got, "us-east-1 415 not started service:checkout") {
 		t.Errorf("with lost launches the row is %q", got)
 	}
 	onlyCalls := failingStarts.changed(func(s *model.Snapshot) { s.Boards[0].Launches = nil })
-	open(t, onlyCalls, Options{}, 80, 24).press("o").shows("2457 non-ECS")
-	open(t, failingStarts, Options{}, 160, 48).press("o").inOrder("THROTTLED", "LAUNCHES", "WORST").shows("415 lost")
+	open(t, onlyCalls, Options{}, 80, 24).press("o").shows("2457 outside ECS")
+	open(t, failingStarts, Options{}, 160, 48).press("o").inOrder("THROTTLED", "LAUNCHES", "WORST").shows("415 not started")
 }
 
 func TestAnAccountsRowHasTheHeadroomOfTheBucketThatItNames(t *testing.T) {

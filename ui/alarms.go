@@ -3,7 +3,7 @@ package ui
 import (
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
-	"github.com/headroom/headroom/ui/screen"
+	"github.com/headroom/headroom/ui/present"
 )
 
 type alarmKey struct {
@@ -22,7 +22,7 @@ func (a *alarms) update(s *model.Snapshot) (raised bool) {
 		board := &s.Boards[i]
 		for j := range board.Buckets {
 			b := &board.Buckets[j]
-			if throttling := screen.ThrottlingNow(board, b); throttling || b.State == model.StateAtRisk || screen.ExpectsThrottle(b) {
+			if throttling := present.ThrottlingNow(board, b); throttling || b.State == model.StateAtRisk || present.ExpectsThrottle(b) {
 				key := alarmKey{board.Target, b.ID}
 				throttled, known := (*a)[key]
 				next[key], raised = throttled || throttling, raised || !known || throttling && !throttled

@@ -98,7 +98,7 @@ func TestTheChartReachesBackToTheLastThrottleUntilZoomed(t *testing.T) {
 }
 
 func TestAFairChanceIsNotCalledNoThrottle(t *testing.T) {
-	for chance, want := range map[float64]string{0.02: "no throttle expected", 0.46: "is possible"} {
+	for chance, want := range map[float64]string{0.02: "No throttling is expected", 0.46: "is possible"} {
 		unsure := live.changed(func(s *model.Snapshot) { s.Boards[0].Buckets[0].Forecast = model.Forecast{Known: true, Chance: chance} })
 		open(t, unsure, Options{}, 80, 24).press("enter").shows(want)
 	}
@@ -116,7 +116,7 @@ func TestLossesThatWerePartlyReadAreBoundsOnEveryScreen(t *testing.T) {
 			t.Errorf("after %q the selected row is %q, which lacks %q", script, got, want)
 		}
 	}
-	open(t, inIncident, Options{}, 80, 24).shows("≥381 lost").press("i").shows("≥412 throttled")
+	open(t, inIncident, Options{}, 80, 24).shows("≥381 throttled").press("i").shows("≥412 throttled")
 	open(t, inIncident, Options{}, 160, 48).press("o").shows("us-east-1        ≥74")
 	open(t, withGap(184*time.Second, time.Minute), Options{}, 100, 30).press("i").shows("≥412")
 	open(t, withGap(20*time.Minute, 11*time.Minute), Options{}, 100, 30).press("i").lacks("≥")

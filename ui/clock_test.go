@@ -49,7 +49,7 @@ func TestGoToATypedTime(t *testing.T) {
 
 func TestABoardIsShownAsOfTheEndOfItsOwnData(t *testing.T) {
 	early := saved.changed(func(s *model.Snapshot) { s.Boards[0].Until, s.Worst = ago(2*time.Minute), noon })
-	open(t, early, replay, 120, 36).shows("again in 2m54s", "data ends at 14:30:05").press("d").shows("as of 14:30:05")
+	open(t, early, replay, 120, 36).shows("again in 2m54s", "Region ends at 14:30:05").press("d").shows("ends at 14:30:05, so its state is as of then")
 }
 
 func TestATimelineAcrossTheEndOfSummerTimeNamesBothZones(t *testing.T) {

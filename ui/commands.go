@@ -39,7 +39,7 @@ func (a *App) travel(msg tea.KeyPressMsg) (used bool) {
 	case key.Matches(msg, keys.NextIncident, keys.PreviousIncident):
 		a.jump(key.Matches(msg, keys.NextIncident))
 	case key.Matches(msg, keys.Slower, keys.Faster) && c.following():
-		a.say("Speed applies to the past: go back first, with H or N.")
+		a.say("Speed applies only to the past. Press H or N to go back first.")
 	case key.Matches(msg, keys.Slower):
 		c.speedUp(-1)
 	case key.Matches(msg, keys.Faster):
@@ -64,9 +64,9 @@ func (a *App) jump(forward bool) {
 		a.buckets.Show(in.Bucket)
 		a.cursor.seek(in.Span.To)
 	case forward:
-		a.say("No later incident.")
+		a.say("There is no later incident.")
 	default:
-		a.say("No earlier incident.")
+		a.say("There is no earlier incident.")
 	}
 }
 

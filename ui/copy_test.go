@@ -31,14 +31,14 @@ func TestSaveExportsTheWindowOnScreenWithoutPeople(t *testing.T) {
 	var got model.View
 	var failure error
 	save := func(v model.View) (string, error) { got = v; return "headroom.md", failure }
-	d := open(t, live, Options{View: model.View{Privacy: model.ShowPeople}, Save: save}, 80, 24).press("H e").shows("Saved headroom.md")
+	d := open(t, live, Options{View: model.View{Privacy: model.ShowPeople}, Save: save}, 80, 24).press("H e").shows("Saved the report as headroom.md")
 	want := model.View{Window: model.Span{From: ago(31 * time.Minute), To: ago(time.Minute)}, Focus: prod, Privacy: model.MaskPeople}
 	if got != want {
 		t.Errorf("saved %+v, want %+v", got, want)
 	}
 	d.wait(messageLifetime).lacks("Saved")
 	failure = errors.New("disk full")
-	d.press("e").shows("Not saved: disk full")
+	d.press("e").shows("not saved: disk full")
 }
 
 func TestCopyTakesThePersonWhoIsSelected(t *testing.T) {

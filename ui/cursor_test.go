@@ -32,8 +32,8 @@ func TestReplayStaysInsideTheWindowAskedFor(t *testing.T) {
 
 func TestJumpBetweenIncidents(t *testing.T) {
 	d := open(t, saved, replay, 100, 30)
-	d.press("N").shows("13:44:05 UTC", "›● Cluster resource read").press("N").shows("No earlier incident")
-	d.press("n").shows("14:29:01 UTC", "›✖ Service read").press("n").shows("No later incident")
+	d.press("N").shows("13:44:05 UTC", "›● Cluster resource read").press("N").shows("no earlier incident")
+	d.press("n").shows("14:29:01 UTC", "›✖ Service read").press("n").shows("no later incident")
 	open(t, live, Options{}, 100, 30).press("i j").shows("outside this window").press("enter").shows("13:44:05 UTC")
 }
 

@@ -45,7 +45,7 @@ func (a *App) copy(msg copyMsg) tea.Cmd {
 			what, copied = "the selected row", factsText(title, facts)
 		}
 	}
-	a.show(draw.Text(draw.Good|draw.Bold, "Copied ").Add(draw.Plain, what).Add(draw.Muted, ", if the terminal allows it (OSC 52)"))
+	a.show(draw.Text(draw.Good|draw.Bold, "Copied ").Add(draw.Plain, what).Add(draw.Muted, ". If nothing pastes, allow OSC 52 in your terminal."))
 	return tea.SetClipboard(copied)
 }
 
@@ -57,9 +57,9 @@ func (a *App) save() tea.Cmd {
 	return func() tea.Msg {
 		path, err := save(view)
 		if err != nil {
-			return doneMsg(draw.Text(draw.Bad|draw.Bold, "Not saved: ").Add(draw.Plain, privacy.Text(err.Error())))
+			return doneMsg(draw.Text(draw.Bad|draw.Bold, "The report was not saved: ").Add(draw.Plain, privacy.Text(err.Error())))
 		}
-		return doneMsg(draw.Text(draw.Good|draw.Bold, "Saved ").Add(draw.Plain, privacy.Text(path)))
+		return doneMsg(draw.Text(draw.Good|draw.Bold, "Saved the report as ").Add(draw.Plain, privacy.Text(path)))
 	}
 }
 

@@ -107,7 +107,7 @@ func sweepBoard(v model.View) model.Board {
 	board := idleBoard(prod)
 	board.Profile, board.State = "prod", model.StateThrottled
 	board.Verdict = "Service read has throttled 412 calls since 14:21. traefik-task took 87% of the tokens and " +
-		"deploy-ci (Terraform) lost 31 calls. Spreading traefik-task's 260-call sweep over 9 s stops it."
+		"deploy-ci (Terraform) had 31 throttled. Spreading traefik-task's 260-call sweep over 9 s stops it."
 	board.OnDemandVCPU = model.VCPU{InUse: model.Figure{Value: 812, Basis: model.Estimated}, Quota: seen(4000)}
 	board.SpotVCPU = model.VCPU{InUse: model.Figure{Value: 64, Basis: model.Estimated}, Quota: seen(4000)}
 	board.Coverage = seen(0.99)
@@ -208,13 +208,13 @@ var troubled = live.changed(func(s *model.Snapshot) {
 	reads.Gaps = board.Gaps
 	clear(reads.Points[max(len(reads.Points)-14*60, 0):max(len(reads.Points)-12*60, 0)])
 	reads.Fit, reads.Fitted = model.LimitLooksLower, quotas.Limit{Capacity: 60, Refill: 20}
-	reads.FitNote = "The feed may not show every call."
+	reads.FitNote = "The source may not show every call."
 	board.Bucket(quotas.FargateSpot).Confirm = true
-	s.Feeds[0].Health, s.Feeds[0].Detail = model.Behind, "The account outruns LookupEvents; --source sqs:QUEUE_URL would keep up."
+	s.Feeds[0].Health, s.Feeds[0].Detail = model.Behind, "LookupEvents is too slow here; --source sqs:QUEUE_URL would keep up."
 	s.Feeds[0].Reading, s.Feeds[0].Remaining = "Service read, 14:19", 40*time.Second
 	s.Notices = []model.Notice{
-		{Target: prod, Text: "No feed covers 14:18:05 to 14:20:05."},
-		{Target: prod, Topic: model.Topic{Feed: "cloudtrail"}, Text: "The cloudtrail feed cannot keep up."},
+		{Target: prod, Text: "There is no data for 14:18:05 to 14:20:05."},
+		{Target: prod, Topic: model.Topic{Feed: "cloudtrail"}, Text: "The cloudtrail source is falling behind."},
 	}
 })
 
@@ -293,7 +293,7 @@ func forget(b *model.Bucket) { *b = model.Bucket{Bucket: b.Bucket, Note: "no dat
 var (
 	quiet = withBoard("No ECS calls in this window.", func(*model.Bucket) {})
 
-	denied = withBoard("Nothing is known: no feed can be read.", forget,
+	denied = withBoard("Nothing is known: no source can be read.", forget,
 		model.Feed{Health: model.Denied, Detail: "Access denied: allow cloudtrail:LookupEvents for this profile."},
 		model.Feed{Health: model.Denied, Detail: "Access denied: allow cloudwatch:GetMetricData for this profile."})
 

@@ -46,7 +46,7 @@ func (a *App) urgentHints() []keys.Hint {
 			toggle.Does = "play"
 		}
 		if !a.cursor.replay {
-			hints = append(hints, keys.HintFor(keys.Latest, "now"))
+			hints = append(hints, keys.HintFor(keys.Latest, "back to now"))
 		}
 		hints = append(hints, toggle, keys.TimeHint)
 	}

@@ -60,6 +60,7 @@ var frames = []struct {
 	{"denied", denied, Options{}, ""},
 	{"stale", stale, Options{}, ""},
 	{"totals-only", totalsOnly, Options{}, ""},
+	{"optional-permission", withoutCloudWatch(live), Options{}, ""},
 }
 
 var trailingSpace = regexp.MustCompile(`(?m) +$`)
@@ -169,7 +170,7 @@ func BenchmarkFrame(b *testing.B) {
 
 func TestTheSmallestWindowCutsNamesAndNotFigures(t *testing.T) {
 	named := failingStarts.changed(func(s *model.Snapshot) { s.Boards[0].Alias = "production-workloads" })
-	open(t, named, Options{}, 48, smallest.Height).press("o").shows("415 launches")
+	open(t, named, Options{}, 48, smallest.Height).press("o").shows("415 not started")
 	long := organisation.changed(func(s *model.Snapshot) {
 		s.Boards[0].Alias = "production-workloads"
 		s.Boards[0].Buckets[0].Callers[1].Name = "deploy-ci-of-the-payments-team (Terraform)"

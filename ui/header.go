@@ -12,6 +12,7 @@ import (
 	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
 	"github.com/headroom/headroom/ui/keys"
+	"github.com/headroom/headroom/ui/present"
 	"github.com/headroom/headroom/ui/screen"
 )
 
@@ -35,8 +36,8 @@ func (h header) draw(width int) []draw.Line {
 	}
 	if h.tabs != nil {
 		const namesFrom = 75 // the narrowest bar that names every screen
-		// What a feed is reading changes length each second, and the screen below must not jump with it.
-		steady := !slices.ContainsFunc(h.scene.FeedsOf(h.scene.Board), func(f model.Feed) bool { return screen.Backlog(f) != nil })
+		// What a source is reading changes length each second, and the screen below must not jump with it.
+		steady := !slices.ContainsFunc(h.scene.SourcesOf(h.scene.Board), func(f model.Feed) bool { return f.Reading != "" || f.Remaining > 0 })
 		if room := inner - rows[1].Width() - 2; len(rows) == 2 && !h.cursor.replay && steady && room >= namesFrom {
 			rows[1] = draw.Spread(rows[1], h.tabs(room), inner)
 		} else {
@@ -51,7 +52,9 @@ func (h header) identity(width int) draw.Line {
 	name := draw.Text(draw.Accent|draw.Bold, "headroom")
 	var where, briefly, others draw.Line
 	if len(h.scene.Snapshot.Boards) > 0 {
-		where, briefly = h.scene.Place(h.scene.Board.Target), draw.Joined(" · ", draw.Text(draw.Bold, h.scene.AccountName(h.scene.Board.Target)), draw.Text(draw.Bold, h.scene.Board.Target.Region))
+		t := h.scene.Board.Target
+		where = h.scene.Place(t)
+		briefly = draw.Joined(" · ", draw.Text(draw.Bold, h.scene.Accounts().Name(t)), draw.Text(draw.Bold, t.Region))
 	}
 	if len(h.scene.Snapshot.Boards) > 1 {
 		others = draw.Text(draw.Muted, fmt.Sprintf("(%d of %d)", h.scene.Snapshot.Focus+1, len(h.scene.Snapshot.Boards)))
@@ -101,7 +104,7 @@ func shortLabel(label string) string {
 	return label
 }
 
-// mode never says live while no feed is delivering.
+// mode never says live while no source is delivering.
 func (h header) mode() draw.Line {
 	c := h.cursor
 	speed := ""
@@ -116,51 +119,57 @@ func (h header) mode() draw.Line {
 	case c.playing():
 		return draw.Text(draw.Accent|draw.Bold, fmt.Sprintf("▶ PLAYING %d×", c.speed))
 	case c.replay || !c.asked.To.IsZero():
-		return draw.Text(draw.Muted, "HISTORY")
+		return draw.Text(draw.Muted, "PAST")
 	}
 	health := func(among ...model.Health) bool {
-		return slices.ContainsFunc(h.scene.FeedsOf(h.scene.Board), func(f model.Feed) bool { return f.Shows != 0 && slices.Contains(among, f.Health) })
+		return slices.ContainsFunc(h.scene.SourcesOf(h.scene.Board), func(f model.Feed) bool {
+			return f.Shows != 0 && !f.NotAllowed && slices.Contains(among, f.Health)
+		})
 	}
 	switch {
 	case health(model.Live, model.Behind):
 		return draw.Text(draw.Accent|draw.Bold, "LIVE")
 	case health(model.Stale):
-		return draw.Text(draw.Bad|draw.Inverse|draw.Bold, " STALE ")
+		return draw.Text(draw.Bad|draw.Inverse|draw.Bold, " NO NEW DATA ")
 	case health(model.Done):
-		return draw.Text(draw.Muted, "HISTORY")
+		return draw.Text(draw.Muted, "PAST")
 	case health(model.Denied) && !health(model.Loading):
 		return draw.Text(draw.Bad|draw.Inverse|draw.Bold, " NO DATA ")
 	}
 	return draw.Text(draw.Muted, "LOADING")
 }
 
-// freshness lists the feeds of the board in focus with their lag, those in trouble first.
+// freshness lists the sources of the account in focus with their lag, those in trouble first.
 func (h header) freshness(width int) draw.Line {
-	feeds := slices.DeleteFunc(h.scene.FeedsOf(h.scene.Board), func(f model.Feed) bool { return f.Shows == 0 && !screen.InTrouble(f) })
-	if len(feeds) == 0 {
-		return draw.Text(draw.Muted, "no feed has reported yet")
+	sources := slices.DeleteFunc(h.scene.SourcesOf(h.scene.Board), func(f model.Feed) bool {
+		return f.NotAllowed || (f.Shows == 0 && !present.SourceInTrouble(f))
+	})
+	if len(sources) == 0 {
+		return draw.Text(draw.Muted, "Waiting for the first source to answer")
 	}
-	choices := []draw.Line{h.chips(feeds, inFull), h.chips(feeds, withReading)}
-	if i := slices.IndexFunc(feeds, func(f model.Feed) bool { return f.Reading != "" }); i >= 0 && !slices.ContainsFunc(feeds[i+1:], screen.InTrouble) {
-		choices = append(choices, h.chips(feeds[:i+1], withReading)) // that matters more than the feeds which are well
+	choices := []draw.Line{h.chips(sources, inFull), h.chips(sources, withReading)}
+	if i := slices.IndexFunc(sources, func(f model.Feed) bool { return f.Reading != "" }); i >= 0 && !slices.ContainsFunc(sources[i+1:], present.SourceInTrouble) {
+		// That matters more than the sources which are well.
+		choices = append(choices, h.chips(sources[:i+1], withReading), h.chips(sources[:i+1], withPlace))
 	}
-	return draw.FirstFitting(width, append(choices, h.chips(feeds, withTimeLeft), h.chips(feeds, bare))...).Clip(width)
+	return draw.FirstFitting(width, append(choices, h.chips(sources, withTimeLeft), h.chips(sources, bare))...).Clip(width)
 }
 
-// verbosity is how much the header says of each feed.
+// verbosity is how much the header says of each source.
 type verbosity int
 
 const (
 	bare verbosity = iota
 	withTimeLeft
+	withPlace // what it is reading, in fewer words
 	withReading
 	inFull
 )
 
-func (h header) chips(feeds []model.Feed, detail verbosity) draw.Line {
+func (h header) chips(sources []model.Feed, detail verbosity) draw.Line {
 	var parts []draw.Line
-	for _, f := range feeds {
-		st := screen.FeedStatus(f, h.scene.Snapshot.Now)
+	for _, f := range sources {
+		st := screen.SourceStatus(f, h.scene.Snapshot.Now)
 		if detail < inFull {
 			f.Name, _, _ = strings.Cut(f.Name, ":")
 		}
@@ -171,11 +180,15 @@ func (h header) chips(feeds []model.Feed, detail verbosity) draw.Line {
 		if f.Health == model.Loading && detail == inFull {
 			chip = draw.Concat(chip, draw.Blank(1), chart.Meter(f.Progress, draw.Accent, draw.Muted, 10))
 		}
-		if detail < withReading {
+		lead := "reading"
+		switch {
+		case detail < withPlace:
 			f.Reading = ""
+		case detail == withPlace:
+			lead = "at"
 		}
 		if detail > bare {
-			chip = draw.Joined(" · ", chip, screen.Backlog(f))
+			chip = draw.Joined(" · ", chip, screen.Backlog(f, lead))
 		}
 		parts = append(parts, chip)
 	}

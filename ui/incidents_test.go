@@ -29,7 +29,7 @@ func TestADigitChartsAnotherRemedy(t *testing.T) {
 	if d.view().Charts {
 		t.Error("the main screen pays for the incidents' charts")
 	}
-	first := d.press("i").shows("With fix 1", "412 throttled, ~12 failed", "0 throttled").row("100┤")
+	first := d.press("i").shows("With fix 1", "412 throttled, ~12 failed for good", "0 throttled").row("100┤")
 	if d.press("2").shows("With fix 2", "3 throttled", "Traefik refreshSeconds 120").row("100┤") == first {
 		t.Error("the chart did not change")
 	}
@@ -60,9 +60,9 @@ func TestAFixIsChosenForOneIncidentOnly(t *testing.T) {
 }
 
 func TestSupportIsNotRuledOutWithoutAFixThatWasChecked(t *testing.T) {
-	open(t, live, Options{}, 200, 60).press("i").shows("probably not")
+	open(t, live, Options{}, 200, 60).press("i").shows("Probably not")
 	unchecked := live.changed(func(s *model.Snapshot) { s.Boards[0].Incidents[0].Remedies = nil })
-	open(t, unchecked, Options{}, 200, 60).press("i").shows("Needed    not known")
+	open(t, unchecked, Options{}, 200, 60).press("i").shows("Not known. No change to the callers")
 }
 
 func TestIncidentsOfOneBucketAreSelectedApart(t *testing.T) {

@@ -24,13 +24,13 @@ var failingStarts = scalingOut.changed(func(s *model.Snapshot) {
 func TestLostLaunchesTakeTheMainScreenFromHealthyBuckets(t *testing.T) {
 	for _, size := range sizes {
 		d := open(t, failingStarts, Options{}, size.Width, size.Height)
-		d.shows("Lost launches", "✖ service:checkout", "✖ SSM GetParameters", "▲ CloudWatch Logs").lacks("service:web").lacks("refused 2457 calls")
-		d.press("j").lacks("Lost launches").shows("412 secrets-throttle").press("esc").shows("Lost launches")
+		d.shows("Tasks that did not start", "✖ service:checkout", "✖ SSM GetParameters", "▲ CloudWatch Logs").lacks("service:web").lacks("SSM throttled 2457 GetParameters calls")
+		d.press("j").lacks("Tasks that did not start").shows("412 errors: secrets throttled").press("esc").shows("Tasks that did not start")
 	}
-	open(t, scalingOut, Options{}, 120, 36).lacks("Lost launches").shows("refused 2457 calls")
+	open(t, scalingOut, Options{}, 120, 36).lacks("Tasks that did not start").shows("SSM throttled 2457 GetParameters calls")
 	leading := scalingOut.changed(func(s *model.Snapshot) { s.Boards[0].Topics = []model.Topic{{Other: model.SecretsThrottle}} })
-	open(t, leading, Options{}, 120, 36).shows("Lost launches")
-	open(t, leading.changed(func(s *model.Snapshot) { s.Boards[0].Buckets[0].Ongoing = true }), Options{}, 120, 36).lacks("Lost launches")
+	open(t, leading, Options{}, 120, 36).shows("Tasks that did not start")
+	open(t, leading.changed(func(s *model.Snapshot) { s.Boards[0].Buckets[0].Ongoing = true }), Options{}, 120, 36).lacks("Tasks that did not start")
 }
 
 func TestAnotherLimitNamesTheServicesThatItHit(t *testing.T) {
@@ -72,8 +72,8 @@ func TestAChartSaysLostOnlyIfItShowsALoss(t *testing.T) {
 		return open(t, w, Options{}, 120, 36).press("u").shows("Tasks launched")
 	}
 	started := model.Activity{Time: ago(time.Second), Count: 9}
-	charted(model.Activity{Time: ago(time.Minute), Count: 9, Lost: 1}, started).shows("Tasks launched · lost")
-	charted(model.Activity{Time: ago(time.Hour), Count: 9, Lost: 1}, started).lacks("Tasks launched · lost")
+	charted(model.Activity{Time: ago(time.Minute), Count: 9, Lost: 1}, started).shows("Tasks launched · red did not start")
+	charted(model.Activity{Time: ago(time.Hour), Count: 9, Lost: 1}, started).lacks("Tasks launched · red did not start")
 }
 
 func TestAnAccountThatLosesLaunchesIsNotListedByAHealthyBucket(t *testing.T) {
@@ -90,9 +90,9 @@ func TestEachTableCountsItsOwnRowsWhateverTheFilter(t *testing.T) {
 }
 
 func TestNoLaunchesIsNoAllClearWhileTheyAreUnread(t *testing.T) {
-	open(t, live, Options{}, 120, 36).press("u").shows("No launch").lacks("not complete")
+	open(t, live, Options{}, 120, 36).press("u").shows("No launch").lacks("Too little has been read")
 	unread := live.changed(func(s *model.Snapshot) { s.Boards[0].Bucket(quotas.FargateSpot).State = model.StateUnknown })
 	for _, w := range []world{unread, denied} {
-		open(t, w, Options{}, 120, 36).press("u").shows("No launch", "not complete")
+		open(t, w, Options{}, 120, 36).press("u").shows("No launch", "Too little has been read")
 	}
 }

@@ -44,7 +44,7 @@ func TestAListKeepsItsFilterWhileAnotherScreenIsOnShow(t *testing.T) {
 }
 
 func TestATextIsFilteredByWholeEntries(t *testing.T) {
-	d := open(t, troubled, Options{}, 80, 24).press("d /outruns enter").shows("▲ cloudtrail", "would keep up").lacks("cloudwatch ·").lacks("Warnings")
-	d.press("esc").shows("cloudwatch ·").press("? /zoom enter").shows("a minute to a day").lacks("pause or play")
+	d := open(t, troubled, Options{}, 80, 24).press("d /slow enter").shows("▲ cloudtrail", "would keep up").lacks("cloudwatch ·").lacks("Warnings")
+	d.press("esc").shows("cloudwatch ·").press("? /zoom enter").shows("zoom charts in, out").lacks("pause or play")
 	d.press("esc esc enter enter /batch enter").shows("2120").lacks("4000").press("/nope").shows("Nothing here matches")
 }

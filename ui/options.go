@@ -23,7 +23,7 @@ type Action struct {
 	Do        func()
 }
 
-// Interest is what the user points at, for feeds that can read it first.
+// Interest is what the user points at, for sources that can read it first.
 type Interest struct {
 	Bucket quotas.ID // the one that was selected; empty while the selection follows the worst
 	Text   string    // the last that was pasted or looked up

@@ -17,12 +17,12 @@ func TestAnotherLimitIsListedWithItsTimesAndCharted(t *testing.T) {
 	})
 	for _, size := range sizes {
 		d := open(t, w, Options{}, size.Width, size.Height).press("i").shows("service:checkout · Tasks launched")
-		if got := strings.Trim(d.cells("›▲"), "│ "); got != "›▲ secrets-throttle 412 14:28:05 1m1s hit service:checkout" {
+		if got := strings.Trim(d.cells("›▲"), "│ "); got != "›▲ secrets throttled 412 errors 14:28:05 1m1s affects service:checkout" {
 			t.Errorf("at %d columns the row is %q", size.Width, got)
 		}
 	}
 	inNoGroup := w.changed(func(s *model.Snapshot) { s.Boards[0].Launches = nil })
-	if got := open(t, inNoGroup, Options{}, 80, 24).press("i").lacks("Tasks launched").cells("›▲"); got != "›▲ secrets-throttle 412 14:28:05 1m1s ?" {
+	if got := open(t, inNoGroup, Options{}, 80, 24).press("i").lacks("Tasks launched").cells("›▲"); got != "›▲ secrets throttled 412 errors 14:28:05 1m1s ?" {
 		t.Errorf("with no group the row is %q", got)
 	}
 }
@@ -49,8 +49,8 @@ func TestTheSchedulersThrottlesAreListedOnce(t *testing.T) {
 		return open(t, mirror, Options{Replay: true}, 120, 36).press("r i")
 	}
 	whileEmpty := event("ECS_OPERATION_THROTTLED", 8*time.Second)
-	incidents(whileEmpty).shows("incidents (1)", "›✖ Fargate on-demand").lacks("scheduler-throttled").press("d").lacks("scheduler-throttled")
+	incidents(whileEmpty).shows("incidents (1)", "›✖ Fargate on-demand").lacks("scheduler throttled").press("d").lacks("scheduler throttled")
 	for _, other := range []model.Call{event("SERVICE_DISCOVERY_OPERATION_THROTTLED", 8*time.Second), event("ECS_OPERATION_THROTTLED", 15*time.Minute)} {
-		incidents(whileEmpty, other).shows("incidents (2)", "›✖ Fargate on-demand", "▲ scheduler-throttled")
+		incidents(whileEmpty, other).shows("incidents (2)", "›✖ Fargate on-demand", "▲ scheduler throttled")
 	}
 }

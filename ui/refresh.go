@@ -36,7 +36,7 @@ func (a *App) survey() *model.Snapshot {
 	}
 	s := of(model.Span{From: time.Unix(1, 0), To: time.Unix(1, 0)})
 	if end := s.Held.To; a.opts.Replay && !end.IsZero() {
-		// Incidents are listed for any window that holds some data, but lost launches only for the one that holds them.
+		// Incidents are listed for any window that holds some data, but failed launches only for the one that holds them.
 		if s = of(model.Span{From: end.Add(-time.Second), To: end}); len(s.Timeline) == 0 {
 			s = of(a.opts.View.Window)
 		}
@@ -44,8 +44,8 @@ func (a *App) survey() *model.Snapshot {
 	return s
 }
 
-// nextTick comes each second, or twice a second if a feed is quick enough for that to show.
-// It slows down when snapshots are dear, so that the feeds keep most of the engine's time.
+// nextTick comes each second, or twice a second if a source is quick enough for that to show.
+// It slows down when snapshots are dear, so that the sources keep most of the engine's time.
 func (a *App) nextTick() tea.Cmd {
 	every := time.Second
 	switch {

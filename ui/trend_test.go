@@ -20,7 +20,7 @@ func TestTrendIsWorkedOutOnceAndAgainAfterAFailure(t *testing.T) {
 	if calls != 2 {
 		t.Errorf("the trend was worked out %d times", calls)
 	}
-	d.press("j enter").shows("holds nothing of that account").press("k enter").shows("›✖ Service read")
+	d.press("j enter").shows("has no data in the window").press("k enter").shows("›✖ Service read")
 }
 
 func TestTheMainScreenWarnsOfATrendOnceItIsKnown(t *testing.T) {
@@ -46,6 +46,6 @@ func TestGreyIsExplainedOnlyWhereItIsDrawn(t *testing.T) {
 		report.Rows[0].Days[2].LeftOut = trend.PartlyRead
 		return report, err
 	}
-	open(t, live, Options{Trend: leftOut}, 120, 36).press("t").shows("grey is left out · projected")
-	open(t, live, Options{Trend: weeks}, 120, 36).press("t").shows("─ projected").lacks("grey is left out")
+	open(t, live, Options{Trend: leftOut}, 120, 36).press("t").shows("grey days do not count · projected")
+	open(t, live, Options{Trend: weeks}, 120, 36).press("t").shows("─ projected").lacks("grey days do not count")
 }

@@ -11,7 +11,7 @@ func TestLookAlikeErrorsAreNotGreen(t *testing.T) {
 	clashing := quiet.changed(func(s *model.Snapshot) {
 		s.Boards[0].OtherLimits = []model.OtherLimitCount{{Kind: model.ConcurrentRevision, Count: 6, Advice: "Serialise them."}}
 	})
-	open(t, clashing, Options{}, 80, 24).shows("OTHER LIMIT", "6 concurrent-revision", "Serialise them.")
+	open(t, clashing, Options{}, 80, 24).shows("OTHER LIMIT", "6 errors: clashing revisions", "Serialise them.")
 }
 
 func TestAnotherServicesThrottlesAreNotGreen(t *testing.T) {
@@ -22,11 +22,11 @@ func TestAnotherServicesThrottlesAreNotGreen(t *testing.T) {
 }
 
 func TestCaveatsAreKnownByTopicAndBoard(t *testing.T) {
-	open(t, troubled, Options{}, 200, 60).shows("outruns LookupEvents", "48 vcpu-quota", "the limit looks lower").lacks("cannot keep up")
+	open(t, troubled, Options{}, 200, 60).shows("LookupEvents is too slow", "48 errors: vCPU quota reached", "real limit looks lower").lacks("falling behind")
 	told := troubled.changed(func(s *model.Snapshot) {
 		s.Boards[0].Topics = []model.Topic{{Feed: "cloudtrail"}, {Other: model.VCPUQuota}}
 	})
-	open(t, told, Options{}, 200, 60).shows("No feed covers").lacks("outruns LookupEvents").lacks("48 vcpu-quota").lacks("cannot keep up")
+	open(t, told, Options{}, 200, 60).shows("There is no data for").lacks("LookupEvents is too slow").lacks("48 errors: vCPU quota reached").lacks("falling behind")
 	theirs := organisation.changed(func(s *model.Snapshot) {
 		s.Notices = []model.Notice{{Target: s.Boards[1].Target, Text: "Mind the gap."}}
 	})
@@ -50,6 +50,6 @@ func TestDamagedInputOverrulesACalmBoard(t *testing.T) {
 }
 
 func TestAnIncidentThatTheCursorCutsSaysHowItEnds(t *testing.T) {
-	const ending = "Service read goes on throttling until 14:29:00: 412 calls in all."
+	const ending = "Service read goes on throttling until 14:29:00, with 412 calls in all."
 	open(t, saved, replay, 120, 36).lacks(ending).press("H").shows(ending).press("n").lacks(ending)
 }

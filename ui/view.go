@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"fmt"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -34,7 +35,7 @@ func (a *App) draw() []draw.Line {
 	if a.size.Width < smallest.Width || a.size.Height < smallest.Height {
 		return a.size.Block(slices.Concat(
 			screen.StatusOf(s.Snapshot.State).Label().Wrap(a.size.Width),
-			draw.Text(draw.Muted, "The window is too small for the console. q quits.").Wrap(a.size.Width)))
+			draw.Text(draw.Muted, fmt.Sprintf("Make the window at least %d by %d, or press q to quit.", smallest.Width, smallest.Height)).Wrap(a.size.Width)))
 	}
 	h := header{scene: s, cursor: a.cursor, label: a.opts.View.Privacy.Text(a.opts.Label), overdue: a.overdue}
 	if a.size.Height >= tabsFrom {

@@ -30,7 +30,7 @@ func demandInk(s sample, limit quotas.Limit) draw.Ink {
 		return draw.Estimated
 	case s.throttled:
 		return draw.Bad
-	case limit.Refill > 0 && s.demand > limit.Refill && (limit.Capacity == 0 || LevelInk(s.level.Tokens/limit.Capacity) != draw.Good):
+	case limit.Refill > 0 && s.demand > limit.Refill && (limit.Capacity == 0 || levelInk(s.level.Tokens/limit.Capacity) != draw.Good):
 		return draw.Warning
 	case s.demand == 0:
 		return draw.Faint
@@ -57,9 +57,9 @@ func (c plot) calls(height int) []draw.Line {
 	refillRow := draw.Clamp(height-int(math.Ceil(refill*float64(height)/top)), 0, height-1)
 	labels := make([]string, height)
 	labels[height/2] = c.unit
-	labels[0] = Number(top) + "/s"
+	labels[0] = label(top) + "/s"
 	if refill > 0 {
-		labels[refillRow] = Number(refill) + "/s"
+		labels[refillRow] = label(refill) + "/s"
 	} else {
 		refillRow = -1
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/draw"
+	"github.com/headroom/headroom/ui/present"
 )
 
 // DayBars draws the load of days, to a top of so many times what the bucket holds.
@@ -26,17 +27,17 @@ func DayBars(days []trend.Day, a draw.Area, top float64) []draw.Line {
 		floor := float64(a.Height - 1 - y)
 		rows[y] = draw.Cells(width, func(x int) (rune, draw.Ink) {
 			d := days[x*len(days)/width]
-			switch fill := trend.Load(d.Headroom)/top*float64(a.Height) - floor; {
+			switch kind, fill := present.KindOfDay(d), trend.Load(d.Headroom)/top*float64(a.Height)-floor; {
 			case each > 1 && x%each == each-1:
-			case d.Throttled.Value > 0 && y == 0:
+			case kind == present.DayThrottled && y == 0:
 				return '×', draw.Bad | draw.Bold
 			case (d.LeftOut == trend.PartlyRead || d.Date.IsZero()) && a.Height == 1:
 				return '·', draw.Faint // with no legend beside it, its level would pass for a quiet day's
 			case d.Headroom.Basis == model.Projected && fill > 0:
 				return barGlyph(model.Projected, fill), draw.Projected
 			case d.Headroom.Known() && fill > 0:
-				return barGlyph(model.Observed, fill), DayInk(d)
-			case floor == 0 && d.Demand.Known() && d.Demand.Value == 0:
+				return barGlyph(model.Observed, fill), dayInk(d)
+			case floor == 0 && kind == present.DayIdle:
 				return '▁', draw.Faint
 			case floor == 0:
 				return '?', draw.Faint
@@ -67,18 +68,6 @@ func tightest(days []trend.Day, n int) []trend.Day {
 	return out
 }
 
-func DayInk(d trend.Day) draw.Ink {
-	switch {
-	case d.Throttled.Value > 0:
-		return draw.Bad
-	case d.LeftOut != "":
-		return draw.Faint
-	case d.Headroom.Value < trend.TightHeadroom:
-		return draw.Warning
-	}
-	return draw.CalmAccent
-}
-
 // Days is each day's share of what the bucket holds, with the first and last date under it.
 func Days(days []trend.Day, a draw.Area) []draw.Line {
 	if a.Height < 2 || a.Width < 2*gutterWidth || len(days) == 0 {
@@ -101,4 +90,17 @@ func Days(days []trend.Day, a draw.Area) []draw.Line {
 		rows[y] = draw.Concat(gutter(label, label != ""), rows[y])
 	}
 	return append(rows, dates)
+}
+
+// dayInk colours the bar of a day whose load is known.
+func dayInk(d trend.Day) draw.Ink {
+	switch kind := present.KindOfDay(d); {
+	case kind == present.DayThrottled:
+		return draw.Bad
+	case kind != present.DayCounted:
+		return draw.Faint
+	case d.Headroom.Value < trend.TightHeadroom:
+		return draw.Warning
+	}
+	return draw.CalmAccent
 }

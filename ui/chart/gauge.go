@@ -5,18 +5,8 @@ import (
 
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/draw"
+	"github.com/headroom/headroom/ui/present"
 )
-
-// LevelInk colours a share of capacity.
-func LevelInk(share float64) draw.Ink {
-	switch {
-	case share < 0.1:
-		return draw.Bad
-	case share < 0.4:
-		return draw.Warning
-	}
-	return draw.Good
-}
 
 // meterCell fills in eighths. It stops short of full height, so that bars in adjacent rows stay apart.
 var meterCell = []rune("·▁▂▂▃▄▄▅▆")
@@ -62,12 +52,12 @@ func Gauge(b *model.Bucket, width int) draw.Line {
 
 // gaugeInks are green only if the bucket is ok: one that throttles every minute is full most of the time.
 func gaugeInks(b *model.Bucket, low, now float64) (kept, refilled, track draw.Ink) {
-	kept, refilled, track = LevelInk(low), LevelInk(low), draw.Muted
-	if LevelInk(now) == draw.Bad {
+	kept, refilled, track = levelInk(low), levelInk(low), draw.Muted
+	if levelInk(now) == draw.Bad {
 		track = draw.Bad // an empty gauge has no bar to carry the colour
 	}
 	switch state := b.State; {
-	case kept == draw.Bad && (track == draw.Bad || b.Ongoing || !b.Forecast.At.IsZero()):
+	case kept == draw.Bad && (track == draw.Bad || b.Ongoing || present.ExpectsThrottle(b)):
 	case kept != draw.Good:
 		kept, refilled = draw.Warning, draw.Warning // red is kept for trouble that is not over
 	case state == model.StateAtRisk || state == model.StateThrottled:
@@ -84,4 +74,15 @@ func gaugeInks(b *model.Bucket, low, now float64) (kept, refilled, track draw.In
 func ShareBar(share float64, width int) draw.Line {
 	filled := int(draw.Clamp(share, 0, 1)*float64(width) + 0.5)
 	return draw.Concat(draw.Repeat(draw.Accent, "━", filled), draw.Repeat(draw.Faint, "─", width-filled))
+}
+
+// levelInk colours a share of capacity.
+func levelInk(share float64) draw.Ink {
+	switch present.LevelTone(share) {
+	case present.Bad:
+		return draw.Bad
+	case present.Warning:
+		return draw.Warning
+	}
+	return draw.Good
 }

@@ -63,13 +63,13 @@ func curveInk(halves []sample, capacity, floor float64) draw.Ink {
 	if !seen {
 		return draw.Projected
 	}
-	return LevelInk(max(lowest/capacity, floor))
+	return levelInk(max(lowest/capacity, floor))
 }
 
 func (c plot) tokensLabel(y, height int) draw.Line {
 	switch y {
 	case 0:
-		return gutter(Number(c.limit.Capacity), true)
+		return gutter(label(c.limit.Capacity), true)
 	case height / 2:
 		return gutter("tokens", false)
 	case height - 1:

@@ -7,6 +7,7 @@ import (
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
 	"github.com/headroom/headroom/ui/draw"
+	"github.com/headroom/headroom/ui/present"
 )
 
 // gutterWidth is the width of the labels and the upright axis.
@@ -26,12 +27,12 @@ type plot struct {
 	divider int // the cell in which observation ends; -1 if nothing is projected
 }
 
-func gutter(label string, tick bool) draw.Line {
+func gutter(text string, tick bool) draw.Line {
 	edge := "│"
 	if tick {
 		edge = "┤"
 	}
-	return draw.Text(draw.Muted, label).AlignRight(gutterWidth-1).Add(draw.Faint, edge)
+	return draw.Text(draw.Muted, text).AlignRight(gutterWidth-1).Add(draw.Faint, edge)
 }
 
 // backdrop is what an empty cell of a plot shows.
@@ -49,4 +50,9 @@ func (c plot) backdrop(x int) (rune, draw.Ink) {
 type Tick struct {
 	At    time.Time
 	Label string
+}
+
+// label writes a value of a scale.
+func label(v float64) string {
+	return present.Rate(model.Figure{Value: v, Basis: model.Observed}).Short("").String()
 }

@@ -1,6 +1,7 @@
 package draw
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -8,7 +9,7 @@ import (
 // Column describes one column of a table of T. It has either text or graphic.
 type Column[T any] struct {
 	Title string
-	Short string // the title in a narrow table, if it has another
+	Short string // the title in a table that is too narrow for all the titles in full
 	Right bool   // align to the right
 	From  int    // shed the column when the table is narrower than this
 
@@ -22,37 +23,27 @@ type Column[T any] struct {
 	Most    int
 }
 
-// narrowTable is the width under which tables use short titles, and single gaps if they must.
+// narrowTable is the width under which a table would sooner have single gaps than cut a name.
 const narrowTable = 100
 
 // Table lays out items under a heading, shedding and squeezing columns to fit a width.
 func Table[T any](columns []Column[T], items []T, width int) (heading Line, rows []Line) {
 	columns = slices.DeleteFunc(columns, func(c Column[T]) bool { return c.From > width })
 	texts := make([][]Line, len(columns))
-	widths, wants := make([]int, len(columns)), make([]int, len(columns))
-	needed := 0 // for all text in full, and the least of each graphic
-	for x := range columns {
-		c := &columns[x]
-		if width < narrowTable && c.Short != "" {
-			c.Title = c.Short
-		}
-		if c.Graphic != nil {
-			widths[x], wants[x] = c.Least, c.Most
-			needed += c.Least
-			continue
-		}
-		wants[x] = max(c.Least, Text(Plain, c.Title).Width())
-		for _, item := range items {
-			cell := c.Text(item)
-			texts[x], wants[x] = append(texts[x], cell), max(wants[x], cell.Width())
-		}
-		needed += wants[x]
-		if widths[x] = wants[x]; c.Squeeze > 0 {
-			widths[x] = min(wants[x], c.Squeeze)
+	for x, c := range columns {
+		for y := 0; c.Text != nil && y < len(items); y++ {
+			texts[x] = append(texts[x], c.Text(items[y]))
 		}
 	}
+	widths, wants, needed := measure(columns, texts)
+	if sum(widths)+len(columns)-1 > width {
+		for x, c := range columns {
+			columns[x].Title = cmp.Or(c.Short, c.Title)
+		}
+		widths, wants, needed = measure(columns, texts)
+	}
 	gap := 2
-	if width < narrowTable && needed+gap*(len(columns)-1) > width {
+	if gaps := gap * (len(columns) - 1); sum(widths)+gaps > width || (width < narrowTable && needed+gaps > width) {
 		gap = 1
 	}
 	room := width - sum(widths) - gap*(len(columns)-1)
@@ -84,6 +75,28 @@ func Table[T any](columns []Column[T], items []T, width int) (heading Line, rows
 		}
 	}
 	return heading, rows
+}
+
+// measure returns the least and the most width that each column asks for, and the cells that the table needs
+// for all its text in full and the least of each graphic.
+func measure[T any](columns []Column[T], texts [][]Line) (widths, wants []int, needed int) {
+	widths, wants = make([]int, len(columns)), make([]int, len(columns))
+	for x, c := range columns {
+		if c.Graphic != nil {
+			widths[x], wants[x] = c.Least, c.Most
+			needed += c.Least
+			continue
+		}
+		wants[x] = max(c.Least, Text(Plain, c.Title).Width())
+		for _, cell := range texts[x] {
+			wants[x] = max(wants[x], cell.Width())
+		}
+		needed += wants[x]
+		if widths[x] = wants[x]; c.Squeeze > 0 {
+			widths[x] = min(wants[x], c.Squeeze)
+		}
+	}
+	return widths, wants, needed
 }
 
 func sum(widths []int) (total int) {

@@ -48,7 +48,7 @@ func LaunchTime(seconds model.Figure) string {
 }
 
 // ReasonName names why some launches failed.
-func ReasonName(r model.Reason) string { return cmp.Or(string(r.Kind), "no known limit") }
+func ReasonName(r model.Reason) string { return cmp.Or(LimitName(r.Kind), "no known limit") }
 
 // ServiceThrottles counts the calls that services other than ECS throttled.
 func ServiceThrottles(board *model.Board) (n int) {
@@ -89,5 +89,5 @@ func OtherLimits(board *model.Board) []model.OtherLimitCount {
 
 // OtherLimit says how often an error that looks like throttling occurred, and what to do.
 func OtherLimit(other model.OtherLimitCount) Text {
-	return joined(" ", say(Strong, words.Count(other.Count, string(other.Kind)+" error")).and(Plain, "."), say(Plain, other.Advice))
+	return joined(" ", say(Strong, words.Count(other.Count, "error")+": "+LimitName(other.Kind)).and(Plain, "."), say(Plain, other.Advice))
 }

@@ -190,10 +190,10 @@ func TestTheSchedulersIncidentIsNotAnotherLimitToo(t *testing.T) {
 	board := &s.Boards[0]
 	board.Buckets[0].Forecast = model.Forecast{}
 	board.OtherLimits = []model.OtherLimitCount{{Kind: model.SchedulerThrottled, Count: 7}}
-	wantAll(t, text(t, s), "scheduler-throttled")
-	wantAll(t, summary(t, s), "scheduler-throttled")
+	wantAll(t, text(t, s), "errors: scheduler throttled")
+	wantAll(t, summary(t, s), "errors: scheduler throttled")
 	board.Incidents = append(board.Incidents, model.Incident{Target: prod, Bucket: "service-read", Throttled: 7, Fix: "Stagger."})
-	wantNone(t, text(t, s)+summary(t, s), "scheduler-throttled")
+	wantNone(t, text(t, s)+summary(t, s), "errors: scheduler throttled")
 }
 
 func TestHTMLKeepsNamesAsText(t *testing.T) {

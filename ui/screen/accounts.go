@@ -6,11 +6,11 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
 	"github.com/headroom/headroom/ui/keys"
+	"github.com/headroom/headroom/ui/present"
 	"github.com/headroom/headroom/ui/widget"
 )
 
@@ -19,6 +19,7 @@ type accountsScreen struct{ list widget.List[*model.Board] }
 
 func targetID(t model.Target) string { return t.Account + "/" + t.Region }
 
+// NewAccounts returns the overview of accounts and Regions.
 func NewAccounts(Setup) Screen {
 	type board = *model.Board
 	return &accountsScreen{list: widget.List[board]{
@@ -33,10 +34,10 @@ func NewAccounts(Setup) Screen {
 		},
 		Orders: []widget.Order[board]{
 			{Name: "worst first"},
-			widget.By("by name", func(b board) string { return strings.ToLower(givenName(b)) }),
+			widget.By("by name", func(b board) string { return strings.ToLower(present.GivenName(b)) }),
 			widget.By("by Region", func(b board) string { return b.Target.Region }),
 			widget.By("by headroom", func(b board) float64 { return rank(listedHeadroom(b), 1) }),
-			widget.By("by throttles", func(b board) float64 { return rank(boardLosses(b), -1) }),
+			widget.By("by throttled calls", func(b board) float64 { return rank(present.BoardThrottled(b).Figure, -1) }),
 		},
 	}}
 }
@@ -65,12 +66,13 @@ func (m *accountsScreen) Hints(Scene) []keys.Hint {
 
 func (m *accountsScreen) Copy(shown, masked Scene) (string, []draw.Fact) {
 	b, ok := m.list.Current(pointers(shown.Snapshot.Boards))
-	if !ok || masked.boardOf(b.Target) == nil {
+	if !ok || masked.Accounts().Board(b.Target) == nil {
 		return "", nil
 	}
-	s := masked.withBoard(masked.boardOf(b.Target))
+	s := masked.withBoard(masked.Accounts().Board(b.Target))
 	st, verdict := s.headline()
-	return s.heading(strings.ToUpper(st.Word)), []draw.Fact{{Label: "", Value: verdict}, {Label: "Headroom", Value: labelled(boardHeadroom(s.Board), "×", "this traffic, in its tightest bucket")}}
+	least := labelled(present.BoardHeadroom(s.Board), "×", "this traffic would fit in its tightest bucket")
+	return s.heading(strings.ToUpper(st.Word)), []draw.Fact{fact("", verdict), fact("Headroom", least)}
 }
 
 func (m *accountsScreen) Draw(s Scene, a draw.Area) []draw.Line {
@@ -89,8 +91,8 @@ func (m *accountsScreen) Draw(s Scene, a draw.Area) []draw.Line {
 	width := below.Inner().Width
 	story := drawVerdict(selected, width)
 	for _, f := range s.Snapshot.Feeds {
-		if InTrouble(f) && (speaksFor(f, board) || !s.hasBoard(f)) {
-			story = append(story, feedRows(s, f, width)...)
+		if present.SourceInTrouble(f) && (present.SpeaksFor(f, board) || !s.hasBoard(f)) {
+			story = append(story, sourceRows(s, f, width)...)
 		}
 	}
 	if room := below.Inner().Height - len(story) - 2; room >= 2 {
@@ -112,99 +114,91 @@ func ofWorst(board *model.Board, bucket func(*model.Bucket) draw.Line, launches 
 	return nil
 }
 
+// dataStatus is the condition of an account's worst source, or the end of its saved data.
+func dataStatus(s Scene) draw.Line {
+	for _, f := range s.SourcesOf(s.Board) {
+		if f.Shows != 0 && !f.NotAllowed {
+			st := SourceStatus(f, s.Snapshot.Now)
+			return st.Mark().Add(draw.Muted, f.Name+" "+st.Word)
+		}
+	}
+	return muted("ends at " + s.Clock.Stamp(s.at()))
+}
+
 // accountColumns puts the figures of the whole account before WORST, and after it only those of what it names.
 func accountColumns(s Scene, width int) []draw.Column[*model.Board] {
 	type board = *model.Board
-	nothing := func(launchRow) draw.Line { return nil }
-	named := slices.ContainsFunc(s.Snapshot.Boards, func(b model.Board) bool { return b.Alias != "" || b.Profile != "" })
-	losesLaunches := slices.ContainsFunc(pointers(s.Snapshot.Boards), func(b board) bool { return lostLaunches(b) > 0 })
-	apart := width >= sideBySide // the ID and each kind of loss have their own columns
-	name := s.AccountName
+	type bucket = *model.Bucket
+	boards, nothing := pointers(s.Snapshot.Boards), func(launchRow) draw.Line { return nil }
+	named := slices.ContainsFunc(boards, func(b board) bool { return b.Alias != "" || b.Profile != "" })
+	apart := width >= sideBySide // the ID and each kind of problem have their own columns
+	name := func(b board) draw.Line { return plain(s.Accounts().Name(b.Target)) }
 	if apart {
-		name = s.givenName
+		name = func(b board) draw.Line { return plain(present.GivenName(b)) }
 	}
+	problems := throttledColumn(func(b board) draw.Line { return number(present.BoardThrottled(b)) })
+	if !apart && slices.ContainsFunc(boards, func(b board) bool { return worseThanThrottles(b) != nil }) {
+		problems = draw.Column[board]{Title: "PROBLEMS", Right: true, Text: mainProblem}
+	}
+	anyNotStarted := slices.ContainsFunc(boards, func(b board) bool { return notStarted(b) != nil })
 	return []draw.Column[board]{
 		{Title: "  STATE", Text: func(b board) draw.Line { return s.listedStatus(b).Label() }},
-		{Title: "ACCOUNT", Squeeze: 14, Text: func(b board) draw.Line { return draw.Text(draw.Plain, name(b.Target)) }},
-		{Title: "ID", From: draw.OnlyIf(apart && named, 0), Text: func(b board) draw.Line { return draw.Text(draw.Muted, b.Target.Account) }},
-		{Title: "REGION", Squeeze: 14, Text: func(b board) draw.Line { return draw.Text(draw.Plain, b.Target.Region) }},
-		{Title: "LOST", From: draw.OnlyIf(!apart, 0), Right: true, Text: mainLoss},
-		{Title: "THROTTLED", From: draw.OnlyIf(apart, 0), Right: true, Text: boardThrottled},
-		{Title: "LAUNCHES", From: draw.OnlyIf(apart && losesLaunches, 0), Text: func(b board) draw.Line { return labelledIf(draw.Warning, lostLaunches(b), "lost") }},
+		{Title: "ACCOUNT", Squeeze: 14, Text: name},
+		{Title: "ID", From: draw.OnlyIf(apart && named, 0), Text: func(b board) draw.Line { return muted(b.Target.Account) }},
+		{Title: "REGION", Squeeze: 14, Text: func(b board) draw.Line { return plain(b.Target.Region) }},
+		problems,
+		{Title: "LAUNCHES", From: draw.OnlyIf(apart && anyNotStarted, 0), Text: notStarted},
 		{Title: "WORST", From: 70, Squeeze: 10, Text: func(b board) draw.Line {
-			return ofWorst(b, func(worst *model.Bucket) draw.Line { return draw.Text(draw.Plain, worst.Name) }, func(r launchRow) draw.Line { return draw.Text(draw.Warning, r.name()) })
+			return ofWorst(b,
+				func(worst bucket) draw.Line { return plain(worst.Name) },
+				func(r launchRow) draw.Line { return draw.Text(draw.Warning, r.name()) })
 		}},
 		{Title: "HEADROOM", From: 70, Right: true, Text: func(b board) draw.Line { return ofWorst(b, headroom, nothing) }},
 		{Title: "TOKENS", From: 110, Least: 8, Most: 32, Graphic: func(b board, w int) draw.Line {
-			return ofWorst(b, func(worst *model.Bucket) draw.Line { return chart.Gauge(worst, w) }, nothing)
+			return ofWorst(b, func(worst bucket) draw.Line { return chart.Gauge(worst, w) }, nothing)
 		}},
-		{Title: "LOW", From: 140, Right: true, Text: func(b board) draw.Line { return ofWorst(b, lowest, nothing) }},
+		{Title: "LOWEST", From: 140, Right: true, Text: func(b board) draw.Line { return ofWorst(b, lowest, nothing) }},
 		{Title: "WHEN", From: 88, Text: func(b board) draw.Line {
 			s := s.withBoard(b)
-			return ofWorst(b, func(worst *model.Bucket) draw.Line { return when(s, worst) }, func(r launchRow) draw.Line { return s.since(r.lastTrouble()) })
+			return ofWorst(b,
+				func(worst bucket) draw.Line { return when(s, worst) },
+				func(r launchRow) draw.Line { return s.since(r.lastTrouble()) })
 		}},
 		{Title: "DATA", From: 160, Squeeze: 16, Text: func(b board) draw.Line { return dataStatus(s.withBoard(b)) }},
 	}
 }
 
-// mainLoss is for a row with one place for losses, which must not read 0 while anything is lost.
-func mainLoss(board *model.Board) draw.Line {
-	calls := boardLosses(board)
-	if n := lostLaunches(board); float64(n) > calls.Value {
-		return draw.Text(draw.Warning, words.Count(n, "launch"))
-	}
-	if n := otherServiceThrottles(board); n > 0 && calls.Value == 0 {
-		return labelledIf(draw.Warning, n, "non-ECS")
-	}
-	return boardThrottled(board)
+func notStarted(board *model.Board) draw.Line {
+	return labelledIf(draw.Warning, present.UnsuccessfulLaunches(board), "not started")
 }
 
-// listedHeadroom is the one in a board's row.
+// worseThanThrottles is a problem that outweighs an account's throttled ECS calls. It is empty if there is none.
+func worseThanThrottles(board *model.Board) draw.Line {
+	switch calls := present.BoardThrottled(board).Value; {
+	case float64(present.UnsuccessfulLaunches(board)) > calls:
+		return notStarted(board)
+	case calls == 0:
+		return labelledIf(draw.Warning, present.ServiceThrottles(board), "outside ECS")
+	}
+	return nil
+}
+
+// mainProblem is for a row with one place for problems, which must not read 0 while there is any.
+func mainProblem(board *model.Board) draw.Line {
+	if worse := worseThanThrottles(board); worse != nil {
+		return worse
+	}
+	calls := present.BoardThrottled(board)
+	if calls.Value == 0 {
+		return number(calls)
+	}
+	return labelled(calls, "", "throttled")
+}
+
+// listedHeadroom is the one in an account's row.
 func listedHeadroom(board *model.Board) model.Figure {
 	if worst := worstBucket(board); worst != nil && len(launchTrouble(board)) == 0 {
 		return worst.Headroom
 	}
 	return model.Figure{}
-}
-
-// boardHeadroom is that of the tightest bucket. One over 1 stands only if no bucket is unknown.
-func boardHeadroom(board *model.Board) (least model.Figure) {
-	complete := true
-	for _, b := range pointers(board.Buckets) {
-		complete = complete && b.State != model.StateUnknown
-		if rank(headroomOf(b), 1) < rank(least, 1) {
-			least = b.Headroom
-		}
-	}
-	if !complete && least.Value >= 1 {
-		return model.Figure{}
-	}
-	return least
-}
-
-// boardLosses is how many calls ECS refused.
-func boardLosses(board *model.Board) model.Figure {
-	var each []model.Figure
-	for _, n := range board.UnmappedThrottled {
-		each = append(each, observed(n))
-	}
-	for _, b := range pointers(board.Buckets) {
-		each = append(each, throttles(b))
-	}
-	return sumOf(each)
-}
-
-func boardThrottled(board *model.Board) draw.Line {
-	return lostOrMore(boardLosses(board), slices.ContainsFunc(pointers(board.Buckets), partlyRead))
-}
-
-// dataStatus is the condition of a board's worst feed, or the end of its saved data.
-func dataStatus(s Scene) draw.Line {
-	for _, f := range s.FeedsOf(s.Board) {
-		if f.Shows != 0 {
-			st := FeedStatus(f, s.Snapshot.Now)
-			return st.Mark().Add(draw.Muted, f.Name+" "+st.Word)
-		}
-	}
-	return draw.Text(draw.Muted, "until "+s.Clock.Stamp(s.at()))
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/draw"
 	"github.com/headroom/headroom/ui/keys"
+	"github.com/headroom/headroom/ui/present"
 )
 
 // stateCounts says how many boards are in each state, worst first.
@@ -23,7 +24,7 @@ func stateCounts(boards []*model.Board) draw.Line {
 // troubledBoards are those out of focus that are not known to be fine, worst first.
 func troubledBoards(s Scene) []*model.Board {
 	return slices.DeleteFunc(pointers(s.Snapshot.Boards), func(b *model.Board) bool {
-		return b == s.Board || b.State == model.StateOK || b.State == model.StateIdle
+		return b == s.Board || present.Fine(b.State)
 	})
 }
 
@@ -31,11 +32,11 @@ func troubledBoards(s Scene) []*model.Board {
 func otherBoards(s Scene, width int) draw.Line {
 	keysHint := draw.Concat(keys.HintFor(keys.NextBoard, "next").Line(), draw.Blank(2), keys.Hint{Key: AccountsKey, Does: "all"}.Line())
 	rest := slices.DeleteFunc(pointers(s.Snapshot.Boards), func(b *model.Board) bool { return b == s.Board })
-	row := draw.Text(draw.Muted, "Also")
+	row := muted("Elsewhere:")
 	for _, b := range troubledBoards(s) {
-		name := draw.Text(draw.Plain, s.AccountName(b.Target))
+		name := plain(s.Accounts().Name(b.Target))
 		if slices.ContainsFunc(s.Snapshot.Boards, func(o model.Board) bool { return o.Target != b.Target && o.Target.Account == b.Target.Account }) {
-			name = draw.Text(draw.Plain, words.Place(s.AccountName(b.Target), b.Target.Region))
+			name = plain(words.Place(s.Accounts().Name(b.Target), b.Target.Region))
 		}
 		next := draw.Concat(row, draw.Blank(2), draw.Concat(s.listedStatus(b).Mark(), name).OnClick(Visit{Target: b.Target}))
 		left := slices.DeleteFunc(slices.Clone(rest), func(o *model.Board) bool { return o == b })

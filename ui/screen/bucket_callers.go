@@ -12,24 +12,9 @@ import (
 	"github.com/headroom/headroom/quotas"
 	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
+	"github.com/headroom/headroom/ui/present"
 	"github.com/headroom/headroom/ui/widget"
 )
-
-// role says what part a caller played in the bucket's incidents.
-func role(s Scene, id quotas.ID, name string) (part draw.Line) {
-	for _, in := range pointers(s.Board.Incidents) {
-		switch {
-		case in.Bucket != id:
-		case in.Culprit == name:
-			return draw.Text(draw.Bad|draw.Bold, "culprit")
-		case slices.Contains(in.OtherCauses, name):
-			part = draw.Text(draw.Bad, "cause")
-		case part == nil && slices.ContainsFunc(in.Victims, func(v model.Victim) bool { return v.Name == name }):
-			part = draw.Text(draw.Warning, "victim")
-		}
-	}
-	return part
-}
 
 // callers puts the culprit first: it may have taken little of the whole window's tokens.
 func (s Scene) callers(b *model.Bucket) []model.CallerStats {
@@ -44,37 +29,32 @@ func (s Scene) callers(b *model.Bucket) []model.CallerStats {
 	return slices.Concat(b.Callers[i:i+1], b.Callers[:i], b.Callers[i+1:])
 }
 
-// callerLosses is unknown when the data has no error codes.
-func callerLosses(b *model.Bucket, n int) draw.Line {
-	return lostOrMore(model.Figure{Value: float64(n), Basis: b.Observed.Basis}, partlyRead(b))
-}
-
 // callersPanel shows as many of a bucket's callers as fit. A click opens them all.
 func callersPanel(s Scene, b *model.Bucket, a draw.Area) []draw.Line {
 	p := s.panel(a, "Callers")
 	if len(b.Callers) == 0 {
-		return p.Draw(draw.Text(draw.Muted, noCallers(b)).Wrap(p.Inner().Width))
+		return p.Draw(muted(noCallers(b)).Wrap(p.Inner().Width))
 	}
 	shown := s.callers(b)[:draw.Clamp(p.Inner().Height-1, 0, len(b.Callers))]
 	heading, rows := draw.Table(bucketCallerColumns(s, b, "SHARE", a.Width), shown, p.Inner().Width)
 	for y := range rows {
 		rows[y] = rows[y].OnClick(tea.KeyPressMsg{Code: tea.KeyEnter})
 	}
-	p.Note = draw.Joined(" · ", widget.OutOfView(0, len(b.Callers)-len(shown)), draw.Text(draw.Muted, "over the whole window, "+s.period()))
+	p.Note = draw.Joined(" · ", widget.OutOfView(0, len(b.Callers)-len(shown)), muted("over the whole window, "+s.period()))
 	return p.Draw(slices.Insert(rows, 0, heading))
 }
 
 func bucketCallerColumns(s Scene, b *model.Bucket, shareTitle string, width int) []draw.Column[model.CallerStats] {
 	type caller = model.CallerStats
 	return []draw.Column[caller]{
-		{Title: "CALLER", Squeeze: draw.Clamp(width-52, 22, 34), Text: func(c caller) draw.Line { return draw.Text(draw.Plain, c.Name) }},
+		{Title: "CALLER", Squeeze: draw.Clamp(width-52, 22, 34), Text: func(c caller) draw.Line { return plain(c.Name) }},
 		{Text: func(c caller) draw.Line { return role(s, b.ID, c.Name) }},
-		{Title: shareTitle, Right: true, Text: func(c caller) draw.Line { return draw.Text(draw.Plain, words.Percent(c.Share)) }},
+		{Title: shareTitle, Short: "SHARE", Right: true, Text: func(c caller) draw.Line { return plain(words.Percent(c.Share)) }},
 		{From: 104, Least: 6, Most: 14, Graphic: func(c caller, w int) draw.Line { return chart.ShareBar(c.Share, w) }},
-		{Title: "TOOK", Right: true, Text: func(c caller) draw.Line { return draw.Text(draw.Plain, count(c.Admitted)) }},
-		{Title: "LOST", Right: true, Text: func(c caller) draw.Line { return callerLosses(b, c.Throttled) }},
-		{Title: "SESSIONS", Right: true, From: 134, Text: func(c caller) draw.Line { return draw.Text(draw.Muted, count(c.SessionCount)) }},
-		{Title: "PATTERN", From: 70, Squeeze: 12, Text: func(c caller) draw.Line { return draw.Text(draw.Muted, c.Pattern) }},
+		{Title: "TOKENS", Right: true, Text: func(c caller) draw.Line { return plain(count(c.Admitted)) }},
+		throttledColumn(func(c caller) draw.Line { return number(present.CallerThrottled(b, c.Throttled)) }),
+		{Title: "SESSIONS", Right: true, From: 134, Text: func(c caller) draw.Line { return muted(count(c.SessionCount)) }},
+		{Title: "PATTERN", From: 70, Squeeze: 12, Text: func(c caller) draw.Line { return muted(c.Pattern) }},
 	}
 }
 
@@ -89,32 +69,13 @@ func partNames(c model.CallerStats) (names []string) {
 func noCallers(b *model.Bucket) string {
 	switch {
 	case b.EstimatedLaunches > 0:
-		return "Launches that are counted from network interfaces name no callers."
+		return "No callers are known: these launches are estimated from network interfaces."
 	case b.DemandBasis == model.Estimated:
-		return "Minute totals name no callers."
+		return "No callers are known: CloudWatch counts calls, but does not say who made them."
 	case b.State == model.StateIdle:
-		return "Nobody called in this window."
+		return "There were no calls in this window."
 	}
 	return "No callers are known."
-}
-
-// briefCallers has no heading, so each figure carries its own word.
-func briefCallers(s Scene, b *model.Bucket, a draw.Area) []draw.Line {
-	type caller = model.CallerStats
-	period := draw.Text(draw.Muted, " in "+s.period())
-	_, rows := draw.Table([]draw.Column[caller]{
-		{Right: true, Least: 4 + period.Width(), Text: func(c caller) draw.Line { return draw.Concat(draw.Text(draw.Bold, words.Percent(c.Share)), period) }},
-		{Squeeze: min(30, a.Width-24-period.Width()), Text: func(c caller) draw.Line { return draw.Text(draw.Plain, c.Name) }},
-		{From: 56, Text: func(c caller) draw.Line { return role(s, b.ID, c.Name) }},
-		{Right: true, Text: func(c caller) draw.Line {
-			if c.Throttled == 0 {
-				return nil
-			}
-			return callerLosses(b, c.Throttled).Add(draw.Bad, " lost")
-		}},
-		{From: 70, Squeeze: 8, Text: func(c caller) draw.Line { return draw.Text(draw.Muted, c.Pattern) }},
-	}, s.callers(b)[:min(len(b.Callers), max(a.Height, 0))], a.Width)
-	return rows
 }
 
 // partWidth is what a list of actions, clusters or sessions needs.
@@ -141,7 +102,7 @@ func breakdown(b *model.Bucket, c *model.CallerStats, width int) []draw.Line {
 }
 
 // clustersOf accounts for all of a caller's calls. A throttled call's record often names no
-// cluster, and without the rest every cluster would seem to have lost nothing.
+// cluster, and without the rest every cluster would seem to have had no call throttled.
 func clustersOf(c model.CallerStats) []model.Part {
 	rest := model.Part{Name: "(other, or not recorded)", Admitted: c.Admitted, Throttled: c.Throttled}
 	for _, p := range c.Clusters {
@@ -153,14 +114,20 @@ func clustersOf(c model.CallerStats) []model.Part {
 	return append(slices.Clip(c.Clusters), rest)
 }
 
-func parts(losses model.Basis, title string, items []model.Part, total, width int) []draw.Line {
+func parts(throttles model.Basis, title string, items []model.Part, total, width int) []draw.Line {
 	if len(items) == 0 {
-		return []draw.Line{draw.Text(draw.Muted, title), draw.Text(draw.Muted, "none recorded")}
+		return []draw.Line{muted(title), muted("none recorded")}
+	}
+	throttled := throttledColumn(func(p model.Part) draw.Line {
+		return number(present.Failures(model.Figure{Value: float64(p.Throttled), Basis: throttles}))
+	})
+	if roomy := partWidth + 10; width < roomy {
+		throttled.Title = throttled.Short // an action's name needs the room
 	}
 	heading, rows := draw.Table([]draw.Column[model.Part]{
-		{Title: title, Least: width, Squeeze: 8, Text: func(p model.Part) draw.Line { return draw.Text(draw.Plain, p.Name) }},
-		{Title: "TOOK", Right: true, Least: 6, Text: func(p model.Part) draw.Line { return draw.Text(draw.Plain, count(p.Admitted)) }},
-		{Title: "LOST", Right: true, Least: 6, Text: func(p model.Part) draw.Line { return lost(model.Figure{Value: float64(p.Throttled), Basis: losses}) }},
+		{Title: title, Least: width, Squeeze: 8, Text: func(p model.Part) draw.Line { return plain(p.Name) }},
+		{Title: "TOKENS", Right: true, Least: 6, Text: func(p model.Part) draw.Line { return plain(count(p.Admitted)) }},
+		throttled,
 	}, items, width)
 	if total > len(items) {
 		rows = append(rows, andMore(total-len(items)))
@@ -182,4 +149,48 @@ func addUp(callers []model.CallerStats, kind func(model.CallerStats) []model.Par
 		}
 	}
 	return slices.SortedFunc(maps.Values(totals), func(x, y model.Part) int { return cmp.Or(y.Admitted-x.Admitted, cmp.Compare(x.Name, y.Name)) })
+}
+
+// The parts that a caller can play in an incident.
+var (
+	culpritRole = draw.Text(draw.Bad|draw.Bold, "culprit")
+	causeRole   = draw.Text(draw.Bad, "cause")
+	victimRole  = draw.Text(draw.Warning, "victim")
+)
+
+// role says what part a caller played in the bucket's incidents.
+func role(s Scene, id quotas.ID, name string) (part draw.Line) {
+	for _, in := range pointers(s.Board.Incidents) {
+		switch {
+		case in.Bucket != id:
+		case present.Blamed(in) == name:
+			return culpritRole
+		case in.Culprit == name || slices.Contains(in.OtherCauses, name):
+			part = causeRole
+		case part == nil && slices.ContainsFunc(in.Victims, func(v model.Victim) bool { return v.Name == name }):
+			part = victimRole
+		}
+	}
+	return part
+}
+
+// briefCallers has no heading, so each figure carries its own words.
+func briefCallers(s Scene, b *model.Bucket, a draw.Area) []draw.Line {
+	type caller = model.CallerStats
+	period := muted(" in " + s.period())
+	_, rows := draw.Table([]draw.Column[caller]{
+		{Squeeze: min(24, a.Width-24-period.Width()), Text: func(c caller) draw.Line { return plain(c.Name) }},
+		{From: 56, Text: func(c caller) draw.Line { return role(s, b.ID, c.Name) }},
+		{Text: func(c caller) draw.Line {
+			return draw.Concat(muted("took ").Add(draw.Bold, words.Percent(c.Share)), period)
+		}},
+		{Right: true, Text: func(c caller) draw.Line {
+			if c.Throttled == 0 {
+				return nil
+			}
+			return number(present.CallerThrottled(b, c.Throttled)).Add(draw.Bad, " throttled")
+		}},
+		{From: 70, Squeeze: 8, Text: func(c caller) draw.Line { return muted(c.Pattern) }},
+	}, s.callers(b)[:min(len(b.Callers), max(a.Height, 0))], a.Width)
+	return rows
 }

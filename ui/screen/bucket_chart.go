@@ -8,16 +8,17 @@ import (
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
+	"github.com/headroom/headroom/ui/present"
 )
 
-// drawChart draws a bucket's history, running on into its forecast.
+// drawChart draws a bucket's past, running on into its forecast.
 func drawChart(s Scene, b *model.Bucket, a draw.Area) []draw.Line {
-	if !hasHistory(b) {
-		why := "No calls in this window: the bucket is full."
+	if !hasPoints(b) {
+		why := "There were no calls in this window, so the bucket is full."
 		if b.State != model.StateIdle {
-			why = "Nothing is known of this bucket's calls."
+			why = "This bucket's calls have not been read. Press " + DataKey + " to see why."
 		}
-		return draw.Centred(a, draw.Text(draw.Muted, why))
+		return draw.Centred(a, muted(why))
 	}
 	c, ahead := s.pastChart(b), lookAhead(s, b)
 	c.End, c.Span, c.Cursor = c.End.Add(ahead), c.Span+ahead, s.cursorTick()
@@ -34,35 +35,39 @@ func (s Scene) cursorTick() chart.Tick {
 // lookAhead is a third of the zoom, or as many thirds as bring the next throttle into view.
 func lookAhead(s Scene, b *model.Bucket) time.Duration {
 	third, thirds := s.zoom/3, time.Duration(1)
-	if until := b.Forecast.At.Sub(s.at()); ExpectsThrottle(b) && until < s.zoom {
+	if until := b.Forecast.At.Sub(s.at()); present.ExpectsThrottle(b) && until < s.zoom {
 		thirds += max(until, 0) / third
 	}
 	return min(time.Duration(len(b.Ahead))*time.Second, thirds*third)
 }
 
-func hasHistory(b *model.Bucket) bool {
+func hasPoints(b *model.Bucket) bool {
 	return slices.ContainsFunc(b.Points, func(p model.Point) bool { return p.Basis != model.Unknown })
 }
 
-func bucketTitle(s Scene, b *model.Bucket) draw.Line {
+// bucketTitle is for a panel of some width.
+func bucketTitle(s Scene, b *model.Bucket, width int) draw.Line {
 	st := s.bucketStatus(b)
 	title := draw.Joined(" · ", draw.Text(draw.Bold, b.Name), draw.Text(st.Ink, st.Word))
 	if b.State == model.StateUnknown {
-		return draw.Joined(" · ", title, draw.Text(draw.Muted, b.Note))
+		return draw.Joined(" · ", title, muted(b.Note))
 	}
-	if ExpectsThrottle(b) && !ThrottlingNow(s.Board, b) {
-		lead := "throttle "
+	if present.ExpectsThrottle(b) && !present.ThrottlingNow(s.Board, b) {
+		lead := "throttles "
 		if b.State == model.StateThrottled {
 			lead = "again "
 		}
-		return draw.Joined(" · ", title, draw.Concat(draw.Text(draw.Muted, lead), s.nextThrottle(b), draw.Text(draw.Muted, ", "+chance(b.Forecast)+" likely")))
+		const edges = 6
+		title = draw.Joined(" · ", title, draw.Concat(muted(lead), s.nextThrottle(b)))
+		chance := present.Chance(b.Forecast)
+		return draw.FirstFitting(width-edges, title.Add(draw.Muted, " ("+chance+" chance)"), title.Add(draw.Muted, " ("+chance+")"))
 	}
 	return title
 }
 
 // chartNote says what the chart spans, and which side of its divider is which.
 func chartNote(s Scene, b *model.Bucket) draw.Line {
-	note := draw.Text(draw.Muted, "last "+words.Duration(s.zoom))
+	note := muted("last " + words.Duration(s.zoom))
 	if len(b.Ahead) > 0 {
 		note = note.Add(draw.Faint, " ┊ ").Add(draw.Projected|draw.Italic, "projected")
 	}
@@ -73,7 +78,7 @@ func chartNote(s Scene, b *model.Bucket) draw.Line {
 const minPanelChart = 10
 
 func chartPanel(s Scene, b *model.Bucket, a draw.Area) []draw.Line {
-	p := draw.Panel{Area: a, Boxed: s.Boxed, Title: bucketTitle(s, b), Note: chartNote(s, b)}
+	p := draw.Panel{Area: a, Boxed: s.Boxed, Title: bucketTitle(s, b, a.Width), Note: chartNote(s, b)}
 	return p.Draw(drawChart(s, b, p.Inner()))
 }
 

@@ -1,74 +1,32 @@
 package screen
 
 import (
-	"math"
+	"slices"
 	"time"
 
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
-	"github.com/headroom/headroom/quotas"
-	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
+	"github.com/headroom/headroom/ui/present"
 )
 
 // bucketFacts is all that is known of a bucket, most telling first.
 func bucketFacts(s Scene, b *model.Bucket) []draw.Fact {
-	st := s.bucketStatus(b)
-	return []draw.Fact{
-		{Label: "State", Value: draw.Joined(" · ", draw.Text(st.Ink, st.Word), draw.Text(draw.Plain, b.Note))},
-		{Label: "Forecast", Value: forecast(s, b)},
-		{Label: "Chance", Value: odds(s, b.Forecast)},
-		{Label: "Record", Value: trackRecord(s, b.Forecast.Record)},
-		{Label: "Not read", Value: s.spans(b.Gaps)},
-		{Label: "Limit", Value: draw.Concat(draw.Text(draw.Plain, limit(b.Limit)), draw.Blank(1), origin(b))},
-		{Label: "Shared by", Value: draw.Text(draw.Plain, words.SharedBy(b.Bucket))},
-		{Label: "Tokens", Value: tokensFact(b)},
-		{Label: "Demand", Value: demandFact(b)},
-		{Label: "Throttled", Value: throttledFact(b)},
-		{Label: "Headroom", Value: headroomFact(b)},
-		{Label: "Fit", Value: fit(b)},
-		{Label: "Fargate", Value: fargateFact(s.Board, b)},
-	}
-}
-
-// notableChance is the chance from which "no throttle expected" would be taken for more than it says.
-const notableChance = 0.2
-
-func forecast(s Scene, b *model.Bucket) draw.Line {
-	switch f := b.Forecast; {
-	case b.State == model.StateIdle:
-		return nil
-	case !f.Known:
-		return draw.Text(draw.Muted, "? too few fresh calls to learn from")
-	case !ExpectsThrottle(b) && f.Chance >= notableChance:
-		return draw.Text(draw.Warning|draw.Italic, "a throttle within "+words.Duration(s.Snapshot.Horizon)+" is possible, but less likely than not")
-	case !ExpectsThrottle(b):
-		return draw.Text(draw.Projected|draw.Italic, "no throttle expected within "+words.Duration(s.Snapshot.Horizon))
-	case f.Reason == "":
-		return draw.Text(draw.Warning|draw.Italic, "throttling "+countdown(f, s.at()))
-	default:
-		return draw.Text(draw.Warning|draw.Italic, f.Reason)
-	}
-}
-
-func odds(s Scene, f model.Forecast) draw.Line {
-	if !f.Known || f.Chance == 0 {
-		return nil
-	}
-	return draw.Text(draw.Plain, chance(f)).Add(draw.Muted, " of a throttle within "+words.Duration(s.Snapshot.Horizon))
-}
-
-// trackRecord says how the forecast would have done on the past.
-func trackRecord(s Scene, r model.ForecastRecord) draw.Line {
-	var foreseen, alarms draw.Line
-	spans := words.Duration(s.Snapshot.Horizon) + " span"
-	if n := r.Foreseen + r.Missed; n > 0 {
-		foreseen = draw.Text(draw.Plain, "foresaw "+count(r.Foreseen)).Add(draw.Muted, " of "+words.Count(n, "throttled "+spans))
-	}
-	if n := r.FalseAlarms + r.Calm; n > 0 {
-		alarms = draw.Text(draw.Plain, words.Count(r.FalseAlarms, "false alarm")).Add(draw.Muted, " in "+words.Count(n, "calm "+spans))
-	}
-	return draw.Joined("; ", foreseen, alarms)
+	st, horizon := s.bucketStatus(b), s.Snapshot.Horizon
+	return slices.Concat(
+		[]draw.Fact{fact("State", draw.Joined(" · ", draw.Text(st.Ink, st.Word), plain(b.Note)))},
+		inkedFacts(present.Forecast(b, horizon, s.Clock.Stamp)),
+		[]draw.Fact{
+			fact("Not read", s.spans(b.Gaps)),
+			fact("Limit", inked(present.LimitAndOrigin(b.Bucket))),
+			fact("Shared by", plain(present.SharedBy(b.Bucket))),
+			fact("Tokens", tokensFact(b)),
+			fact("Demand", demandFact(b)),
+			fact("Throttled", throttledFact(b)),
+			fact("Headroom", labelled(present.Headroom(b), "×", "this traffic would fit")),
+			fact("Fargate", fargateFact(s.Board, b)),
+		},
+		inkedFacts(present.LimitCheck(b), present.TrackRecord(b.Forecast.Record, horizon)))
 }
 
 // spans lists the latest few, and counts the rest.
@@ -76,7 +34,7 @@ func (s Scene) spans(list []model.Span) draw.Line {
 	const named = 3
 	var parts []draw.Line
 	for _, span := range list[max(len(list)-named, 0):] {
-		parts = append(parts, draw.Text(draw.Plain, s.Clock.interval(span)))
+		parts = append(parts, plain(s.Clock.interval(span)))
 	}
 	return draw.Joined(", ", append(parts, labelledIf(draw.Muted, len(list)-named, "earlier"))...)
 }
@@ -88,72 +46,48 @@ func totalLength(spans []model.Span) (total time.Duration) {
 	return total
 }
 
-func origin(b *model.Bucket) draw.Line {
-	if b.Confirm {
-		return draw.Text(draw.Warning, "(default: confirm it in Service Quotas)")
-	}
-	return draw.Text(draw.Muted, map[quotas.Origin]string{
-		quotas.Default: "(AWS default)", quotas.Applied: "(applied quota)", quotas.Override: "(your override)",
-	}[b.Origin])
-}
-
 func tokensFact(b *model.Bucket) draw.Line {
-	now := figure(tokensNow(b), "").Add(draw.Muted, " now")
-	if lo, hi := chart.Number(math.Floor(b.Now.Min)), chart.Number(math.Ceil(b.Now.Max)); lo != hi {
-		now = now.Add(draw.Muted, " ("+lo+" to "+hi+")")
+	now := labelled(present.TokensNow(b), "", "now")
+	if least, most := words.WholeTokens(b.Now.Min), words.WholeTokens(b.Now.Max); now != nil && least != most {
+		now = now.Add(draw.Muted, " (between "+count(least)+" and "+count(most)+")")
 	}
-	return draw.Joined(", ", now, labelled(wholeTokens(b.Lowest), "", "lowest"))
+	if known := draw.Joined(", ", now, labelled(present.Lowest(b), "", "at the lowest")); known != nil {
+		return known
+	}
+	return muted("not known")
 }
 
 func demandFact(b *model.Bucket) draw.Line {
 	if b.Demand == 0 {
 		return nil
 	}
-	var trend draw.Line
-	if b.Trend.Known() && chart.Number(b.Trend.Value) != "0" {
-		rate, direction := b.Trend, "more each minute"
+	var change draw.Line
+	if rate := present.Rate(b.Trend); rate.Value != 0 {
+		direction := "rising by "
 		if rate.Value < 0 {
-			rate.Value, direction = -rate.Value, "less each minute"
+			rate.Value, direction = -rate.Value, "falling by "
 		}
-		trend = labelled(rate, "/s", direction)
+		change = draw.Concat(muted(direction), labelled(rate, "/s", "each minute"))
 	}
-	total := model.Figure{Value: float64(b.Demand), Basis: b.DemandBasis}
-	return draw.Joined(", ", labelled(total, "", words.Unit(b.ID)+"s"), labelled(b.Mean, "/s", "mean"), labelled(b.Peak, "/s", "peak"), trend)
+	return draw.Joined(", ", labelled(present.Demand(b), "", words.Unit(b.ID)+"s"),
+		labelled(present.Rate(b.Mean), "/s", "on average"), labelled(present.Peak(b), "/s", "at the peak"), change)
 }
 
 func throttledFact(b *model.Bucket) draw.Line {
-	if b.State == model.StateIdle {
-		return nil
-	}
-	seen := lost(b.Observed).Add(draw.Muted, " observed")
-	if partlyRead(b) {
-		seen = seen.Add(draw.Muted, " in the time that was read")
-	}
-	if b.Inferred > 0 {
-		seen = seen.Add(draw.Muted, " (bucket inferred for "+count(b.Inferred)+")")
-	}
-	return draw.Joined(", ", seen, labelled(b.Modelled, "", "modelled"))
-}
-
-func headroomFact(b *model.Bucket) draw.Line {
-	if b.State == model.StateIdle || !b.Headroom.Known() {
-		return nil
-	}
-	return draw.Concat(draw.Text(draw.Muted, "holds "), headroom(b), draw.Text(draw.Muted, " this traffic"))
-}
-
-var misfits = map[model.Fit]string{model.LimitLooksHigher: "limit looks higher", model.LimitLooksLower: "limit looks lower"}
-
-func misfit(b *model.Bucket) bool { return misfits[b.Fit] != "" }
-
-func fit(b *model.Bucket) draw.Line {
-	switch {
-	case misfit(b):
-		return draw.Text(draw.Warning, "the "+misfits[b.Fit]).Add(draw.Plain, ". "+b.FitNote)
-	case b.Fit == model.Agrees:
-		return draw.Text(draw.Plain, "agrees").Add(draw.Muted, " with what AWS refused")
+	switch n := present.Throttled(b); {
 	case b.State == model.StateIdle:
 		return nil
+	case !n.Known():
+		return muted("not known")
+	case !b.Observed.Known():
+		return labelled(n, "", "by headroom's estimate. The data has no error codes.")
 	}
-	return draw.Text(draw.Plain, "untested").Add(draw.Muted, ": no throttle to check by")
+	counted := labelled(present.Throttled(b), "", "by AWS's records")
+	if present.PartlyRead(b) {
+		counted = counted.Add(draw.Muted, " of the time that was read")
+	}
+	if b.Inferred > 0 {
+		counted = counted.Add(draw.Muted, " (headroom inferred the bucket for "+count(b.Inferred)+")")
+	}
+	return draw.Joined(", ", counted, labelled(present.Whole(b.Modelled), "", "by headroom's estimate"))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/headroom/headroom/quotas"
 	"github.com/headroom/headroom/ui/draw"
 	"github.com/headroom/headroom/ui/keys"
+	"github.com/headroom/headroom/ui/present"
 	"github.com/headroom/headroom/ui/widget"
 )
 
@@ -23,6 +24,7 @@ type Buckets struct {
 	showAll bool
 }
 
+// NewBuckets returns the main screen.
 func NewBuckets(Setup) Screen {
 	type bucket = *model.Bucket
 	return &Buckets{list: widget.List[bucket]{
@@ -38,11 +40,11 @@ func NewBuckets(Setup) Screen {
 		Orders: []widget.Order[bucket]{
 			{Name: "worst first"},
 			widget.By("by name", func(b bucket) string { return strings.ToLower(b.Name) }),
-			widget.By("by tokens now", func(b bucket) float64 { return rank(tokensNow(b), b.Limit.Capacity) }),
+			widget.By("by tokens now", func(b bucket) float64 { return rank(present.TokensNow(b).Figure, b.Limit.Capacity) }),
 			widget.By("by lowest level", func(b bucket) float64 { return rank(b.Lowest, b.Limit.Capacity) }),
 			widget.By("by peak", func(b bucket) float64 { return rank(b.Peak, -b.Limit.Refill) }),
-			widget.By("by headroom", func(b bucket) float64 { return rank(headroomOf(b), 1) }),
-			widget.By("by throttles", func(b bucket) float64 { return rank(throttles(b), -1) }),
+			widget.By("by headroom", func(b bucket) float64 { return rank(present.Headroom(b).Figure, 1) }),
+			widget.By("by throttled calls", func(b bucket) float64 { return rank(present.Throttled(b).Figure, -1) }),
 		},
 	}}
 }
@@ -69,6 +71,7 @@ func (m *Buckets) items(s Scene) []*model.Bucket {
 	return slices.DeleteFunc(pointers(s.Board.Buckets), m.isFolded)
 }
 
+// Handle implements [Screen]. A filter that matches no bucket is looked up as a request ID or an error.
 func (m *Buckets) Handle(msg tea.Msg, s Scene) (tea.Msg, bool) {
 	press, _ := msg.(tea.KeyPressMsg)
 	current, found := m.list.Current(m.items(s))
@@ -91,18 +94,20 @@ func (m *Buckets) Handle(msg tea.Msg, s Scene) (tea.Msg, bool) {
 	return nil, used
 }
 
+// Typing implements [Screen].
 func (m *Buckets) Typing() bool { return m.list.Filter.Typing }
 
+// Hints implements [Screen].
 func (m *Buckets) Hints(s Scene) []keys.Hint {
-	hints := m.list.Hints(keys.HintFor(keys.Open, "detail"))
+	hints := m.list.Hints(keys.HintFor(keys.Open, "details"))
 	if m.list.Filter.Typing {
 		return hints
 	}
 	if s.Rewound {
-		hints = slices.Insert(hints, 1, keys.Hint{Key: "n N", Does: "incident"}, keys.HintFor(keys.GoTo, "go to"))
+		hints = slices.Insert(hints, 1, keys.Hint{Key: "n N", Does: "incident"}, keys.HintFor(keys.GoTo, "go to time"))
 		hints = append(hints, keys.Hint{Key: "< >", Does: "speed"}, keys.Hint{Key: FindKey, Does: "find"})
 	} else {
-		hints = append(hints, keys.Hint{Key: FindKey, Does: "find"}, keys.TimeHint, keys.HintFor(keys.Pause, "pause"), keys.HintFor(keys.GoTo, "go to"))
+		hints = append(hints, keys.Hint{Key: FindKey, Does: "find"}, keys.TimeHint, keys.HintFor(keys.Pause, "pause"), keys.HintFor(keys.GoTo, "go to time"))
 	}
 	return append(hints, keys.SelectHint, keys.ZoomHint, keys.HintFor(keys.Save, "save"))
 }
@@ -122,6 +127,7 @@ const (
 	minSelectionRows = 9
 )
 
+// Draw implements [Screen].
 func (m *Buckets) Draw(s Scene, a draw.Area) []draw.Line {
 	if len(s.Snapshot.Boards) == 0 {
 		return drawWaiting(s, a)
@@ -174,6 +180,10 @@ func drawSummary(s Scene, notes []caveat, a draw.Area, room int) []draw.Line {
 	if s.Board.State == model.StateUnknown {
 		share = a.Height / 3 // why nothing is known matters more than empty charts
 	}
+	const quietLineFrom = 18 // under this height the selected bucket needs the row more
+	if len(notes) == 0 && a.Height >= quietLineFrom {
+		notes, share = optionalPermissions(s), 1
+	}
 	rows = slices.Concat(rows, caveatRows(notes, draw.Area{Width: width, Height: min(room-len(rows)-len(others), share)}), others)
 	const airyFrom = 40 // the height that can spare an empty row below as well as above
 	if s.Boxed && a.Height >= airyFrom {
@@ -202,7 +212,7 @@ func (m *Buckets) drawGauges(s Scene, rows []*model.Bucket, selected int, a draw
 	if !s.Boxed {
 		return out
 	}
-	p.Height, p.Note = p.RowsFor(len(out)), draw.Joined(" · ", m.list.Ordering(), draw.Text(draw.Muted, s.Clock.interval(s.Snapshot.Window)))
+	p.Height, p.Note = p.RowsFor(len(out)), draw.Joined(" · ", m.list.Ordering(), muted(s.Clock.interval(s.Snapshot.Window)))
 	return p.Draw(out)
 }
 
@@ -237,28 +247,34 @@ func (m *Buckets) foot(s Scene, rows []*model.Bucket, visible []int, width int) 
 	pressing, calm := m.leftOut(s, rows, visible)
 	also := func(counts ...draw.Line) draw.Line {
 		if all := draw.Joined(", ", counts...); all != nil {
-			return draw.Joined(" · ", order, draw.Concat(draw.Text(draw.Muted, "+"), all))
+			return draw.Joined(" · ", order, draw.Concat(muted("+"), all))
 		}
 		return order
 	}
 	if m.list.Filter.Typing || m.list.Filter.Active() {
-		result := draw.Text(draw.Muted, words.Count(len(rows), m.list.Noun))
+		result := muted(words.Count(len(rows), m.list.Noun))
 		if len(rows) == 0 {
-			result = draw.Text(draw.Warning, "no bucket; enter looks it up")
+			result = draw.Text(draw.Warning, "No bucket matches. Press enter to search the calls.")
 		}
 		right := draw.Joined(" · ", also(pressing, calm), result)
 		return draw.Spread(m.list.Filter.Line(width-right.Width()-2), right, width)
 	}
-	toggle := keys.HintFor(keys.ShowAll, "shows all")
+	toggle := keys.HintFor(keys.ShowAll, "show all")
 	if m.showAll {
-		toggle.Does = "folds"
+		toggle.Does = "show fewer"
 	}
 	long := draw.Joined(" · ", also(pressing, calm), toggle.Line())
 	if width >= notesFrom {
 		return long
 	}
-	right := draw.FirstFitting(width-fargateSummary(s.Board, true).Width()-2, long, also(pressing, calm), also(pressing))
-	return draw.Spread(draw.FirstFitting(width-right.Width()-2, fargateSummary(s.Board, false), fargateSummary(s.Board, true)), right, width)
+	notes := fargateNotes(s.Board)
+	first := func(n int) draw.Line { return draw.Joined(" · ", notes[:min(n, len(notes))]...) }
+	short := draw.Joined(" · ", also(pressing, calm), keys.HintFor(keys.ShowAll, strings.TrimPrefix(toggle.Does, "show ")).Line())
+	right := draw.FirstFitting(width-first(2).Width()-2, long, short, also(pressing, calm), nil)
+	if right == nil {
+		right = draw.FirstFitting(width-first(1).Width()-2, long, short, also(pressing, calm), also(pressing))
+	}
+	return draw.Spread(draw.FirstFitting(width-right.Width()-2, first(4), first(3), first(2), first(1)), right, width)
 }
 
 // leftOut counts the buckets that have no row on screen: those that want attention, and the rest.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/headroom/headroom/quotas"
 	"github.com/headroom/headroom/ui/draw"
+	"github.com/headroom/headroom/ui/present"
 )
 
 // callerScreen breaks one caller's use of each bucket down by action, cluster and session.
@@ -27,11 +28,11 @@ func (m *callerScreen) Draw(s Scene, a draw.Area) []draw.Line {
 	var blocks [][]draw.Line
 	for _, u := range c.uses {
 		block := slices.Concat([]draw.Line{draw.Joined(" · ", bucketLabel(s, u.bucket).With(draw.Bold), role(s, u.bucket.ID, c.name))}, draw.FactRows([]draw.Fact{
-			{Label: "Use", Value: useFact(s, u)},
-			{Label: "Pattern", Value: draw.Text(draw.Plain, u.Pattern)},
-			{Label: "Sweep", Value: labelled(u.CallsPerSweep, "", "first attempts")},
-			{Label: "Retries", Value: draw.Text(draw.Plain, u.RetryMode)},
-			{Label: "Sessions", Value: draw.Text(draw.Plain, count(u.SessionCount))},
+			fact("Calls", useFact(s, u)),
+			fact("Pattern", plain(u.Pattern)),
+			fact("Each sweep", labelled(present.Whole(u.CallsPerSweep), "", "calls, not counting retries")),
+			fact("Retry mode", plain(u.RetryMode)),
+			fact("Sessions", plain(count(u.SessionCount))),
 		}, width), []draw.Line{nil}, breakdown(u.bucket, u.CallerStats, width))
 		if u.bucket.ID == m.first {
 			blocks = slices.Insert(blocks, 0, block)
@@ -39,5 +40,5 @@ func (m *callerScreen) Draw(s Scene, a draw.Area) []draw.Line {
 			blocks = append(blocks, block)
 		}
 	}
-	return m.present(p, draw.Paragraphs(append(blocks, beyondECS(c, width), draw.FactRows(callerStory(s, c), min(width, readingWidth)))...))
+	return m.show(p, draw.Paragraphs(append(blocks, beyondECS(c, width), draw.FactRows(callerStory(s, c), min(width, readingWidth)))...))
 }

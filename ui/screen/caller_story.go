@@ -8,18 +8,19 @@ import (
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/draw"
+	"github.com/headroom/headroom/ui/present"
 )
 
 // caller is one caller across all of a board's buckets.
 type caller struct {
-	name       string
-	uses       []use // where it lost or took most first
-	took, lost int
-	failed     model.Figure
-	caused     []*model.Incident // oldest first
-	addedTo    []*model.Incident // those of other culprits whose fix changes it too
-	suffered   []*model.Incident
-	beyondECS  []model.Part // its calls to other services, by action
+	name            string
+	uses            []use // first where it was throttled most, or else took most
+	took, throttled int
+	failed          model.Figure
+	caused          []*model.Incident // oldest first
+	addedTo         []*model.Incident // those that it helped to cause, and is not blamed for
+	suffered        []*model.Incident
+	beyondECS       []model.Part // its calls to other services, by action
 }
 
 // use is a caller's part in one bucket.
@@ -42,7 +43,7 @@ func callersOf(board *model.Board) []*caller {
 	for _, b := range pointers(board.Buckets) {
 		for _, stats := range pointers(b.Callers) {
 			c := named(stats.Name)
-			c.uses, c.took, c.lost = append(c.uses, use{b, stats}), c.took+stats.Admitted, c.lost+stats.Throttled
+			c.uses, c.took, c.throttled = append(c.uses, use{b, stats}), c.took+stats.Admitted, c.throttled+stats.Throttled
 			c.failed = model.Figure{Value: c.failed.Value + stats.Failed.Value, Basis: max(c.failed.Basis, stats.Failed.Basis)}
 		}
 	}
@@ -50,12 +51,16 @@ func callersOf(board *model.Board) []*caller {
 		for _, part := range service.Callers {
 			c := named(part.Name)
 			part.Name = service.Name + " " + service.Action
-			c.beyondECS, c.took, c.lost = append(c.beyondECS, part), c.took+part.Admitted, c.lost+part.Throttled
+			c.beyondECS, c.took, c.throttled = append(c.beyondECS, part), c.took+part.Admitted, c.throttled+part.Throttled
 		}
 	}
 	for _, in := range pointers(board.Incidents) {
-		if in.Culprit != "" {
+		switch {
+		case in.Culprit == "":
+		case in.Culprit == present.Blamed(in):
 			named(in.Culprit).caused = append(named(in.Culprit).caused, in)
+		default:
+			named(in.Culprit).addedTo = append(named(in.Culprit).addedTo, in)
 		}
 		for _, name := range in.OtherCauses {
 			named(name).addedTo = append(named(name).addedTo, in)
@@ -72,7 +77,7 @@ func callersOf(board *model.Board) []*caller {
 	}
 	slices.SortStableFunc(all, func(x, y *caller) int {
 		return cmp.Or(y.throttlesCaused(true)-x.throttlesCaused(true), y.throttlesCaused(false)-x.throttlesCaused(false),
-			len(y.addedTo)-len(x.addedTo), y.lost-x.lost, y.took-x.took)
+			len(y.addedTo)-len(x.addedTo), y.throttled-x.throttled, y.took-x.took)
 	})
 	return all
 }
@@ -89,13 +94,13 @@ func (c *caller) throttlesCaused(ongoingOnly bool) (n int) {
 func (c *caller) role() draw.Line {
 	switch {
 	case len(c.caused) > 1:
-		return draw.Text(draw.Bad|draw.Bold, "culprit ×"+count(len(c.caused)))
+		return culpritRole.Add(draw.Bad|draw.Bold, " ×"+count(len(c.caused)))
 	case len(c.caused) == 1:
-		return draw.Text(draw.Bad|draw.Bold, "culprit")
+		return culpritRole
 	case len(c.addedTo) > 0:
-		return draw.Text(draw.Bad, "cause")
+		return causeRole
 	case len(c.suffered) > 0:
-		return draw.Text(draw.Warning, "victim")
+		return victimRole
 	}
 	return nil
 }
@@ -125,27 +130,6 @@ func (c *caller) total() *model.CallerStats {
 	}
 }
 
-// losses is unknown when the data has no error codes.
-func (c *caller) losses() draw.Line {
-	total := observed(c.lost)
-	if c.lost == 0 && len(c.uses) > 0 {
-		total.Basis = c.uses[0].bucket.Observed.Basis
-	}
-	return lostOrMore(total, slices.ContainsFunc(c.uses, func(u use) bool { return partlyRead(u.bucket) }))
-}
-
-// ownLosses says whose calls it counts, since a culprit's story also has the harm to everyone.
-func (c *caller) ownLosses() draw.Line {
-	all := c.losses().Add(draw.Plain, " of its own calls")
-	switch {
-	case !c.failed.Known():
-		return all
-	case c.failed.Value == 0:
-		return all.Add(draw.Muted, ", seemingly none for good")
-	}
-	return draw.Joined(", ", all, lost(c.failed).Add(draw.Plain, " of them for good"))
-}
-
 // mostFixes is how many of a caller's incidents have their fix in its story. The Incidents screen has them all.
 const mostFixes = 6
 
@@ -155,33 +139,33 @@ func callerStory(s Scene, c *caller) []draw.Fact {
 	if len(c.caused) > 0 {
 		var buckets, hit []string
 		var failed []model.Figure
-		span := throttledSeconds(*c.caused[0])
+		span := present.ThrottledSeconds(c.caused[0])
 		for _, in := range c.caused {
 			buckets, failed = append(buckets, string(in.Bucket)), append(failed, in.Failed)
 			for _, v := range in.Victims {
 				hit = append(hit, v.Name)
 			}
-			if last := throttledSeconds(*in).To; last.After(span.To) {
+			if last := present.ThrottledSeconds(in).To; last.After(span.To) {
 				span.To = last
 			}
 		}
-		others := "no other caller was refused"
+		others := "No other caller was throttled."
 		if len(hit) > 0 {
-			others = words.Count(len(distinct(hit)), "other caller") + " had calls refused"
+			others = words.Count(len(distinct(hit)), "other caller") + " had calls throttled."
 		}
-		did := draw.Text(draw.Bad|draw.Bold, words.Count(c.throttlesCaused(false), "throttle")).
-			Add(draw.Plain, " in "+words.Count(len(distinct(buckets)), "bucket")+", "+s.Clock.interval(span)).
-			Add(draw.Muted, "; "+others)
-		facts = append(facts, draw.Fact{Label: "Caused", Value: did}, draw.Fact{Label: "Harm", Value: harm(sumOf(failed))})
+		did := draw.Text(draw.Bad|draw.Bold, words.Count(c.throttlesCaused(false), "throttled call")).
+			Add(draw.Plain, " in "+words.Count(len(distinct(buckets)), "bucket")+", "+s.Clock.interval(span)+". ").
+			Add(draw.Muted, others)
+		facts = append(facts, fact("Caused", did), inkedFacts(present.Harm(present.Sum(failed)))[0])
 	}
 	if len(c.addedTo) > 0 {
-		facts = append(facts, draw.Fact{Label: "Along with", Value: culpritsOf(s, c.addedTo)})
+		facts = append(facts, fact("Along with", culpritsOf(s, c.addedTo)))
 	}
 	if len(c.suffered) > 0 {
-		facts = append(facts, draw.Fact{Label: "Hurt by", Value: culpritsOf(s, c.suffered)})
+		facts = append(facts, fact("Victim of", culpritsOf(s, c.suffered)))
 	}
-	if c.lost > 0 {
-		facts = append(facts, draw.Fact{Label: "Lost", Value: c.ownLosses()})
+	if c.throttled > 0 {
+		facts = append(facts, fact("Throttled", c.ownThrottles()))
 	}
 	toFix := slices.SortedStableFunc(slices.Values(slices.Concat(c.caused, c.addedTo)), oldestFirst)
 	return append(facts, fixesOf(s, toFix[max(len(toFix)-mostFixes, 0):])...)
@@ -192,9 +176,9 @@ func oldestFirst(x, y *model.Incident) int { return x.Span.From.Compare(y.Span.F
 func culpritsOf(s Scene, incidents []*model.Incident) draw.Line {
 	var culprits []string
 	for _, in := range incidents {
-		culprits = append(culprits, cmp.Or(in.Culprit, "an unknown caller")+" in "+s.bucketName(in.Bucket))
+		culprits = append(culprits, cmp.Or(present.Blamed(in), "an unknown caller")+" in "+s.bucketName(in.Bucket))
 	}
-	return draw.Text(draw.Plain, strings.Join(distinct(culprits), "; "))
+	return plain(strings.Join(distinct(culprits), "; "))
 }
 
 // fixesOf gives the best remedy of each incident, and once for all the incidents that want the same changes.
@@ -211,18 +195,13 @@ func fixesOf(s Scene, incidents []*model.Incident) (facts []draw.Fact) {
 			}
 			return same
 		})
-		facts = append(facts, draw.Fact{Label: "Fix", Value: draw.Text(draw.Bold, strings.Join(distinct(buckets), ", ")+": ").Add(remedyInk(best), best.Text)})
+		where := draw.Text(draw.Bold, strings.Join(distinct(buckets), ", ")+": ")
+		facts = append(facts, fact("Fix", draw.Concat(where, inked(present.Remedy(best)))))
 	}
 	return facts
 }
 
 func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
-
-func useFact(s Scene, u use) draw.Line {
-	return draw.Joined(", ",
-		draw.Text(draw.Plain, "took "+words.Count(u.Admitted, "token")).Add(draw.Muted, " ("+words.Percent(u.Share)+" of all taken in "+s.period()+")"),
-		draw.Concat(draw.Text(draw.Plain, "lost "), callerLosses(u.bucket, u.Throttled)))
-}
 
 func usesTable(s Scene, c *caller, width int) []draw.Line {
 	if len(c.uses) == 0 {
@@ -233,12 +212,12 @@ func usesTable(s Scene, c *caller, width int) []draw.Line {
 	}
 	heading, rows := draw.Table([]draw.Column[use]{
 		{Title: "  BUCKET", Squeeze: 18, Text: func(u use) draw.Line { return bucketLabel(s, u.bucket) }},
-		{Title: "SHARE, " + s.period(), Right: true, Text: func(u use) draw.Line { return draw.Text(draw.Plain, words.Percent(u.Share)) }},
-		{Title: "TOOK", Right: true, Text: func(u use) draw.Line { return draw.Text(draw.Plain, count(u.Admitted)) }},
-		{Title: "LOST", Right: true, Text: func(u use) draw.Line { return callerLosses(u.bucket, u.Throttled) }},
+		{Title: "SHARE, " + s.period(), Right: true, Text: func(u use) draw.Line { return plain(words.Percent(u.Share)) }},
+		{Title: "TOKENS", Right: true, Text: func(u use) draw.Line { return plain(count(u.Admitted)) }},
+		throttledColumn(func(u use) draw.Line { return number(present.CallerThrottled(u.bucket, u.Throttled)) }),
 		{Title: "ALL CALLS, " + words.Duration(s.zoom), From: 110, Least: 14, Most: 45, Graphic: func(u use, w int) draw.Line { return s.sparkline(u.bucket, w) }},
-		{Title: "RETRIES", From: 150, Text: func(u use) draw.Line { return draw.Text(draw.Muted, u.RetryMode) }},
-		{Title: "PATTERN", From: 60, Squeeze: 12, Text: func(u use) draw.Line { return draw.Text(draw.Muted, u.Pattern) }},
+		{Title: "RETRY MODE", From: 150, Text: func(u use) draw.Line { return muted(u.RetryMode) }},
+		{Title: "PATTERN", From: 60, Squeeze: 12, Text: func(u use) draw.Line { return muted(u.Pattern) }},
 	}, c.uses, width)
 	return slices.Insert(rows, 0, heading)
 }
@@ -273,10 +252,37 @@ func copyCaller(masked Scene, name string) (string, []draw.Fact) {
 	}
 	facts := callerStory(masked, c)
 	for _, u := range c.uses {
-		facts = append(facts, draw.Fact{Label: u.bucket.Name, Value: draw.Joined(", ", useFact(masked, u), draw.Text(draw.Plain, u.Pattern))})
+		facts = append(facts, fact(u.bucket.Name, draw.Joined(", ", useFact(masked, u), plain(u.Pattern))))
 	}
 	for _, part := range c.beyondECS {
-		facts = append(facts, draw.Fact{Label: part.Name, Value: draw.Text(draw.Plain, "lost "+count(part.Throttled))})
+		facts = append(facts, fact(part.Name, plain(count(part.Throttled)+" throttled")))
 	}
 	return masked.heading(c.name), facts
+}
+
+// throttledCalls is unknown when the data has no error codes.
+func (c *caller) throttledCalls() present.Number {
+	total := present.Count(c.throttled).Figure
+	if c.throttled == 0 && len(c.uses) > 0 {
+		total.Basis = c.uses[0].bucket.Observed.Basis
+	}
+	return present.FailuresOrMore(total, slices.ContainsFunc(c.uses, func(u use) bool { return present.PartlyRead(u.bucket) }))
+}
+
+// ownThrottles says whose calls it counts, since a culprit's story also has the harm to everyone.
+func (c *caller) ownThrottles() draw.Line {
+	all := number(c.throttledCalls()).Add(draw.Plain, " of its own calls.")
+	switch failed := present.Failures(c.failed); {
+	case !failed.Known():
+		return all
+	case failed.Value == 0:
+		return all.Add(draw.Muted, " None seems to have failed for good.")
+	default:
+		return draw.Joined(" ", all, number(failed).Add(draw.Plain, " of them failed for good."))
+	}
+}
+
+func useFact(s Scene, u use) draw.Line {
+	took := plain("took "+words.Count(u.Admitted, "token")).Add(draw.Muted, " ("+words.Percent(u.Share)+" of all taken in "+s.period()+")")
+	return draw.Joined(", ", took, number(present.CallerThrottled(u.bucket, u.Throttled)).Add(draw.Plain, " throttled"))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
 	"github.com/headroom/headroom/ui/keys"
+	"github.com/headroom/headroom/ui/present"
 	"github.com/headroom/headroom/ui/widget"
 )
 
@@ -19,6 +20,7 @@ type callersScreen struct {
 	story widget.Page
 }
 
+// NewCallers returns the list of callers.
 func NewCallers(Setup) Screen {
 	return &callersScreen{list: widget.List[*caller]{
 		Noun: "caller",
@@ -34,7 +36,7 @@ func NewCallers(Setup) Screen {
 			{Name: "culprits first"},
 			widget.By("by name", func(c *caller) string { return strings.ToLower(c.name) }),
 			widget.By("by tokens taken", func(c *caller) int { return -c.took }),
-			widget.By("by calls lost", func(c *caller) int { return -c.lost }),
+			widget.By("by throttled calls", func(c *caller) int { return -c.throttled }),
 			widget.By("by buckets used", func(c *caller) int { return -len(c.uses) }),
 		},
 	}}
@@ -57,7 +59,7 @@ func (m *callersScreen) Handle(msg tea.Msg, s Scene) (tea.Msg, bool) {
 func (m *callersScreen) Typing() bool { return m.list.Filter.Typing }
 
 func (m *callersScreen) Hints(Scene) []keys.Hint {
-	return m.list.Hints(keys.BackHint, keys.HintFor(keys.Open, "sessions, clusters"))
+	return m.list.Hints(keys.BackHint, keys.HintFor(keys.Open, "details"))
 }
 
 func (m *callersScreen) Copy(shown, masked Scene) (string, []draw.Fact) {
@@ -71,9 +73,9 @@ func (m *callersScreen) Draw(s Scene, a draw.Area) []draw.Line {
 	p, all := s.panel(a, "Callers"), callersOf(s.Board)
 	if len(all) == 0 {
 		if s.Board.State == model.StateIdle {
-			return p.DrawNote("Nobody called in this window.")
+			return p.DrawNote("There were no calls in this window.")
 		}
-		return p.DrawNote("No callers are known. Minute totals name none, and d says what has been read.")
+		return p.DrawNote("No callers are known. CloudWatch counts calls, but does not say who made them. Press " + DataKey + " to see what has been read.")
 	}
 	p.Height = max(a.Height/2, p.RowsFor(3))
 	rows := m.list.Table(p, callerColumns(all), all)
@@ -95,29 +97,29 @@ func (m *callersScreen) Draw(s Scene, a draw.Area) []draw.Line {
 func callerColumns(all []*caller) []draw.Column[*caller] {
 	most := max(slices.MaxFunc(all, func(x, y *caller) int { return x.took - y.took }).took, 1)
 	return []draw.Column[*caller]{
-		{Title: "CALLER", Squeeze: 30, Text: func(c *caller) draw.Line { return draw.Text(draw.Plain, c.name) }},
+		{Title: "CALLER", Squeeze: 30, Text: func(c *caller) draw.Line { return plain(c.name) }},
 		{From: 50, Text: (*caller).role},
 		{From: 130, Least: 6, Most: 16, Graphic: func(c *caller, w int) draw.Line { return chart.ShareBar(float64(c.took)/float64(most), w) }},
-		{Title: "TOOK", Right: true, Text: func(c *caller) draw.Line { return draw.Text(draw.Plain, count(c.took)) }},
-		{Title: "LOST", Right: true, Text: (*caller).losses},
-		{Title: "GAVE UP", Right: true, From: 96, Text: func(c *caller) draw.Line {
-			if c.lost == 0 {
+		{Title: "TOKENS", Right: true, Text: func(c *caller) draw.Line { return plain(count(c.took)) }},
+		throttledColumn(func(c *caller) draw.Line { return number(c.throttledCalls()) }),
+		{Title: "FAILED FOR GOOD", Short: "LOST", Right: true, From: 96, Text: func(c *caller) draw.Line {
+			if c.throttled == 0 {
 				return nil
 			}
-			return gaveUp(c.failed)
+			return number(present.Failures(c.failed))
 		}},
 		{Title: "BUCKETS", From: 70, Squeeze: 16, Text: func(c *caller) draw.Line {
 			places := c.places()
 			if len(places) == 0 {
 				return nil
 			}
-			return draw.Joined(" ", draw.Text(draw.Plain, places[0]), plus(len(places)-1))
+			return draw.Joined(" ", plain(places[0]), plus(len(places)-1))
 		}},
 		{Title: "PATTERN", From: 140, Squeeze: 16, Text: func(c *caller) draw.Line {
 			if len(c.uses) == 0 {
 				return nil
 			}
-			return draw.Text(draw.Muted, c.uses[0].Pattern)
+			return muted(c.uses[0].Pattern)
 		}},
 	}
 }

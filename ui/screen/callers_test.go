@@ -7,7 +7,9 @@ import (
 )
 
 func TestACulpritThatIsStillAtItLeadsALargerOneThatIsDone(t *testing.T) {
-	board := &model.Board{Incidents: []model.Incident{{Culprit: "done", Throttled: 900}, {Culprit: "at it", Throttled: 9, Ongoing: true}}}
+	board := &model.Board{Incidents: []model.Incident{
+		{Culprit: "done", CulpritShare: 1, Throttled: 900}, {Culprit: "at it", CulpritShare: 1, Throttled: 9, Ongoing: true},
+	}}
 	if first := callersOf(board)[0].name; first != "at it" {
 		t.Errorf("%q leads", first)
 	}

@@ -2,21 +2,20 @@ package screen
 
 import (
 	"cmp"
-	"maps"
+	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/headroom/headroom/internal/query"
 	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/draw"
 	"github.com/headroom/headroom/ui/keys"
+	"github.com/headroom/headroom/ui/present"
 )
 
 // caveat is something that the gauges do not show, and the key that tells more.
 type caveat struct {
-	status     status
+	status     Status
 	text       draw.Line
 	topic      model.Topic // by which a repeat is known; may be zero
 	more       keys.Hint
@@ -25,47 +24,6 @@ type caveat struct {
 
 func among(topics []model.Topic, topic model.Topic) bool {
 	return topic != model.Topic{} && slices.Contains(topics, topic)
-}
-
-// caveats lists what qualifies the board's verdict and is not in it, most serious first.
-func caveats(s Scene) []caveat {
-	var list []caveat
-	data := keys.Hint{Key: DataKey, Does: "data"}
-	for _, f := range s.Snapshot.Feeds {
-		if !InTrouble(f) {
-			continue
-		}
-		st, topic, where := FeedStatus(f, s.Snapshot.Now), model.Topic{Feed: f.Name}, elsewhere(s, f)
-		if where != nil {
-			topic = model.Topic{} // this board's verdict tells of its own feed of that name
-		}
-		if where == nil || !s.hasBoard(f) { // another board's state tells of its feeds
-			list = append(list, caveat{status: st, text: draw.Joined(" ", draw.Text(draw.Bold, f.Name), where).Add(draw.Plain, ": "+cmp.Or(f.Detail, st.Word)), topic: topic, more: data})
-		}
-	}
-	if s.at().Before(s.Snapshot.Window.To) {
-		ends := draw.Text(draw.Muted, "This account's data ends at "+s.Clock.Stamp(s.at())+", and it is judged as of then.")
-		list = append(list, caveat{status: status{glyph: "?", Ink: draw.Muted}, text: ends, more: data})
-	}
-	if in := s.incidentCutShort(); in != nil {
-		goesOn := s.bucketName(in.Bucket) + " goes on throttling until " + s.Clock.Stamp(throttledSeconds(*in).To) + ": " + words.Count(in.Throttled, "call") + " in all."
-		list = append(list, caveat{status: status{glyph: "▶", Ink: draw.Muted}, text: draw.Text(draw.Muted, goesOn), more: keys.HintFor(keys.NextIncident, "go on")})
-	}
-	list = slices.Concat(list, findings(s.Board), refusals(s.Board))
-	if i := slices.IndexFunc(s.Trend.rows(), func(r *trend.Row) bool { return r.Target == s.Board.Target && r.Outlook.Alarming() }); i >= 0 {
-		list = append(list, caveat{status: StatusOf(model.StateAtRisk), text: draw.Text(draw.Plain, s.Trend.Report.Rows[i].Summary), more: keys.Hint{Key: TrendKey, Does: "trend"}})
-	}
-	if len(s.Board.Unmapped) > 0 {
-		actions := strings.Join(slices.Sorted(maps.Keys(s.Board.Unmapped)), ", ")
-		list = append(list, caveat{status: status{glyph: "?", Ink: draw.Muted}, text: draw.Text(draw.Muted, "Unmapped, so in no gauge: "+actions), more: data})
-	}
-	if !s.Loading() { // until then they tell only of what the header's progress bar shows
-		here, _ := s.notices(list)
-		for _, n := range here {
-			list = append(list, caveat{status: status{glyph: "▲", Ink: draw.Muted}, text: draw.Text(draw.Muted, n.Text), topic: n.Topic, more: data})
-		}
-	}
-	return slices.DeleteFunc(list, func(c caveat) bool { return among(s.Board.Topics, c.topic) })
 }
 
 // incidentCutShort returns the board's worst incident in whole, if the cursor stands before its end.
@@ -89,18 +47,13 @@ func (s Scene) notices(said []caveat) (here, others []model.Notice) {
 		topics = append(topics, c.topic)
 	}
 	for _, n := range s.Snapshot.Notices {
-		switch board := s.boardOf(n.Target); {
+		switch board := s.Accounts().Board(n.Target); {
 		case board != nil && board != s.Board:
 			others = append(others, n)
 		case board == nil && n.Target != (model.Target{}) && !among(topics, n.Topic):
 			here = append(here, model.Notice{Topic: n.Topic, Text: words.Place(n.Target.Account, n.Target.Region) + ": " + n.Text})
 		case !among(topics, n.Topic):
 			here = append(here, n)
-		}
-	}
-	if len(s.Snapshot.Notices) == 0 { // an Engine of someone else's may give only Warnings
-		for _, w := range s.Snapshot.Warnings {
-			here = append(here, model.Notice{Text: w})
 		}
 	}
 	return here, others
@@ -110,27 +63,27 @@ func (s Scene) notices(said []caveat) (here, others []model.Notice) {
 func findings(board *model.Board) []caveat {
 	var list []caveat
 	note := StatusOf(model.StateAtRisk)
-	for _, other := range query.OtherLimits(board) {
-		says := draw.Text(draw.Bold, count(other.Count)+" "+string(other.Kind)).Add(draw.Plain, ". "+other.Advice)
+	for _, other := range present.OtherLimits(board) {
 		list = append(list, caveat{
-			status: note, text: says, topic: model.Topic{Other: other.Kind}, more: keys.Hint{Key: IncidentsKey, Does: "advice"},
+			status: note, text: inked(present.OtherLimit(other)), topic: model.Topic{Other: other.Kind}, more: keys.Hint{Key: IncidentsKey, Does: "advice"},
 			ofLaunches: slices.ContainsFunc(groupsHit(board, other.Kind), func(hit groupHit) bool { return hit.group.troubled() }),
 		})
 	}
 	for i := range board.Buckets {
-		if b := &board.Buckets[i]; misfit(b) {
-			list = append(list, caveat{status: note, text: draw.Concat(draw.Text(draw.Bold, b.Name+": "), fit(b)), topic: model.Topic{Fit: b.ID}, more: keys.Hint{Key: DataKey, Does: "data"}})
+		if b := &board.Buckets[i]; present.Misfit(b) != "" {
+			says := draw.Concat(draw.Text(draw.Bold, b.Name+": "), inked(present.LimitCheck(b).Text))
+			list = append(list, caveat{status: note, text: says, topic: model.Topic{Fit: b.ID}, more: details})
 		}
 	}
 	return list
 }
 
-// refusals is one caveat for all the other services that throttle, if any do.
-func refusals(board *model.Board) []caveat {
+// serviceThrottles is one caveat for all the other services that throttle, if any do.
+func serviceThrottles(board *model.Board) []caveat {
 	var parts []draw.Line
 	for _, u := range board.OtherServices {
 		if u.Throttled > 0 {
-			parts = append(parts, draw.Text(draw.Bold, u.Name+" "+u.Action).Add(draw.Plain, " refused "+words.Count(u.Throttled, "call")))
+			parts = append(parts, draw.Text(draw.Bold, u.Name).Add(draw.Plain, " throttled "+words.Count(u.Throttled, u.Action+" call")))
 		}
 	}
 	if len(parts) == 0 {
@@ -139,12 +92,12 @@ func refusals(board *model.Board) []caveat {
 	return []caveat{{status: StatusOf(model.StateAtRisk), text: draw.Joined("; ", parts...), more: keys.Hint{Key: LaunchesKey, Does: "launches"}, ofLaunches: true}}
 }
 
-// elsewhere names a feed's target if that is not the board in focus.
+// elsewhere names a source's account and Region if they are not those in focus.
 func elsewhere(s Scene, f model.Feed) draw.Line {
-	if len(s.Snapshot.Boards) == 0 || speaksFor(f, s.Board) {
+	if len(s.Snapshot.Boards) == 0 || present.SpeaksFor(f, s.Board) {
 		return nil
 	}
-	return draw.Text(draw.Plain, "in "+s.feedTarget(f))
+	return plain("in " + s.sourcePlace(f))
 }
 
 // caveatRows fits the caveats in some rows. Rows to spare go to the most serious, to be read whole.
@@ -175,14 +128,70 @@ func caveatRows(list []caveat, a draw.Area) []draw.Line {
 	return rows
 }
 
-var noticeStatus = status{glyph: "!", Ink: draw.Accent}
+var noticeStatus = Status{glyph: "!", Ink: draw.Accent}
 
 // NoticeRows draws what the run costs or consumes, newest first, in a sixth of the screen. Rows to spare go to
 // the newest, to be read whole; the data screen has all of them.
 func NoticeRows(notices []string, a draw.Area) []draw.Line {
 	var list []caveat
 	for _, notice := range slices.Backward(notices) {
-		list = append(list, caveat{status: noticeStatus, text: draw.Text(draw.Plain, notice), more: keys.Hint{Key: DataKey, Does: "data"}})
+		list = append(list, caveat{status: noticeStatus, text: plain(notice), more: details})
 	}
 	return draw.Indented(caveatRows(list, draw.Area{Width: a.Width - 2, Height: a.Height / 6}))
+}
+
+// details is the key to the screen that has every caveat in full.
+var details = keys.Hint{Key: DataKey, Does: "details"}
+
+// caveats lists what qualifies the verdict and is not in it, most serious first.
+func caveats(s Scene) []caveat {
+	list, doubt := sourceCaveats(s), Status{glyph: "?", Ink: draw.Muted}
+	if ends := present.EndsEarly(s.Board, s.Snapshot.Window, s.Clock.Stamp).Text; ends != nil {
+		list = append(list, caveat{status: doubt, text: inked(ends), more: details})
+	}
+	if in := s.incidentCutShort(); in != nil {
+		goesOn := fmt.Sprintf("%s goes on throttling until %s, with %s in all.",
+			s.bucketName(in.Bucket), s.Clock.Stamp(present.ThrottledSeconds(in).To), words.Count(in.Throttled, "call"))
+		list = append(list, caveat{status: Status{glyph: "▶", Ink: draw.Muted}, text: muted(goesOn), more: keys.HintFor(keys.NextIncident, "go there")})
+	}
+	list = slices.Concat(list, findings(s.Board), serviceThrottles(s.Board))
+	if i := slices.IndexFunc(s.Trend.rows(), func(r *trend.Row) bool { return r.Target == s.Board.Target && r.Outlook.Alarming() }); i >= 0 {
+		list = append(list, caveat{status: StatusOf(model.StateAtRisk), text: plain(s.Trend.Report.Rows[i].Summary), more: keys.Hint{Key: TrendKey, Does: "trend"}})
+	}
+	const actionsNamed = 5
+	if uncounted := present.NoPublishedLimit(s.Board, actionsNamed); uncounted != nil {
+		list = append(list, caveat{status: doubt, text: muted(uncounted.String()), more: details})
+	}
+	if !s.Loading() { // until then they tell only of what the header's progress bar shows
+		here, _ := s.notices(list)
+		for _, n := range here {
+			list = append(list, caveat{status: Status{glyph: "▲", Ink: draw.Muted}, text: muted(n.Text), topic: n.Topic, more: details})
+		}
+	}
+	return slices.DeleteFunc(list, func(c caveat) bool { return among(s.Board.Topics, c.topic) })
+}
+
+// sourceCaveats are the sources in trouble, but for those that another account's state tells of.
+func sourceCaveats(s Scene) (list []caveat) {
+	for _, f := range s.Snapshot.Feeds {
+		where := elsewhere(s, f)
+		if !present.SourceInTrouble(f) || (where != nil && s.hasBoard(f)) {
+			continue
+		}
+		st, topic := SourceStatus(f, s.Snapshot.Now), model.Topic{Feed: f.Name}
+		if where != nil {
+			topic = model.Topic{} // the verdict tells of this account's own source of that name
+		}
+		says := draw.Joined(" ", draw.Text(draw.Bold, f.Name), where).Add(draw.Plain, ": "+cmp.Or(f.Detail, st.Word))
+		list = append(list, caveat{status: st, text: says, topic: topic, more: details})
+	}
+	return list
+}
+
+// optionalPermissions say what a missing permission would add. They cast no doubt on the verdict.
+func optionalPermissions(s Scene) (list []caveat) {
+	for _, says := range present.OptionalPermissions(s.SourcesOf(s.Board)) {
+		list = append(list, caveat{status: StatusOf(model.StateIdle), text: inked(says), more: details})
+	}
+	return list
 }

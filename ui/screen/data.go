@@ -1,37 +1,38 @@
 package screen
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/draw"
+	"github.com/headroom/headroom/ui/present"
 )
 
 // dataScreen says where the data comes from and what is missing from it.
 type dataScreen struct{ document }
 
+// NewData returns the screen that says what has been read, and what has not.
 func NewData(Setup) Screen { return &dataScreen{} }
 
 func (m *dataScreen) Draw(s Scene, a draw.Area) []draw.Line {
 	p := s.panel(a, "Data")
 	width := min(p.Inner().Width, readingWidth)
-	var feeds, spent, warnings, blind, others []draw.Line
+	var spent, warnings, blind, others []draw.Line
 	for _, notice := range s.RunNotices {
-		spent = append(spent, draw.Hang(noticeStatus.Mark(), draw.Text(draw.Plain, notice), width)...)
+		spent = append(spent, draw.Hang(noticeStatus.Mark(), plain(notice), width)...)
 	}
 	said := findings(s.Board)
 	for _, c := range said {
 		warnings = append(warnings, draw.Hang(c.status.Mark(), c.text, width)...)
 	}
-	for _, f := range s.FeedsOf(s.Board) {
-		feeds, said = append(feeds, feedRows(s, f, width)...), append(said, caveat{topic: model.Topic{Feed: f.Name}})
+	for _, f := range s.SourcesOf(s.Board) {
+		said = append(said, caveat{topic: model.Topic{Feed: f.Name}})
 	}
 	for _, f := range s.Snapshot.Feeds {
 		if elsewhere(s, f) != nil {
-			others = append(others, feedRows(s, f, width)...)
+			others = append(others, sourceRows(s, f, width)...)
 		}
 	}
 	here, there := s.notices(said)
@@ -40,21 +41,22 @@ func (m *dataScreen) Draw(s Scene, a draw.Area) []draw.Line {
 	}
 	for _, n := range there {
 		if n.Topic.Feed == "" {
-			others = append(others, warningRows([]string{words.Place(s.AccountName(n.Target), n.Target.Region) + ": " + n.Text}, width)...)
+			others = append(others, warningRows([]string{words.Place(s.Accounts().Name(n.Target), n.Target.Region) + ": " + n.Text}, width)...)
 		}
 	}
 	for _, spot := range blindSpots(s) {
-		blind = append(blind, draw.Hang(draw.Text(draw.Warning, "? "), draw.Text(draw.Plain, spot.what+" ").Add(draw.Muted, spot.remedy), width)...)
+		blind = append(blind, draw.Hang(draw.Text(draw.Warning, "? "), plain(spot.what+" ").Add(draw.Muted, spot.remedy), width)...)
 	}
-	return m.present(p, draw.Sections(
-		draw.Section{Title: "Feeds", Rows: feeds},
-		draw.Section{Title: "Notices", Rows: spent},
+	return m.show(p, draw.Sections(
+		draw.Section{Title: "Sources", Rows: slices.Concat(sourcesRows(s, width)...)},
+		draw.Section{Title: "What this run costs or uses up", Rows: spent},
 		draw.Section{Title: "Warnings", Rows: warnings},
-		draw.Section{Title: "Not read", Rows: draw.FactRows(gapFacts(s), width)},
+		draw.Section{Title: "Limits to confirm", Rows: draw.FactRows(limitsToConfirm(s.Board), width)},
+		draw.Section{Title: "Time that was not read", Rows: draw.FactRows(gapFacts(s), width)},
 		draw.Section{Title: "What this data cannot show", Rows: blind},
-		draw.Section{Title: "How the forecast has done here", Rows: draw.FactRows(recordFacts(s), width)},
-		draw.Section{Title: "Unmapped actions", Rows: unmappedRows(s.Board, width)},
-		draw.Section{Title: "What is held", Rows: draw.FactRows(dataFacts(s), width)},
+		draw.Section{Title: "How accurate the forecast has been", Rows: draw.FactRows(recordFacts(s), width)},
+		draw.Section{Title: "Actions with no published limit", Rows: uncountedRows(s.Board, width)},
+		draw.Section{Title: "What has been read", Rows: draw.FactRows(dataFacts(s), width)},
 		draw.Section{Title: "Other accounts and Regions", Rows: others},
 	))
 }
@@ -77,7 +79,7 @@ func gapFacts(s Scene) (facts []draw.Fact) {
 		if len(names) == len(s.Board.Buckets) {
 			who = draw.Text(draw.Bold, "All buckets")
 		}
-		facts = append(facts, draw.Fact{Label: words.Duration(totalLength(gaps)), Value: draw.Joined(": ", who, s.spans(gaps))})
+		facts = append(facts, fact(words.Duration(totalLength(gaps)), draw.Joined(": ", who, s.spans(gaps))))
 	}
 	return facts
 }
@@ -88,23 +90,31 @@ func recordFacts(s Scene) []draw.Fact {
 	var each []draw.Fact
 	for _, b := range pointers(s.Board.Buckets) {
 		r := b.Forecast.Record
-		all = model.ForecastRecord{Foreseen: all.Foreseen + r.Foreseen, Missed: all.Missed + r.Missed, FalseAlarms: all.FalseAlarms + r.FalseAlarms, Calm: all.Calm + r.Calm}
+		all.Foreseen, all.Missed = all.Foreseen+r.Foreseen, all.Missed+r.Missed
+		all.FalseAlarms, all.Calm = all.FalseAlarms+r.FalseAlarms, all.Calm+r.Calm
 		if r.Foreseen+r.Missed+r.FalseAlarms > 0 {
-			each = append(each, draw.Fact{Label: b.Name, Value: trackRecord(s, r)})
+			each = append(each, fact(b.Name, inked(present.TrackRecord(r, s.Snapshot.Horizon).Text)))
 		}
 	}
-	return slices.Insert(each, 0, draw.Fact{Label: "All buckets", Value: trackRecord(s, all)})
+	return slices.Insert(each, 0, fact("All buckets", inked(present.TrackRecord(all, s.Snapshot.Horizon).Text)))
 }
 
-func unmappedRows(board *model.Board, width int) (rows []draw.Line) {
-	for _, action := range slices.Sorted(maps.Keys(board.Unmapped)) {
-		rows = append(rows, draw.Joined("  ",
-			draw.Text(draw.Plain, action), draw.Text(draw.Muted, words.Count(board.Unmapped[action], "call")), labelledIf(draw.Bad, board.UnmappedThrottled[action], "throttled")))
-	}
-	if rows == nil {
+func uncountedRows(board *model.Board, width int) []draw.Line {
+	actions := present.NoPublishedLimit(board, len(board.Unmapped))
+	if actions == nil {
 		return nil
 	}
-	return append(rows, draw.Text(draw.Muted, "AWS documents no bucket for these. The config file can assign one.").Wrap(width)...)
+	return inked(actions).Add(draw.Muted, " You can assign them to a bucket in the config file.").Wrap(width)
+}
+
+// limitsToConfirm are the buckets whose default limit differs from one account to the next.
+func limitsToConfirm(board *model.Board) (facts []draw.Fact) {
+	for _, b := range pointers(board.Buckets) {
+		if b.Confirm {
+			facts = append(facts, fact(b.Name, inked(present.LimitAndOrigin(b.Bucket))))
+		}
+	}
+	return facts
 }
 
 func dataFacts(s Scene) []draw.Fact {
@@ -112,31 +122,15 @@ func dataFacts(s Scene) []draw.Fact {
 		if span.To.IsZero() {
 			return nil
 		}
-		return draw.Text(draw.Plain, s.Clock.On(s.Snapshot.Now).ZonedInterval(span))
+		return plain(s.Clock.On(s.Snapshot.Now).ZonedInterval(span))
 	}
-	var complete, judged, coverage draw.Line
-	if w := s.Board.Watermark; !w.IsZero() {
-		complete = draw.Text(draw.Plain, "up to "+s.Clock.Stamp(w))
-		if len(s.Board.Gaps) > 0 {
-			complete = complete.Add(draw.Plain, ", but for the gaps")
-		}
-		if w.Before(s.at()) {
-			complete = complete.Add(draw.Muted, "; later figures are projected")
-		}
+	read := inkedFacts(present.ReadUpTo(s.Board, s.Clock.Stamp))
+	if w := s.Board.Watermark; !w.IsZero() && w.Before(s.at()) {
+		read[0].Value = read[0].Value.Add(draw.Muted, ". Later figures are projected.")
 	}
-	if s.at().Before(s.Snapshot.Window.To) {
-		judged = draw.Text(draw.Plain, "as of "+s.Clock.Stamp(s.at())).Add(draw.Muted, ", where the data of this account and Region ends")
-	}
-	if c := s.Board.Coverage; c.Known() {
-		coverage = draw.Text(draw.Plain, words.Percent(c.Value)).Add(draw.Muted, " of the calls that CloudWatch counted in the time that was read")
-	}
-	return []draw.Fact{
-		{Label: "Window", Value: span(s.Snapshot.Window)},
-		{Label: "Held", Value: span(s.Snapshot.Held)},
-		{Label: "Judged", Value: judged},
-		{Label: "Complete", Value: complete},
-		{Label: "Coverage", Value: coverage},
-		{Label: "Records", Value: draw.Joined(", ", labelledIf(draw.Plain, s.Snapshot.Input.Records, "read"), labelledIf(draw.Plain, s.Snapshot.Input.Duplicates, "repeats dropped"),
-			labelledIf(draw.Plain, s.Snapshot.Input.Malformed, "malformed"), labelledIf(draw.Plain, s.Snapshot.Input.TooLate, "too late to place"))},
-	}
+	return slices.Concat(
+		[]draw.Fact{fact("On screen", span(s.Snapshot.Window)), fact("All data", span(s.Snapshot.Held))},
+		read,
+		inkedFacts(present.EndsEarly(s.Board, s.Snapshot.Window, s.Clock.Stamp), present.CrossCheck(s.Board)),
+		[]draw.Fact{fact("Input", inked(present.Records(s.Snapshot.Input)))})
 }

@@ -32,7 +32,7 @@ func newDetailScreen(id quotas.ID) *detailScreen {
 			{Name: "culprit first"},
 			widget.By("by name", func(c caller) string { return strings.ToLower(c.Name) }),
 			widget.By("by tokens taken", func(c caller) int { return -c.Admitted }),
-			widget.By("by calls lost", func(c caller) int { return -c.Throttled }),
+			widget.By("by throttled calls", func(c caller) int { return -c.Throttled }),
 		},
 	}}
 }
@@ -55,7 +55,7 @@ func (m *detailScreen) Handle(msg tea.Msg, s Scene) (tea.Msg, bool) {
 func (m *detailScreen) Typing() bool { return m.list.Filter.Typing }
 
 func (m *detailScreen) Hints(Scene) []keys.Hint {
-	return append(m.list.Hints(keys.BackHint, keys.HintFor(keys.Open, "caller")), keys.TimeHint, keys.ZoomHint)
+	return append(m.list.Hints(keys.BackHint, keys.HintFor(keys.Open, "open caller")), keys.TimeHint, keys.ZoomHint)
 }
 
 // Copy takes the bucket until a caller has been selected.
@@ -88,18 +88,18 @@ func (m *detailScreen) Draw(s Scene, a draw.Area) []draw.Line {
 // drawBucket sets the facts beside the chart, or above it on a page that scrolls.
 func (m *detailScreen) drawBucket(s Scene, b *model.Bucket, a draw.Area) []draw.Line {
 	if s.Boxed && a.Width >= sideBySide {
-		p := s.panel(a.WithWidth(sideWidth(a.Width)), "Facts")
+		p := s.panel(a.WithWidth(sideWidth(a.Width)), "Details")
 		rows := draw.FactRows(bucketFacts(s, b), p.Inner().Width)
 		if in := s.worstIncident(b.ID); in != nil {
-			rows = slices.Concat(rows, []draw.Line{nil, draw.Text(draw.Bold, "Incident")}, draw.FactRows(briefIncident(*in), p.Inner().Width))
+			rows = slices.Concat(rows, []draw.Line{nil, draw.Text(draw.Bold, "Incident")}, draw.FactRows(briefIncident(in), p.Inner().Width))
 		}
 		return draw.Beside(chartPanel(s, b, a.WithWidth(a.Width-p.Width)), m.facts.Show(p, rows))
 	}
 	p := s.panel(a, b.Name)
-	p.Note = draw.Text(draw.Muted, string(b.ID))
+	p.Note = muted(string(b.ID))
 	inner := p.Inner()
 	rows := draw.FactRows(bucketFacts(s, b), inner.Width)
-	if hasHistory(b) {
+	if hasPoints(b) {
 		height := inner.Height - len(rows)
 		if height < chart.MinHeight {
 			height = min(inner.Height, 10)
@@ -116,7 +116,7 @@ func copyBucket(s Scene, id quotas.ID) (string, []draw.Fact) {
 	}
 	facts := bucketFacts(s, b)
 	if in := s.worstIncident(id); in != nil {
-		facts = append(facts, briefIncident(*in)...)
+		facts = append(facts, briefIncident(in)...)
 	}
 	return s.heading(b.Name), facts
 }

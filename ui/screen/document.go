@@ -26,8 +26,8 @@ func (d *document) Hints(Scene) []keys.Hint {
 	return d.filter.Hints([]keys.Hint{keys.BackHint, keys.ScrollHint})
 }
 
-// present shows the entries that pass the filter. An entry is a row and the indented ones under it.
-func (d *document) present(p draw.Panel, rows []draw.Line) []draw.Line {
+// show draws the entries that pass the filter. An entry is a row and the indented ones under it.
+func (d *document) show(p draw.Panel, rows []draw.Line) []draw.Line {
 	p.Title = draw.Joined(" ", p.Title, d.filter.Line(p.Width/3))
 	if !d.filter.Active() {
 		return d.page.Show(p, rows)
@@ -44,7 +44,7 @@ func (d *document) present(p draw.Panel, rows []draw.Line) []draw.Line {
 		rows = rows[len(entry):]
 	}
 	if len(kept) == 0 {
-		kept = []draw.Line{draw.Text(draw.Warning, "Nothing here matches the filter.")}
+		kept = []draw.Line{draw.Text(draw.Warning, "Nothing here matches the filter. Press esc to clear it.")}
 	}
 	return d.page.Show(p, kept)
 }

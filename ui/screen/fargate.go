@@ -5,76 +5,58 @@ import (
 
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
-	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
+	"github.com/headroom/headroom/ui/present"
 )
 
-func vCPUOf(board *model.Board, id quotas.ID) model.VCPU {
+func vCPUsOf(board *model.Board, id quotas.ID) model.VCPU {
 	if id == quotas.FargateSpot {
 		return board.SpotVCPU
 	}
 	return board.OnDemandVCPU
 }
 
-// vCPUs is the number in use against the quota, if that is known.
-func vCPUs(v model.VCPU) draw.Line {
-	l := figure(v.InUse, "")
-	if !v.Quota.Known() {
-		return l
+// vCPUsInUse is the number in use, of the quota if that is known, and the words after them. It is empty if the use is not known.
+func vCPUsInUse(v model.VCPU, label string) draw.Line {
+	if v.Quota.Known() {
+		label = "of " + present.VCPUQuota(v).String() + " " + label
 	}
-	if v.InUse.Known() && v.InUse.Value >= 0.9*v.Quota.Value {
-		l[0].Ink = draw.Warning | draw.Bold
-	}
-	return l.Add(draw.Muted, "/"+chart.Number(v.Quota.Value))
+	return labelled(present.VCPUsInUse(v), "", label)
 }
 
-func runTaskOnly(board *model.Board) draw.Line {
-	if board.SeesLaunches {
-		return nil
+// launchesLacking is present.LaunchesNotShown in a few words.
+func launchesLacking(board *model.Board) draw.Line {
+	switch {
+	case present.EstimatedLaunches(board) > 0:
+		return draw.Text(draw.Estimated, "Service launches are estimated")
+	case !board.SeesLaunches:
+		return muted("Service launches are not shown")
 	}
-	for _, b := range board.Buckets {
-		if b.EstimatedLaunches > 0 {
-			return draw.Text(draw.Estimated, "upper bound")
+	return nil
+}
+
+// fargateNotes go under the gauges when there is no room beside them. The most pressing comes first.
+func fargateNotes(board *model.Board) (notes []draw.Line) {
+	if slices.ContainsFunc(board.Buckets, func(b model.Bucket) bool { return b.Confirm }) {
+		notes = append(notes, draw.Text(draw.Warning, "Confirm Fargate's limits"))
+	}
+	notes = append(notes, launchesLacking(board))
+	for _, kind := range []struct {
+		use   model.VCPU
+		label string
+	}{{board.OnDemandVCPU, "vCPUs used"}, {board.SpotVCPU, "Spot vCPUs used"}} {
+		if note := vCPUsInUse(kind.use, kind.label); present.VCPUsInUse(kind.use).Tone == present.Warning {
+			notes = slices.Insert(notes, 0, note)
+		} else {
+			notes = append(notes, note)
 		}
 	}
-	return draw.Text(draw.Muted, "RunTask only")
-}
-
-func toConfirm(b model.Bucket) draw.Line {
-	if !b.Confirm {
-		return nil
-	}
-	return draw.Text(draw.Warning, "confirm "+b.Limit.String())
-}
-
-// fargateSummary goes under the gauges when there is no room beside them.
-func fargateSummary(board *model.Board, brief bool) draw.Line {
-	var confirm, inUse draw.Line
-	if i := slices.IndexFunc(board.Buckets, func(b model.Bucket) bool { return b.Confirm }); i >= 0 {
-		confirm = toConfirm(board.Buckets[i])
-	}
-	onDemand, spot := board.OnDemandVCPU, board.SpotVCPU
-	switch {
-	case !onDemand.InUse.Known() && !spot.InUse.Known():
-		inUse = draw.Text(draw.Muted, "vCPUs ?")
-	case brief:
-		inUse = draw.Concat(draw.Text(draw.Muted, "vCPUs "), vCPUs(onDemand), draw.Text(draw.Muted, ", Spot "), figure(spot.InUse, ""))
-	default:
-		inUse = draw.Concat(draw.Text(draw.Muted, "vCPUs in use "), vCPUs(onDemand), draw.Text(draw.Muted, ", Spot "), vCPUs(spot))
-	}
-	return draw.Concat(draw.Text(draw.Muted, "Fargate: "), draw.Joined(" · ", runTaskOnly(board), confirm, inUse))
+	return slices.DeleteFunc(notes, func(note draw.Line) bool { return note == nil })
 }
 
 func fargateFact(board *model.Board, b *model.Bucket) draw.Line {
 	if !b.ID.CountsTasks() {
 		return nil
 	}
-	inUse := vCPUs(vCPUOf(board, b.ID)).Add(draw.Muted, " vCPUs in use")
-	if b.EstimatedLaunches > 0 {
-		return inUse.Add(draw.Muted, ". Up to "+count(b.EstimatedLaunches)+" of the launches are counted from network interfaces: an upper bound, from an undocumented field")
-	}
-	if board.SeesLaunches {
-		return inUse
-	}
-	return inUse.Add(draw.Muted, ". RunTask only: no feed shows the service scheduler's launches")
+	return draw.Joined(" ", inked(present.VCPUs(vCPUsOf(board, b.ID))), inked(present.LaunchesNotShown(board)))
 }

@@ -26,6 +26,7 @@ type Find struct {
 	selected int
 }
 
+// NewFind returns the screen that looks up a request ID or an error.
 func NewFind(given Setup) Screen { return &Find{privacy: given.Privacy} }
 
 // Start forgets the last search, and shows a text that is being looked up.
@@ -34,11 +35,13 @@ func (m *Find) Start(query string) {
 	m.query.Privacy = m.privacy // a pasted error holds ARNs
 }
 
+// Opened starts with an empty search.
 func (m *Find) Opened(Scene) tea.Msg {
 	m.Start("")
 	return nil
 }
 
+// Typing implements [Screen].
 func (m *Find) Typing() bool { return true }
 
 // Answer takes the engine's matches, unless the query has been edited since it was asked.
@@ -62,6 +65,7 @@ func (m *Find) Due(elapsed time.Duration) bool {
 	return true
 }
 
+// Handle implements [Screen].
 func (m *Find) Handle(msg tea.Msg, _ Scene) (tea.Msg, bool) {
 	press, _ := msg.(tea.KeyPressMsg)
 	_, isClick := msg.(widget.Pick)
@@ -102,6 +106,7 @@ func visitOf(match model.Match) Visit {
 	return visit
 }
 
+// Hints implements [Screen].
 func (m *Find) Hints(Scene) []keys.Hint {
 	if len(m.matches) > 0 {
 		return []keys.Hint{keys.BackHint, keys.HintFor(keys.Open, "go there"), keys.SelectHint}
@@ -109,16 +114,17 @@ func (m *Find) Hints(Scene) []keys.Hint {
 	return []keys.Hint{keys.BackHint, keys.HintFor(keys.Open, "find")}
 }
 
+// Draw implements [Screen].
 func (m *Find) Draw(s Scene, a draw.Area) []draw.Line {
 	p := s.panel(a, "Find a request ID or an error")
 	width := min(p.Inner().Width, readingWidth)
 	rows := []draw.Line{draw.Concat(draw.Text(draw.Accent|draw.Bold, "› "), m.query.Line(width-2)), nil}
 	switch {
 	case !m.answered:
-		rows = append(rows, draw.Text(draw.Muted, "Paste or type a request ID, a task's stop reason, or the error as your log has it. "+
-			"You get its second and its bucket, or what it is if it is no ECS rate limit.").Wrap(width)...)
+		rows = append(rows, muted("Paste or type a request ID, a task's stop reason, or an error from your logs. "+
+			"headroom finds when it happened and which bucket throttled it, or names the other limit behind it.").Wrap(width)...)
 	case len(m.matches) == 0:
-		rows = append(rows, draw.Text(draw.Warning, "Not found. ").Add(draw.Plain, "No call held has that request ID, and the text names no known error or action. "+
+		rows = append(rows, draw.Text(draw.Warning, "Not found. ").Add(draw.Plain, "No call in the data has that request ID, and the text names no known error or action. "+
 			"The call may be older than the data, or its record may not have arrived yet.").Wrap(width)...)
 	}
 	const rowsPerMatch = 4
@@ -126,20 +132,20 @@ func (m *Find) Draw(s Scene, a draw.Area) []draw.Line {
 	for i, match := range m.matches[from:to] {
 		var when, where draw.Line
 		if !match.Time.IsZero() {
-			when = draw.Text(draw.Plain, s.Clock.On(s.Snapshot.Now).Zoned(match.Time))
+			when = plain(s.Clock.On(s.Snapshot.Now).Zoned(match.Time))
 		}
 		if match.Target != (model.Target{}) {
-			where = draw.Text(draw.Muted, s.AccountName(match.Target)+" "+match.Target.Region)
+			where = muted(s.Accounts().Name(match.Target) + " " + match.Target.Region)
 		}
 		title := draw.Joined(" · ", draw.Text(draw.Bold, cmp.Or(s.bucketName(match.Bucket), match.Group, match.Action)), when, where)
 		if title == nil {
-			title = draw.Text(draw.Bold, "Not traced to a call")
+			title = draw.Text(draw.Bold, "No matching call")
 		}
 		rows = slices.Concat(rows, []draw.Line{widget.Row(draw.Concat(draw.Blank(1), title), from+i, m.selected, width)},
-			draw.Hang(draw.Blank(2), draw.Text(draw.Plain, match.Summary), width), []draw.Line{nil})
+			draw.Hang(draw.Blank(2), plain(match.Summary), width), []draw.Line{nil})
 	}
 	if p.Note = widget.OutOfView(from, len(m.matches)-to); m.answered && !s.Snapshot.Now.IsZero() {
-		p.Note = draw.Joined(" · ", p.Note, draw.Text(draw.Muted, "looks again as records arrive"))
+		p.Note = draw.Joined(" · ", p.Note, muted("updates as records arrive"))
 	}
 	return p.Draw(rows)
 }

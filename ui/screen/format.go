@@ -7,41 +7,81 @@ import (
 
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
-	"github.com/headroom/headroom/quotas"
-	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
+	"github.com/headroom/headroom/ui/present"
 )
 
-func count(n int) string { return chart.Number(float64(n)) }
-
-// figure marks a number with how it is known: 34 observed, ~34 estimated, 34* projected, ? unknown.
-func figure(f model.Figure, unit string) draw.Line {
-	digits := chart.Number(f.Value) + unit
-	switch f.Basis {
-	case model.Observed:
-		return draw.Text(draw.Plain, digits)
-	case model.Estimated:
-		return draw.Text(draw.Estimated, "~"+digits)
-	case model.Projected:
-		return draw.Text(draw.Projected|draw.Italic, digits+"*")
-	default:
-		return draw.Text(draw.Muted, "?")
-	}
+// inks say what each tone looks like.
+var inks = [...]draw.Ink{
+	present.Plain: draw.Plain, present.Muted: draw.Muted, present.Strong: draw.Bold,
+	present.Good: draw.Good, present.Warning: draw.Warning, present.Bad: draw.Bad | draw.Bold,
+	present.Estimated: draw.Estimated, present.Projected: draw.Projected | draw.Italic,
 }
 
-func wholeTokens(f model.Figure) model.Figure {
-	f.Value = float64(words.WholeTokens(f.Value))
-	return f
+func inked(text present.Text) (l draw.Line) {
+	for _, phrase := range text {
+		l = append(l, draw.Text(inks[phrase.Tone], phrase.Words)...)
+	}
+	return l
 }
 
-// roughly gives only the largest unit.
-func roughly(d time.Duration) string {
-	for _, unit := range []time.Duration{24 * time.Hour, time.Hour, time.Minute} {
-		if d >= unit {
-			return words.Duration(d.Truncate(unit))
-		}
+func plain(s string) draw.Line { return draw.Text(draw.Plain, s) }
+func muted(s string) draw.Line { return draw.Text(draw.Muted, s) }
+
+// dash stands where a figure does not apply.
+var dash = draw.Text(draw.Faint, "-")
+
+func fact(label string, value draw.Line) draw.Fact { return draw.Fact{Label: label, Value: value} }
+
+func inkedFacts(facts ...present.Fact) (all []draw.Fact) {
+	for _, f := range facts {
+		all = append(all, fact(f.Label, inked(f.Text)))
 	}
-	return words.Duration(d)
+	return all
+}
+
+// number draws a figure that has no unit.
+func number(n present.Number) draw.Line { return inked(n.Short("")) }
+
+func count(n int) string { return present.Count(n).Short("").String() }
+
+// failures draws a count of things that went wrong, loud only when there are any.
+func failures(n int) draw.Line { return number(present.Failures(present.Count(n).Figure)) }
+
+// labelled is a figure and the words after it, or nothing if it is unknown.
+func labelled(n present.Number, unit, label string) draw.Line {
+	if !n.Known() {
+		return nil
+	}
+	return inked(n.Short(unit)).Add(draw.Muted, " "+label)
+}
+
+// labelledIf is a count and what it counts, or nothing if there are none.
+func labelledIf(i draw.Ink, n int, label string) draw.Line {
+	if n <= 0 {
+		return nil
+	}
+	return draw.Text(i, count(n)+" "+label)
+}
+
+func andMore(n int) draw.Line {
+	if n <= 0 {
+		return nil
+	}
+	return muted("and " + count(n) + " more")
+}
+
+// plus counts what a cell has no room to name.
+func plus(n int) draw.Line {
+	if n <= 0 {
+		return nil
+	}
+	return muted("+" + count(n))
+}
+
+// throttledColumn is headed alike in every table.
+func throttledColumn[T any](cell func(T) draw.Line) draw.Column[T] {
+	return draw.Column[T]{Title: "THROTTLED", Short: "THROT.", Right: true, Text: cell}
 }
 
 // estimate is a time to wait, to the second only when that could be noticed.
@@ -69,75 +109,4 @@ func countdown(f model.Forecast, from time.Time) string {
 		return fmt.Sprintf("in %d%s", hi, symbol)
 	}
 	return fmt.Sprintf("in %d-%d%s", lo, hi, symbol)
-}
-
-func limit(l quotas.Limit) string {
-	return "burst " + chart.Number(l.Capacity) + ", refill " + chart.Number(l.Refill) + "/s"
-}
-
-// labelledIf is a count and what it counts, or nothing if there are none.
-func labelledIf(i draw.Ink, n int, label string) draw.Line {
-	if n <= 0 {
-		return nil
-	}
-	return draw.Text(i, count(n)+" "+label)
-}
-
-func andMore(n int) draw.Line {
-	if n <= 0 {
-		return nil
-	}
-	return draw.Text(draw.Muted, "and "+count(n)+" more")
-}
-
-// plus counts what a cell has no room to name.
-func plus(n int) draw.Line {
-	if n <= 0 {
-		return nil
-	}
-	return draw.Text(draw.Muted, "+"+count(n))
-}
-
-// chance never rounds up to certainty.
-func chance(f model.Forecast) string {
-	if f.Chance >= 0.995 {
-		return ">99%"
-	}
-	return words.Percent(f.Chance)
-}
-
-// lost shows a count of refused calls, loud only when there are any.
-func lost(f model.Figure) draw.Line {
-	l := figure(f, "")
-	switch {
-	case f.Value > 0:
-		l[0].Ink = draw.Bad | draw.Bold
-	case f.Basis == model.Observed:
-		l[0].Ink = draw.Muted
-	}
-	return l
-}
-
-// sumOf adds up the figures that are known. A total of none stands only if all are.
-func sumOf(figures []model.Figure) model.Figure {
-	total, complete := observed(0), true
-	for _, f := range figures {
-		complete = complete && f.Known()
-		if f.Value > 0 {
-			total = model.Figure{Value: total.Value + f.Value, Basis: max(total.Basis, f.Basis)}
-		}
-	}
-	if total.Value == 0 && !complete {
-		return model.Figure{}
-	}
-	return total
-}
-
-func observed(n int) model.Figure { return model.Figure{Value: float64(n), Basis: model.Observed} }
-
-func labelled(f model.Figure, unit, label string) draw.Line {
-	if !f.Known() {
-		return nil
-	}
-	return figure(f, unit).Add(draw.Muted, " "+label)
 }

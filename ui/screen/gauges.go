@@ -6,6 +6,7 @@ import (
 	"github.com/headroom/headroom/quotas"
 	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
+	"github.com/headroom/headroom/ui/present"
 )
 
 // notesFrom is the table width from which each bucket's notes stand beside it.
@@ -20,28 +21,33 @@ func gaugeColumns(s Scene, width int) []draw.Column[*model.Bucket] {
 	if width >= 70 && len(s.Board.Buckets) > 0 && s.Board.Buckets[0].Now.Basis == model.Projected {
 		tokens = "*projected"
 	}
-	rate := "PEAK"
+	low, rate := "LOW", "PEAK"
+	if width >= 88 {
+		low = "LOWEST"
+	}
 	if len(s.Board.Buckets) > 0 && !s.Board.Buckets[0].Peak.Known() && s.Board.Buckets[0].Mean.Known() {
 		rate = "MEAN"
 	}
-	charted := s.Board == &s.Snapshot.Boards[s.Snapshot.Focus] // only that board has history
+	charted := s.Board == &s.Snapshot.Boards[s.Snapshot.Focus] // a snapshot has the seconds of no other
 	columns := []draw.Column[bucket]{
 		{Title: "  BUCKET", Squeeze: min(names+2, width-30), Text: func(b bucket) draw.Line { return bucketLabel(s, b) }},
 		{Title: "TOKENS", Least: 8, Most: 32, Graphic: chart.Gauge},
-		{Title: "LOW", Right: true, From: 56, Text: lowest},
-		{Title: tokens, Right: true, Least: 7, Text: tokensOfCapacity},
-		{Title: rate + "/REFILL", Short: rate + "/s", Right: true, From: 88, Text: peakAgainstRefill},
+		{Title: low, Right: true, From: 56, Text: lowest},
+		{Title: tokens, Right: true, Least: 7, Text: func(b bucket) draw.Line { return against(present.TokensNow(b), b.Limit.Capacity, 3) }},
+		{Title: rate + "/REFILL", Short: rate + "/s", Right: true, From: 88, Text: func(b bucket) draw.Line {
+			return against(peakOrMean(b), b.Limit.Refill, 2)
+		}},
 		{Title: "CALLS, " + words.Duration(s.zoom), From: draw.OnlyIf(charted, 108), Least: 10, Most: 45, Graphic: s.sparkline},
 		{Title: "HEADROOM", Right: true, From: 72, Text: headroom},
-		{Title: "THROTTLED", Short: "LOST", Right: true, Text: throttled},
+		throttledColumn(func(b bucket) draw.Line { return number(present.Throttled(b)) }),
 	}
 	if width < 140 {
 		return append(columns, draw.Column[bucket]{Title: "WHEN", Least: min(width/8, 9), Text: func(b bucket) draw.Line { return when(s, b) }})
 	}
 	return append(columns,
 		draw.Column[bucket]{Title: "NEXT", Least: 9, Text: func(b bucket) draw.Line {
-			if ExpectsThrottle(b) {
-				return s.nextThrottle(b).Add(draw.Muted, " "+chance(b.Forecast))
+			if present.ExpectsThrottle(b) {
+				return s.nextThrottle(b).Add(draw.Muted, " "+present.Chance(b.Forecast))
 			}
 			return s.nextThrottle(b)
 		}},
@@ -58,20 +64,43 @@ func folds(b *model.Bucket) bool {
 // bucketNotes go beside a gauge on a wide screen.
 func bucketNotes(board *model.Board, b *model.Bucket) draw.Line {
 	var notes []draw.Line
+	if b.Confirm {
+		notes = append(notes, draw.Text(draw.Warning, "Confirm this limit"))
+	}
 	if b.ID.CountsTasks() {
-		notes = append(notes, vCPUs(vCPUOf(board, b.ID)).Add(draw.Muted, " vCPUs"), runTaskOnly(board), toConfirm(*b))
+		notes = append(notes, vCPUsInUse(vCPUsOf(board, b.ID), "vCPUs used"), launchesLacking(board))
 	}
-	if b.Origin != quotas.Default {
-		notes = append(notes, draw.Text(draw.Muted, string(b.Origin)+" limit"))
-	}
-	if misfit(b) {
-		notes = append(notes, draw.Text(draw.Warning, misfits[b.Fit]))
-	}
+	notes = append(notes,
+		muted(map[quotas.Origin]string{quotas.Applied: "limit from Service Quotas", quotas.Override: "limit set by you"}[b.Origin]),
+		draw.Text(draw.Warning, present.Misfit(b)))
 	if len(b.Gaps) > 0 {
 		notes = append(notes, draw.Text(draw.Warning, words.Duration(totalLength(b.Gaps))+" not read"))
 	}
 	if b.State == model.StateUnknown {
-		notes = append(notes, draw.Text(draw.Muted, b.Note))
+		notes = append(notes, muted(b.Note))
 	}
 	return draw.Joined(" · ", notes...)
+}
+
+func lowest(b *model.Bucket) draw.Line { return number(present.Lowest(b)) }
+
+func headroom(b *model.Bucket) draw.Line {
+	if b.State == model.StateIdle {
+		return dash
+	}
+	return inked(present.Headroom(b).Short("×"))
+}
+
+// against sets a figure over a limit, padded to some digits so that the strokes of a column line up.
+func against(n present.Number, limit float64, digits int) draw.Line {
+	written := present.Decimal(limit, 3)
+	return draw.Concat(number(n), muted("/"+written), draw.Blank(digits-len(written)))
+}
+
+// peakOrMean falls back on the mean, which is all that CloudWatch's counts by minute give.
+func peakOrMean(b *model.Bucket) present.Number {
+	if !b.Peak.Known() {
+		return present.Rate(b.Mean)
+	}
+	return present.Peak(b)
 }

@@ -9,12 +9,12 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/headroom/headroom/internal/query"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
 	"github.com/headroom/headroom/ui/keys"
+	"github.com/headroom/headroom/ui/present"
 	"github.com/headroom/headroom/ui/widget"
 )
 
@@ -53,12 +53,16 @@ func (e entry) same(o entry) bool {
 	return e.Target == o.Target && e.name == o.name && (e.other != nil || (e.Span.From.Before(o.Span.To) && o.Span.From.Before(e.Span.To)))
 }
 
+// NewIncidents returns the list of incidents and their fixes.
 func NewIncidents(Setup) Screen {
 	return &incidentsScreen{list: widget.List[entry]{
 		Noun: "incident",
 		ID:   entry.id,
 		Texts: func(e entry) []string {
-			texts := []string{e.name, string(e.Bucket), e.account, e.Target.Account, e.Target.Region, e.Culprit, patternName(e.Pattern)}
+			texts := []string{e.name, string(e.Bucket), e.account, e.Target.Account, e.Target.Region, e.Culprit, present.PatternName(e.Pattern)}
+			if e.other != nil {
+				texts = append(texts, string(e.other.Kind)) // as JSON and the manual name it
+			}
 			for _, v := range e.Victims {
 				texts = append(texts, v.Name)
 			}
@@ -67,7 +71,7 @@ func NewIncidents(Setup) Screen {
 		Orders: []widget.Order[entry]{
 			{Name: "worst first"},
 			widget.By("newest first", func(e entry) int64 { return -e.Span.To.Unix() }),
-			widget.By("by throttles", func(e entry) int { return -e.size() }),
+			widget.By("by throttled calls", func(e entry) int { return -e.size() }),
 			widget.By("by length", func(e entry) time.Duration { return -e.length() }),
 			widget.By("by name", func(e entry) string { return strings.ToLower(e.name) }),
 			widget.By("by culprit", func(e entry) string { return strings.ToLower(e.Culprit) }),
@@ -78,13 +82,13 @@ func NewIncidents(Setup) Screen {
 func (m *incidentsScreen) entries(s Scene) []entry {
 	var list []entry
 	add := func(in *model.Incident, away string) {
-		list = append(list, entry{Incident: in, name: s.bucketName(in.Bucket), account: s.AccountName(in.Target), away: away})
+		list = append(list, entry{Incident: in, name: s.bucketName(in.Bucket), account: s.Accounts().Name(in.Target), away: away})
 	}
 	for _, in := range pointers(s.Board.Incidents) {
 		add(in, "")
 	}
-	for _, other := range pointers(query.OtherLimits(s.Board)) {
-		list = append(list, entry{Incident: asIncident(s.Board, other), other: other, name: string(other.Kind), account: s.AccountName(s.Board.Target)})
+	for _, other := range pointers(present.OtherLimits(s.Board)) {
+		list = append(list, entry{Incident: asIncident(s.Board, other), other: other, name: present.LimitName(other.Kind), account: s.Accounts().Name(s.Board.Target)})
 	}
 	for _, in := range slices.Backward(pointers(s.Snapshot.Timeline)) {
 		switch {
@@ -152,7 +156,7 @@ func (m *incidentsScreen) Handle(msg tea.Msg, s Scene) (tea.Msg, bool) {
 }
 
 func (m *incidentsScreen) Alerts(s Scene) int {
-	return len(s.Board.Incidents) + len(query.OtherLimits(s.Board))
+	return len(s.Board.Incidents) + len(present.OtherLimits(s.Board))
 }
 
 func (m *incidentsScreen) Typing() bool { return m.list.Filter.Typing }
@@ -160,7 +164,7 @@ func (m *incidentsScreen) Typing() bool { return m.list.Filter.Typing }
 func (m *incidentsScreen) Hints(s Scene) []keys.Hint {
 	hints := []keys.Hint{keys.BackHint, keys.HintFor(keys.Open, "go there")}
 	if e, ok := m.list.Current(m.listed(s)); ok && len(e.Remedies) > 1 {
-		hints = append(hints, keys.Hint{Key: "1-" + count(min(len(e.Remedies), 9)), Does: "fix"})
+		hints = append(hints, keys.Hint{Key: "1-" + count(min(len(e.Remedies), 9)), Does: "pick a fix"})
 	}
 	if hints = m.list.Hints(hints...); m.list.Filter.Typing {
 		return hints
@@ -186,14 +190,14 @@ func (m *incidentsScreen) Copy(shown, masked Scene) (string, []draw.Fact) {
 		return "", nil
 	}
 	e = all[i]
-	title := draw.Joined(" · ", draw.Text(draw.Plain, e.name), masked.Place(e.Target)).String()
+	title := draw.Joined(" · ", plain(e.name), masked.Place(e.Target)).String()
 	switch {
 	case e.other != nil:
 		return masked.heading(e.name), otherLimitFacts(masked.Board, e.other)
 	case e.away != "":
-		return title, []draw.Fact{{Label: "Throttled", Value: draw.Text(draw.Plain, count(e.Throttled)+", "+masked.Clock.On(NoDay).ZonedInterval(throttledSeconds(*e.Incident)))}}
+		return title, []draw.Fact{fact("Throttled", plain(count(e.Throttled)+", "+present.IncidentTime(masked.Clock.On(NoDay).Calendar, e.Incident)))}
 	}
-	return title, slices.Concat(incidentStory(masked, *e.Incident, m.remedy), supportFacts(masked, *e.Incident))
+	return title, slices.Concat(incidentStory(masked, e.Incident, draw.Clamp(m.remedy, 0, len(e.Remedies)-1)), supportFacts(masked, e.Incident))
 }
 
 func (m *incidentsScreen) Draw(s Scene, a draw.Area) []draw.Line {
@@ -206,9 +210,10 @@ func (m *incidentsScreen) Draw(s Scene, a draw.Area) []draw.Line {
 		says := "No call was throttled in this window, and none failed with an error that looks like throttling."
 		switch {
 		case s.Board.State == model.StateUnknown || len(s.Snapshot.Boards) == 0:
-			says = "No throttle has been seen, but the data is not complete enough to rule one out."
-		case s.Board.State == model.StateThrottled || otherServiceThrottles(s.Board) > 0:
-			says = "No ECS bucket refused a call in this window, but something else did: b and u say what."
+			says = "No throttling has been seen, but too little has been read to rule it out. Press " + DataKey + " to see what is missing."
+		case s.Board.State == model.StateThrottled || present.ServiceThrottles(s.Board) > 0:
+			says = "No ECS bucket throttled a call in this window, but something else did. " +
+				"Press esc for the summary, or " + LaunchesKey + " for the other services."
 		}
 		return p.DrawNote(says)
 	}
@@ -230,46 +235,40 @@ func (m *incidentsScreen) columns(s Scene) []draw.Column[entry] {
 		}
 	}
 	return []draw.Column[entry]{
-		{Title: "  LIMIT", Squeeze: 20, Text: func(e entry) draw.Line {
+		{Title: "  BUCKET OR LIMIT", Squeeze: 20, Text: func(e entry) draw.Line {
 			switch {
 			case e.other != nil:
 				return StatusOf(model.StateAtRisk).Mark().Add(draw.Plain, e.name)
 			case e.away != "":
-				return draw.Text(draw.Muted, "✖ "+e.name)
+				return muted("✖ " + e.name)
 			}
 			return StatusOf(model.StateThrottled).Mark().Add(draw.Plain, e.name)
 		}},
-		{Title: "ACCOUNT", From: draw.OnlyIf(m.everywhere, 0), Squeeze: 12, Text: func(e entry) draw.Line { return draw.Text(draw.Plain, e.account).Add(draw.Muted, " "+e.Target.Region) }},
-		{Title: "LOST", Right: true, Text: func(e entry) draw.Line {
+		{Title: "ACCOUNT", From: draw.OnlyIf(m.everywhere, 0), Squeeze: 12, Text: func(e entry) draw.Line { return plain(e.account).Add(draw.Muted, " "+e.Target.Region) }},
+		throttledColumn(func(e entry) draw.Line {
 			if e.other != nil {
-				return draw.Text(draw.Warning, count(e.other.Count))
+				return draw.Text(draw.Warning, words.Count(e.other.Count, "error"))
 			}
-			return incidentLosses(s, *e.Incident)
-		}},
-		{Title: "GAVE UP", Right: true, From: 110, Text: ofIncident(func(e entry) draw.Line { return gaveUp(e.Failed) })},
-		{Title: "FROM", Text: func(e entry) draw.Line { return draw.Text(draw.Plain, s.Clock.Stamp(e.Span.From)) }},
-		{Title: "FOR", From: 50, Text: entry.lasted},
-		{Title: "PATTERN", From: 96, Text: ofIncident(func(e entry) draw.Line { return draw.Text(draw.Plain, patternName(e.Pattern)) })},
+			return s.incidentThrottled(e.Incident)
+		}),
+		{Title: "FAILED FOR GOOD", Short: "LOST", Right: true, From: 110, Text: ofIncident(func(e entry) draw.Line { return number(present.Failures(e.Failed)) })},
+		{Title: "START", Text: func(e entry) draw.Line { return plain(s.Clock.Stamp(e.Span.From)) }},
+		{Title: "LASTED", From: 50, Text: func(e entry) draw.Line { return inked(present.IncidentLength(e.Incident)) }},
+		{Title: "PATTERN", From: 96, Text: ofIncident(func(e entry) draw.Line { return plain(present.PatternName(e.Pattern)) })},
 		{Title: "CULPRIT", From: 56, Squeeze: 10, Text: func(e entry) draw.Line {
 			if e.other != nil {
 				return whoWasHit(e.Victims)
 			}
-			return draw.Text(draw.Plain, e.Culprit).Add(draw.Muted, e.away)
+			return plain(present.Blamed(e.Incident)).Add(draw.Muted, e.away)
 		}},
 		{Title: "VICTIMS", From: 150, Squeeze: 10, Text: ofIncident(func(e entry) draw.Line {
 			if len(e.Victims) == 0 {
 				return nil
 			}
-			return draw.Joined(" ", victim(*e.Incident, e.Victims[0]), plus(len(e.Victims)-1))
+			worst := e.Victims[0]
+			return draw.Joined(" ", inked(present.VictimName(e.Incident, worst)), muted("("+count(worst.Throttled)+" throttled)"), plus(len(e.Victims)-1))
 		})},
 	}
-}
-
-func (e entry) lasted() draw.Line {
-	if e.Ongoing {
-		return draw.Text(draw.Bad|draw.Bold, words.Duration(e.length())+" so far")
-	}
-	return draw.Text(draw.Plain, words.Duration(e.length()))
 }
 
 // drawStory gives the text the rows that it needs, but leaves the charts enough to be read.
@@ -278,24 +277,24 @@ func (m *incidentsScreen) drawStory(s Scene, e entry, a draw.Area) []draw.Line {
 		return drawOtherLimit(s, e.other, a, m.story.Show)
 	}
 	p := s.panel(a, e.name)
-	p.Title = draw.Joined(" · ", p.Title, draw.Text(draw.Plain, s.Clock.ZonedInterval(throttledSeconds(*e.Incident))))
+	p.Title = draw.Joined(" · ", p.Title, plain(present.IncidentTime(s.Clock.Calendar, e.Incident)))
 	if e.away != "" {
-		return p.DrawNote("This incident is " + e.away + ". Enter goes there and analyses it.")
+		return p.DrawNote("This incident is " + e.away + ". Press enter to go there and see its cause and fixes.")
 	}
 	remedy := draw.Clamp(m.remedy, 0, len(e.Remedies)-1)
-	support := s.panel(a.WithWidth(sideWidth(a.Width)), "For AWS Support")
+	support := s.panel(a.WithWidth(sideWidth(a.Width)), "Request to AWS Support for a higher limit")
 	twoColumns := s.Boxed && a.Width >= sideBySide
 	if twoColumns {
 		p.Width -= support.Width
 	}
-	story := draw.FactRows(incidentStory(s, *e.Incident, remedy), p.Inner().Width)
-	asks := draw.FactRows(supportFacts(s, *e.Incident), support.Inner().Width)
+	story := draw.FactRows(incidentStory(s, e.Incident, remedy), p.Inner().Width)
+	asks := draw.FactRows(supportFacts(s, e.Incident), support.Inner().Width)
 	if !twoColumns {
-		story, asks = slices.Concat(story, []draw.Line{nil, draw.Text(draw.Bold, "For AWS Support")}, draw.FactRows(supportFacts(s, *e.Incident), p.Inner().Width)), nil
+		asks, story = nil, slices.Concat(story, []draw.Line{nil, support.Title}, draw.FactRows(supportFacts(s, e.Incident), p.Inner().Width))
 	}
 	var charts []draw.Line
 	if least := max(a.Height/2, p.RowsFor(chart.MinHeight+1)); a.Height-least >= p.RowsFor(3) {
-		charts = remedyCharts(s, *e.Incident, remedy, a.WithHeight(max(least, a.Height-p.RowsFor(max(len(story), len(asks))))))
+		charts = remedyCharts(s, e.Incident, remedy, a.WithHeight(max(least, a.Height-p.RowsFor(max(len(story), len(asks))))))
 	}
 	p.Height, support.Height = a.Height-len(charts), a.Height-len(charts)
 	rows := m.story.Show(p, story)

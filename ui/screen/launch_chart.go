@@ -35,9 +35,9 @@ func drawWithActivity(s Scene, name string, facts []draw.Fact, r launchRow, a dr
 		return show(story, draw.FactRows(facts, min(story.Inner().Width, readingWidth)))
 	}
 	if name != r.name() {
-		title = draw.Joined(" · ", draw.Text(draw.Plain, r.name()), title)
+		title = draw.Joined(" · ", plain(r.name()), title)
 	}
-	plot.Title, plot.Note = title, draw.Text(draw.Muted, "last "+words.Duration(s.zoom))
+	plot.Title, plot.Note = title, muted("last "+words.Duration(s.zoom))
 	if sideways {
 		return draw.Beside(show(story, rows), plot.Draw(c.Draw(plot.Inner())))
 	}
@@ -50,9 +50,9 @@ func activityChart(s Scene, r launchRow) (c chart.Chart, title draw.Line, ok boo
 	var seconds []model.Activity
 	var red string
 	if r.group != nil {
-		seconds, c.Unit, title, red = r.group.Activity, "tasks", draw.Text(draw.Bold, "Tasks launched"), "lost"
+		seconds, c.Unit, title, red = r.group.Activity, "tasks", draw.Text(draw.Bold, "Tasks launched"), "red did not start"
 	} else {
-		seconds, c.Unit, title, red = r.service.Activity, "calls", draw.Text(draw.Bold, "Calls"), "refused"
+		seconds, c.Unit, title, red = r.service.Activity, "calls", draw.Text(draw.Bold, "Calls"), "red were throttled"
 		c.Limit.Refill = r.service.Limit.Value
 	}
 	inZoom := func(second model.Activity) bool { return second.Time.After(s.at().Add(-s.zoom)) }

@@ -6,14 +6,15 @@ import (
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/draw"
 	"github.com/headroom/headroom/ui/keys"
+	"github.com/headroom/headroom/ui/present"
 )
 
-// launchTrouble returns the groups that lost launches and the services that refuse calls, unless a bucket matters more.
+// launchTrouble returns the groups whose tasks did not start and the services that throttle, unless a bucket matters more.
 // The main screen then shows them, since that bucket's chart would lead away from the answer.
 func launchTrouble(board *model.Board) []launchRow {
-	leads := lostLaunches(board) > 0 && slices.ContainsFunc(board.Topics, func(t model.Topic) bool { return t.Other != "" })
+	leads := present.UnsuccessfulLaunches(board) > 0 && slices.ContainsFunc(board.Topics, func(t model.Topic) bool { return t.Other != "" })
 	mattersMore := func(b *model.Bucket) bool { return b.Ongoing || (needsAttention(b) && !leads) }
-	if slices.ContainsFunc(pointers(board.Buckets), mattersMore) || lostLaunches(board)+otherServiceThrottles(board) == 0 {
+	if slices.ContainsFunc(pointers(board.Buckets), mattersMore) || present.UnsuccessfulLaunches(board)+present.ServiceThrottles(board) == 0 {
 		return nil
 	}
 	return slices.DeleteFunc(launchRows(board), func(r launchRow) bool { return !r.troubled() })
@@ -22,13 +23,13 @@ func launchTrouble(board *model.Board) []launchRow {
 // drawLaunchTrouble gives each kind of row its table, and the worst row's story any room that is left.
 func drawLaunchTrouble(s Scene, rows []launchRow, a draw.Area) (out []draw.Line) {
 	n := countOf(rows, func(r launchRow) bool { return r.group != nil })
-	more := keys.Hint{Key: LaunchesKey, Does: "more"}
+	more := keys.Hint{Key: LaunchesKey, Does: "all launches"}
 	for _, part := range []struct {
 		title   string
 		rows    []launchRow
 		columns []draw.Column[launchRow]
 		after   int // rows that follow
-	}{{"Lost launches", rows[:n], launchColumns(s), len(rows) - n}, {"Other services", rows[n:], serviceColumns(s), 0}} {
+	}{{"Tasks that did not start", rows[:n], launchColumns(s), len(rows) - n}, {"Other services", rows[n:], serviceColumns(s), 0}} {
 		p := s.panel(a.WithHeight(a.Height-len(out)), part.title)
 		room := p.Inner().Height - 1
 		if part.after > 0 {

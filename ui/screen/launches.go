@@ -6,10 +6,10 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/draw"
 	"github.com/headroom/headroom/ui/keys"
+	"github.com/headroom/headroom/ui/present"
 	"github.com/headroom/headroom/ui/widget"
 )
 
@@ -29,6 +29,7 @@ func either(ofGroup func(*model.LaunchGroup) model.Figure, ofService func(*model
 	}
 }
 
+// NewLaunches returns the screen of task launches and other services.
 func NewLaunches(Setup) Screen {
 	type group = *model.LaunchGroup
 	type service = *model.ServiceUse
@@ -44,7 +45,7 @@ func NewLaunches(Setup) Screen {
 				return append(texts, r.service.Service)
 			}
 			for _, reason := range r.group.Reasons {
-				texts = append(texts, string(reason.Kind), reason.Example)
+				texts = append(texts, string(reason.Kind), present.LimitName(reason.Kind), reason.Example)
 			}
 			return texts
 		},
@@ -55,10 +56,10 @@ func NewLaunches(Setup) Screen {
 			return 0
 		},
 		Orders: []widget.Order[launchRow]{
-			{Name: "most lost first"},
+			{Name: "worst first"},
 			widget.By("by name", func(r launchRow) string { return strings.ToLower(r.name()) }),
-			widget.By("busiest first", either(func(g group) model.Figure { return observed(g.Launched) }, func(u service) model.Figure { return u.Calls })),
-			widget.By("slowest, fullest first", either(func(g group) model.Figure { return g.Start.P95 }, shareOfRate)),
+			widget.By("busiest first", either(func(g group) model.Figure { return present.Count(g.Launched).Figure }, func(u service) model.Figure { return u.Calls })),
+			widget.By("slowest or fullest first", either(func(g group) model.Figure { return g.Start.P95 }, present.ShareOfRate)),
 		},
 	}}
 }
@@ -66,8 +67,10 @@ func NewLaunches(Setup) Screen {
 // Show selects a row, and lifts any filter that might hide it.
 func (m *Launches) Show(id string) { m.list.Show(id) }
 
-func (m *Launches) Alerts(s Scene) int { return lostLaunches(s.Board) }
+// Alerts counts the tasks that did not start.
+func (m *Launches) Alerts(s Scene) int { return present.UnsuccessfulLaunches(s.Board) }
 
+// Handle implements [Screen].
 func (m *Launches) Handle(msg tea.Msg, s Scene) (tea.Msg, bool) {
 	if m.story.Turn(msg) {
 		return nil, true
@@ -79,12 +82,15 @@ func (m *Launches) Handle(msg tea.Msg, s Scene) (tea.Msg, bool) {
 	return nil, used
 }
 
+// Typing implements [Screen].
 func (m *Launches) Typing() bool { return m.list.Filter.Typing }
 
+// Hints implements [Screen].
 func (m *Launches) Hints(Scene) []keys.Hint {
 	return append(m.list.Hints(keys.BackHint, keys.SelectHint), keys.TimeHint, keys.ZoomHint)
 }
 
+// Copy implements [Copier].
 func (m *Launches) Copy(shown, masked Scene) (string, []draw.Fact) {
 	if r, ok := m.list.Current(launchRows(shown.Board)); ok {
 		all := launchRows(masked.Board)
@@ -95,15 +101,19 @@ func (m *Launches) Copy(shown, masked Scene) (string, []draw.Fact) {
 	return "", nil
 }
 
+// Draw implements [Screen].
 func (m *Launches) Draw(s Scene, a draw.Area) []draw.Line {
 	all := launchRows(s.Board)
 	if len(all) == 0 {
-		says := []string{"No launch, and no throttle by another service, was seen in this window."}
+		says := []string{"No launches were seen in this window, and no throttling by other services."}
 		if s.Board.State == model.StateUnknown || slices.ContainsFunc(pointers(s.Board.Buckets), launchesUnknown) {
-			says[0] += " The data is not complete enough to rule one out."
+			says[0] += " Too little has been read to rule them out."
 		}
 		for _, c := range launchCaveats(s) {
 			says = append(says, c.text.String())
+		}
+		if len(says) > 1 {
+			says = append(says, "Press "+DataKey+" to see how to add them.")
 		}
 		return s.panel(a, "Launches").DrawNote(says...)
 	}
@@ -149,12 +159,10 @@ func (m *Launches) drawTables(s Scene, all []launchRow, a draw.Area) (out []draw
 // launchCaveats say what the figures leave out.
 func launchCaveats(s Scene) (list []caveat) {
 	add := func(says string) {
-		list = append(list, caveat{status: status{glyph: "?", Ink: draw.Warning}, text: draw.Text(draw.Plain, says), more: keys.Hint{Key: DataKey, Does: "data"}})
+		list = append(list, caveat{status: Status{glyph: "?", Ink: draw.Warning}, text: plain(says), more: details})
 	}
-	for _, b := range s.Board.Buckets {
-		if b.EstimatedLaunches > 0 {
-			add("Up to " + words.Count(b.EstimatedLaunches, "more launch") + ", counted from network interfaces: an upper bound, from an undocumented field.")
-		}
+	if present.EstimatedLaunches(s.Board) > 0 {
+		add(present.LaunchesNotShown(s.Board).String())
 	}
 	for _, spot := range blindSpots(s) {
 		if spot.launchPath {

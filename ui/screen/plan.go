@@ -7,12 +7,12 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
 	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
 	"github.com/headroom/headroom/ui/keys"
+	"github.com/headroom/headroom/ui/present"
 	"github.com/headroom/headroom/ui/widget"
 )
 
@@ -27,6 +27,7 @@ type planScreen struct {
 	err   error
 }
 
+// NewPlan returns the form that plans a job.
 func NewPlan(Setup) Screen { return &planScreen{form: newPlanForm()} }
 
 func (m *planScreen) Typing() bool { return m.form.typing() }
@@ -39,19 +40,21 @@ func (m *planScreen) Handle(msg tea.Msg, _ Scene) (tea.Msg, bool) {
 }
 
 func (m *planScreen) Hints(Scene) []keys.Hint {
-	edit := keys.Hint{Key: "0-9", Does: "type a figure"}
+	edit := keys.Hint{Key: "0-9", Does: "type a number"}
 	switch {
 	case planInputs[m.form.selected].isSwitch():
 		edit = keys.HintFor(keys.Pause, "switch")
 	case m.Typing():
 		edit = keys.Hint{Key: "ACTION=N,...", Does: "type the calls"}
 	}
-	return []keys.Hint{keys.BackHint, {Key: keys.SelectHint.Key + "←→", Does: "field"}, edit}
+	return []keys.Hint{keys.BackHint, {Key: keys.SelectHint.Key + "←→", Does: "move"}, edit}
 }
 
 func (m *planScreen) Draw(s Scene, a draw.Area) []draw.Line {
 	form := s.panel(a, "Plan: will this job fit?")
-	form.Note, form.Height = draw.Text(draw.Muted, planInputs[m.form.selected].help), form.RowsFor(formRows)
+	form.Note, form.Height = muted(planInputs[m.form.selected].help), form.RowsFor(formRows)
+	const edges = 7
+	form.Title = draw.FirstFitting(a.Width-form.Note.Width()-edges, form.Title, draw.Text(draw.Bold, "Plan"))
 	p := s.panel(a.WithHeight(a.Height-form.Height), "Fastest pace on top of present traffic")
 	rows, slowest := m.outcome(s, min(p.Inner().Width, readingWidth))
 	var traffic []draw.Line
@@ -80,7 +83,7 @@ func (m *planScreen) planOn(board *model.Board) (model.Plan, error) {
 // outcome also names the bucket that takes longest.
 func (m *planScreen) outcome(s Scene, width int) (rows []draw.Line, slowest quotas.ID) {
 	if len(s.Snapshot.Boards) == 0 {
-		return draw.Text(draw.Muted, "There is no traffic to plan on yet.").Wrap(width), ""
+		return muted("No traffic has been read yet, and the plan needs it. Press " + DataKey + " to see why.").Wrap(width), ""
 	}
 	plan, err := m.planOn(s.Board)
 	if err != nil {
@@ -97,7 +100,7 @@ func (m *planScreen) outcome(s Scene, width int) (rows []draw.Line, slowest quot
 	}
 	rows = append(rows, nil)
 	for _, note := range plan.Notes {
-		rows = append(rows, draw.Hang(draw.Text(draw.Muted, "· "), draw.Text(draw.Muted, note), width)...)
+		rows = append(rows, draw.Hang(muted("· "), muted(note), width)...)
 	}
 	if i := slices.IndexFunc(plan.Draws, func(d model.Draw) bool { return !d.Other }); i >= 0 {
 		slowest = plan.Draws[i].Bucket.ID
@@ -106,19 +109,13 @@ func (m *planScreen) outcome(s Scene, width int) (rows []draw.Line, slowest quot
 }
 
 func drawColumns(plan model.Plan) []draw.Column[model.Draw] {
+	row := present.PlanRowOf
 	return []draw.Column[model.Draw]{
-		{Title: "LIMIT", Squeeze: 16, Text: func(d model.Draw) draw.Line { return draw.Text(draw.Plain, d.Bucket.Name) }},
-		{Title: "NEEDS", Right: true, Text: func(d model.Draw) draw.Line { return draw.Text(draw.Plain, count(d.Tokens)) }},
-		{Title: "SPARE", Right: true, From: 48, Text: func(d model.Draw) draw.Line { return draw.Text(draw.Plain, words.Allowance(d.Spare, d.Bucket.Limit)) }},
-		{Title: "ALLOWS", Right: true, From: 64, Text: func(d model.Draw) draw.Line {
-			return draw.Text(draw.Muted, words.Allowance(d.Bucket.Limit, d.Bucket.Limit))
-		}},
-		{Title: "TAKES", Right: true, Text: func(d model.Draw) draw.Line {
-			if !d.Seconds.Known() {
-				return draw.Text(draw.Bad|draw.Bold, "never")
-			}
-			return figure(d.Seconds, "s")
-		}},
+		{Title: "LIMIT", Squeeze: 24, Text: func(d model.Draw) draw.Line { return plain(d.Bucket.Name) }},
+		{Title: "JOB NEEDS", Short: "NEEDS", Right: true, Text: func(d model.Draw) draw.Line { return number(row(d).Needs) }},
+		{Title: "SPARE", Right: true, From: 48, Text: func(d model.Draw) draw.Line { return plain(row(d).Spare) }},
+		{Title: "BURST/REFILL", Right: true, From: 64, Text: func(d model.Draw) draw.Line { return muted(row(d).Allows) }},
+		{Title: "TIME", Right: true, Text: func(d model.Draw) draw.Line { return inked(row(d).Takes) }},
 		{From: 70, Least: 8, Most: 16, Graphic: func(d model.Draw, width int) draw.Line {
 			if plan.Seconds.Value == 0 {
 				return nil

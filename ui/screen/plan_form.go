@@ -28,23 +28,23 @@ type planInput struct {
 const formRows = 5
 
 var planInputs = []planInput{
-	{"tasks", "Fargate tasks", "started with RunTask", func(j *model.Job) any { return &j.Tasks }},
-	{"per-call", "Tasks per call", "in each RunTask, 1 to 10", func(j *model.Job) any { return &j.PerCall }},
-	{"spot", "Capacity", "each has its own bucket", func(j *model.Job) any { return &j.Spot }},
-	{"pods", "EKS pods", "they share on-demand", func(j *model.Job) any { return &j.Pods }},
-	{"calls", "API calls", "such as DescribeTasks=500", func(j *model.Job) any { return &j.Calls }},
+	{"tasks", "Fargate tasks", "how many tasks RunTask starts", func(j *model.Job) any { return &j.Tasks }},
+	{"per-call", "Tasks per call", "tasks in each RunTask, 1 to 10", func(j *model.Job) any { return &j.PerCall }},
+	{"spot", "Capacity", "on-demand and Spot have a bucket each", func(j *model.Job) any { return &j.Spot }},
+	{"pods", "EKS pods", "pods use the on-demand bucket too", func(j *model.Job) any { return &j.Pods }},
+	{"calls", "API calls", "other calls, as DescribeTasks=500", func(j *model.Job) any { return &j.Calls }},
 
-	{"services", "Services", "scaled out by the scheduler", func(j *model.Job) any { return &j.Services }},
-	{"tasks-each", "Tasks each", "that each service starts", func(j *model.Job) any { return &j.TasksEach }},
-	{"max-percent", "Max percent", "for a deploy, such as 200", func(j *model.Job) any { return &j.MaxPercent }},
-	{"containers", "Containers", "log streams of each task", func(j *model.Job) any { return &j.Containers }},
-	{"parameters", "Parameters", "read from SSM by each task", func(j *model.Job) any { return &j.Parameters }},
+	{"services", "Services", "how many services scale out", func(j *model.Job) any { return &j.Services }},
+	{"tasks-each", "Tasks each", "tasks that each service starts", func(j *model.Job) any { return &j.TasksEach }},
+	{"max-percent", "Max percent", "a deployment's maximumPercent, as 200", func(j *model.Job) any { return &j.MaxPercent }},
+	{"containers", "Containers", "per task; each creates a log stream", func(j *model.Job) any { return &j.Containers }},
+	{"parameters", "Parameters", "SSM parameters that each task reads", func(j *model.Job) any { return &j.Parameters }},
 
-	{"vcpu", "vCPUs each", "such as 0.25 or 2", func(j *model.Job) any { return &j.VCPU }},
-	{"duration", "Task's life", "such as 10m or 2h", func(j *model.Job) any { return &j.Duration }},
-	{"vcpu-quota", "vCPU quota", "if no source gives it", func(j *model.Job) any { return &j.VCPUQuota }},
-	{"poll", "Poll every", "each running task, such as 6s", func(j *model.Job) any { return &j.Poll }},
-	{"traffic", "Traffic ×", "present traffic, multiplied", func(j *model.Job) any { return &j.Traffic }},
+	{"vcpu", "vCPUs each", "vCPUs of each task, as 0.25 or 2", func(j *model.Job) any { return &j.VCPU }},
+	{"duration", "Run time", "how long a task runs, as 10m or 2h", func(j *model.Job) any { return &j.Duration }},
+	{"vcpu-quota", "vCPU quota", "your quota, if it was not read", func(j *model.Job) any { return &j.VCPUQuota }},
+	{"poll", "Poll every", "how often each task is polled, as 6s", func(j *model.Job) any { return &j.Poll }},
+	{"traffic", "Traffic ×", "multiplies the present traffic, as 2", func(j *model.Job) any { return &j.Traffic }},
 }
 
 // takes returns the characters that can be typed in an input: none for a switch, and all for free text.
@@ -208,14 +208,14 @@ func (f *planForm) input(i, labelWidth, width int) draw.Line {
 	case f.fields[i].Value() == "":
 		value = draw.Text(draw.Faint, "-")
 	default:
-		value = draw.Text(draw.Plain, model.ShowPeople.Text(f.fields[i].Value()))
+		value = plain(model.ShowPeople.Text(f.fields[i].Value()))
 	}
-	return widget.Row(draw.Concat(draw.Text(draw.Muted, " "+planInputs[i].label).Fit(labelWidth), value), i, f.selected, width)
+	return widget.Row(draw.Concat(muted(" "+planInputs[i].label).Fit(labelWidth), value), i, f.selected, width)
 }
 
 func choice(name string, chosen bool) draw.Line {
 	if chosen {
 		return draw.Text(draw.Accent, "● ").Add(draw.Plain, name)
 	}
-	return draw.Text(draw.Muted, "○ "+name)
+	return muted("○ " + name)
 }

@@ -7,16 +7,16 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/internal/trend"
-	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
 	"github.com/headroom/headroom/ui/draw"
+	"github.com/headroom/headroom/ui/present"
 )
 
 // Scene is what every pane may read: one snapshot, and how it is being looked at.
 type Scene struct {
 	Snapshot   *model.Snapshot
-	Clock      clock
+	Clock      Clock
 	Board      *model.Board // in focus; an empty one if there are no boards
 	Trend      TrendState
 	zoom       time.Duration // how far back charts go
@@ -25,9 +25,11 @@ type Scene struct {
 	Boxed      bool          // the screen has room for boxes around panels
 	RunNotices []string      // what the run costs or consumes, oldest first
 
-	directory func() *directory
+	// Accounts finds and names the snapshot's accounts. They are indexed when it is first called.
+	Accounts func() *present.Accounts
 }
 
+// NewScene looks at a snapshot's account and Region in focus, with charts that go back by zoom.
 func NewScene(s *model.Snapshot, zoom time.Duration) Scene {
 	board := &model.Board{}
 	if s.Focus < len(s.Boards) {
@@ -35,7 +37,7 @@ func NewScene(s *model.Snapshot, zoom time.Duration) Scene {
 	}
 	return Scene{
 		Snapshot: s, Clock: newClock(s.Zone, s.Window.To), Board: board, zoom: zoom,
-		directory: sync.OnceValue(func() *directory { return newDirectory(s.Boards) }),
+		Accounts: sync.OnceValue(func() *present.Accounts { return present.NewAccounts(s.Boards) }),
 	}
 }
 
@@ -96,52 +98,17 @@ func (t TrendState) rows() []*trend.Row {
 	return pointers(t.Report.Rows)
 }
 
-// givenName is an account's alias, else its profile, else its ID. Two accounts may have the same.
-func givenName(b *model.Board) string {
-	return cmp.Or(b.Alias, b.Profile, b.Target.Account, "unknown account")
-}
-
-// directory finds a snapshot's boards and their names at once, since a list of thousands asks for each.
-type directory struct {
-	boards    map[model.Target]*model.Board
-	namesakes words.Namesakes
-}
-
-func newDirectory(boards []model.Board) *directory {
-	d := &directory{boards: make(map[model.Target]*model.Board, len(boards))}
-	for _, b := range pointers(boards) {
-		d.boards[b.Target] = b
-		d.namesakes.Add(givenName(b), b.Target.Account)
-	}
-	return d
-}
-
-// boardOf returns nil if the snapshot has no such board.
-func (s Scene) boardOf(t model.Target) *model.Board { return s.directory().boards[t] }
-
-func (s Scene) givenName(t model.Target) string {
-	if b := s.boardOf(t); b != nil {
-		return givenName(b)
-	}
-	return givenName(&model.Board{Target: t})
-}
-
-// AccountName names an account as no other board's is named.
-func (s Scene) AccountName(t model.Target) string {
-	return s.directory().namesakes.Apart(s.givenName(t), t.Account)
-}
-
 // Place names an account and Region in full.
 func (s Scene) Place(t model.Target) draw.Line {
 	var id draw.Line
-	name := s.givenName(t)
+	name := present.GivenName(cmp.Or(s.Accounts().Board(t), &model.Board{Target: t}))
 	if name != t.Account {
-		id = draw.Text(draw.Muted, t.Account)
+		id = muted(t.Account)
 	}
-	return draw.Joined(" · ", draw.Text(draw.Bold, name), id, draw.Text(draw.Bold, cmp.Or(t.Region, "unknown Region")))
+	return draw.Joined(" · ", draw.Text(draw.Bold, name), id, draw.Text(draw.Bold, present.Region(t)))
 }
 
 // heading says whose figures follow, and from when.
 func (s Scene) heading(subject string) string {
-	return draw.Joined(" · ", draw.Text(draw.Plain, subject), s.Place(s.Board.Target), draw.Text(draw.Plain, s.Clock.On(NoDay).ZonedInterval(s.Snapshot.Window))).String()
+	return draw.Joined(" · ", plain(subject), s.Place(s.Board.Target), plain(s.Clock.On(NoDay).ZonedInterval(s.Snapshot.Window))).String()
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
 	"github.com/headroom/headroom/ui/keys"
+	"github.com/headroom/headroom/ui/present"
 )
 
 // drawSelection fills what the gauges leave with the selected bucket's chart and callers.
@@ -25,8 +26,8 @@ func drawSelection(s Scene, b *model.Bucket, a draw.Area) []draw.Line {
 	var incident []draw.Line
 	if in := s.worstIncident(b.ID); in != nil {
 		p := s.panel(draw.Area{Width: sideWidth(a.Width), Height: most}, "Incident")
-		p.Note, p.Legend = draw.Text(draw.Muted, s.Clock.interval(throttledSeconds(*in))), keys.Hint{Key: IncidentsKey, Does: "other fixes, all incidents"}.Line()
-		story := draw.FactRows(briefIncident(*in), p.Inner().Width)
+		p.Note, p.Legend = muted(s.Clock.interval(present.ThrottledSeconds(in))), keys.Hint{Key: IncidentsKey, Does: "more fixes and incidents"}.Line()
+		story := draw.FactRows(briefIncident(in), p.Inner().Width)
 		p.Height = draw.Clamp(p.RowsFor(len(story)), lower.Height, most)
 		incident, lower = p.DrawCut(story), draw.Area{Width: a.Width - p.Width, Height: p.Height}
 	}
@@ -38,7 +39,7 @@ func drawSelection(s Scene, b *model.Bucket, a draw.Area) []draw.Line {
 
 // drawSide gives the bucket's facts the rows that they need, and its actions and clusters any that are left.
 func drawSide(s Scene, b *model.Bucket, a draw.Area) []draw.Line {
-	facts, traffic := s.panel(a, "Facts"), s.panel(a, "Traffic")
+	facts, traffic := s.panel(a, "Details"), s.panel(a, "Traffic")
 	width := facts.Inner().Width
 	rows := draw.FactRows(bucketFacts(s, b), width)
 	if traffic.Height -= facts.RowsFor(len(rows)); len(b.Callers) == 0 || traffic.Inner().Height < 3 {
@@ -55,9 +56,9 @@ func drawSide(s Scene, b *model.Bucket, a draw.Area) []draw.Line {
 
 // drawSmallSelection puts the chart and the top callers in one panel. The first caller comes before the chart, and that before the others.
 func drawSmallSelection(s Scene, b *model.Bucket, a draw.Area) []draw.Line {
-	p := draw.Panel{Area: a, Boxed: s.Boxed, Title: bucketTitle(s, b)}
+	p := draw.Panel{Area: a, Boxed: s.Boxed, Title: bucketTitle(s, b, a.Width)}
 	inner := p.Inner()
-	if !hasHistory(b) {
+	if !hasPoints(b) {
 		return p.DrawCut(draw.FactRows(bucketFacts(s, b)[1:], inner.Width))
 	}
 	callers := min(len(b.Callers), max(inner.Height/4, 2))

@@ -6,62 +6,40 @@ import (
 
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/draw"
+	"github.com/headroom/headroom/ui/present"
 )
 
-// status is a state as it is shown. The glyph and the word each tell it without colour.
-type status struct {
+// Status is a condition as it is shown. The glyph and the word each tell it without colour.
+type Status struct {
 	glyph, Word string
 	Ink         draw.Ink
 }
 
-func StatusOf(state model.State) status {
-	return [...]status{
-		model.StateUnknown:   {"?", "unknown", draw.Warning},
-		model.StateIdle:      {"○", "idle", draw.Muted},
-		model.StateOK:        {"●", "ok", draw.Good},
-		model.StateAtRisk:    {"▲", "at risk", draw.Warning},
-		model.StateThrottled: {"✖", "throttled", draw.Bad},
-	}[state]
+var glyphs = [...]string{
+	model.StateUnknown: "?", model.StateIdle: "○", model.StateOK: "●", model.StateAtRisk: "▲", model.StateThrottled: "✖",
 }
 
-func (st status) Mark() draw.Line  { return draw.Text(st.Ink|draw.Bold, st.glyph+" ") }
-func (st status) Label() draw.Line { return st.Mark().Add(st.Ink, st.Word) }
-
-// stillThrottling is how near to the end of the data a throttle counts as going on.
-const stillThrottling = 5 * time.Second
-
-// ThrottlingNow measures from the watermark: with late data, the silence since then proves nothing.
-func ThrottlingNow(board *model.Board, b *model.Bucket) bool {
-	return !b.LastThrottle.IsZero() && board.Watermark.Sub(b.LastThrottle) <= stillThrottling
+func marked(st present.Status) Status {
+	return Status{glyphs[st.Like], st.Word, inks[st.Tone] & draw.ColourBits}
 }
 
-func ExpectsThrottle(b *model.Bucket) bool { return !b.Forecast.At.IsZero() }
+// StatusOf shows a state.
+func StatusOf(state model.State) Status { return marked(present.StateStatus(state)) }
 
-// bucketStatus tells a bucket that is throttling from one that throttled earlier in the window.
-func (s Scene) bucketStatus(b *model.Bucket) status {
-	st := StatusOf(b.State)
-	if b.State != model.StateThrottled || b.LastThrottle.IsZero() {
-		return st
-	}
-	ago := roughly(s.at().Sub(b.LastThrottle)) + " ago"
-	sinceThen := func(gap model.Span) bool { return gap.To.After(b.LastThrottle) }
-	switch {
-	case b.Now.Basis == model.Unknown:
-		st.Word = "throttled " + ago
-	case ThrottlingNow(s.Board, b) && s.at().Sub(b.LastThrottle) > stillThrottling:
-		st.Word = "throttling as of " + ago
-	case ThrottlingNow(s.Board, b):
-		st.Word = "throttling now"
-	case b.Ongoing || ExpectsThrottle(b) || !b.Forecast.Known || slices.ContainsFunc(b.Gaps, sinceThen):
-		st.Word = "throttled " + ago
-	default:
-		st.Word, st.Ink = "recovered "+ago, draw.Warning
-	}
-	return st
+// Mark is the glyph and a space.
+func (st Status) Mark() draw.Line { return draw.Text(st.Ink|draw.Bold, st.glyph+" ") }
+
+// Label is the glyph and the word.
+func (st Status) Label() draw.Line { return st.Mark().Add(st.Ink, st.Word) }
+
+func (s Scene) bucketStatus(b *model.Bucket) Status {
+	return marked(present.BucketStatus(s.Board, b, s.at()))
 }
 
-// listedStatus is a board's state among others, where red is kept for trouble that is not over.
-func (s Scene) listedStatus(board *model.Board) status {
+func boardStatus(board *model.Board) Status { return marked(present.BoardStatus(board)) }
+
+// listedStatus is an account's state among others, where red is kept for trouble that is not over.
+func (s Scene) listedStatus(board *model.Board) Status {
 	st := boardStatus(board)
 	if worst := worstBucket(board); worst != nil && worst.State == model.StateThrottled {
 		st.Ink = s.withBoard(board).bucketStatus(worst).Ink
@@ -72,35 +50,22 @@ func (s Scene) listedStatus(board *model.Board) status {
 // nextThrottle is the time to a bucket's next throttle.
 func (s Scene) nextThrottle(b *model.Bucket) draw.Line {
 	switch {
-	case ExpectsThrottle(b):
+	case present.ExpectsThrottle(b):
 		return draw.Text(draw.Warning|draw.Italic, countdown(b.Forecast, s.at()))
-	case !b.Forecast.Known && b.State != model.StateIdle:
-		return draw.Text(draw.Muted, "?")
+	case !present.HasForecast(b) && b.State != model.StateIdle:
+		return muted("?")
 	}
-	return draw.Text(draw.Faint, "-")
-}
-
-// boardStatus is not green while calls or launches fail, whatever the buckets say.
-func boardStatus(board *model.Board) status {
-	state := board.State
-	fine := state == model.StateOK || state == model.StateIdle
-	if fine && (len(board.OtherLimits) > 0 || otherServiceThrottles(board) > 0) {
-		return status{"▲", "other limit", draw.Warning}
-	}
-	if fine && lostLaunches(board) > 0 {
-		return status{"▲", "tasks fail", draw.Warning}
-	}
-	return StatusOf(state)
+	return dash
 }
 
 // when is the nearest throttle, past or to come, for a table with room for only one.
 func when(s Scene, b *model.Bucket) draw.Line {
 	switch since := s.at().Sub(b.LastThrottle); {
 	case b.LastThrottle.IsZero():
-	case since <= stillThrottling:
+	case since <= present.JustNow:
 		return draw.Text(draw.Bad|draw.Bold, "now")
-	case !ExpectsThrottle(b):
-		return draw.Text(s.bucketStatus(b).Ink, roughly(since)+" ago")
+	case !present.ExpectsThrottle(b):
+		return draw.Text(s.bucketStatus(b).Ink, present.Ago(since))
 	}
 	return s.nextThrottle(b)
 }
@@ -110,10 +75,10 @@ func (s Scene) since(last time.Time) draw.Line {
 	switch age := s.at().Sub(last); {
 	case last.IsZero():
 		return nil
-	case age <= stillThrottling:
+	case age <= present.JustNow:
 		return draw.Text(draw.Bad|draw.Bold, "now")
 	default:
-		return draw.Text(draw.Warning, roughly(age)+" ago")
+		return draw.Text(draw.Warning, present.Ago(age))
 	}
 }
 
@@ -127,7 +92,7 @@ func worstBucket(b *model.Board) *model.Bucket {
 }
 
 func needsAttention(b *model.Bucket) bool {
-	return b.State == model.StateThrottled || b.State == model.StateAtRisk
+	return present.Troubled(b.State)
 }
 
 func bucketLabel(s Scene, b *model.Bucket) draw.Line {

@@ -1,7 +1,6 @@
 package screen
 
 import (
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -9,11 +8,11 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/headroom/headroom/internal/trend"
-	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
 	"github.com/headroom/headroom/ui/keys"
+	"github.com/headroom/headroom/ui/present"
 	"github.com/headroom/headroom/ui/widget"
 )
 
@@ -23,6 +22,7 @@ type trendScreen struct {
 	story widget.Page
 }
 
+// NewTrend returns the screen of headroom over the weeks.
 func NewTrend(Setup) Screen {
 	type row = *trend.Row
 	return &trendScreen{list: widget.List[row]{
@@ -58,8 +58,8 @@ func (m *trendScreen) Handle(msg tea.Msg, s Scene) (tea.Msg, bool) {
 	switch r, _ := m.list.Current(s.Trend.rows()); {
 	case !open:
 		return nil, used
-	case s.boardOf(r.Target) == nil:
-		return Say("The window on show holds nothing of that account and Region."), true
+	case s.Accounts().Board(r.Target) == nil:
+		return Say("That account and Region has no data in the window on screen."), true
 	default:
 		return Visit{Target: r.Target, Bucket: r.Bucket.ID}, true
 	}
@@ -68,7 +68,7 @@ func (m *trendScreen) Handle(msg tea.Msg, s Scene) (tea.Msg, bool) {
 func (m *trendScreen) Typing() bool { return m.list.Filter.Typing }
 
 func (m *trendScreen) Hints(Scene) []keys.Hint {
-	return m.list.Hints(keys.BackHint, keys.HintFor(keys.Open, "its gauge"))
+	return m.list.Hints(keys.BackHint, keys.HintFor(keys.Open, "go to bucket"))
 }
 
 func (m *trendScreen) Copy(s, _ Scene) (string, []draw.Fact) {
@@ -76,22 +76,24 @@ func (m *trendScreen) Copy(s, _ Scene) (string, []draw.Fact) {
 	if !ok {
 		return "", nil
 	}
-	return trendTitle(r).String(), []draw.Fact{{Label: "", Value: draw.Text(draw.Plain, r.Summary)}}
+	return trendTitle(r).String(), []draw.Fact{fact("", plain(r.Summary))}
 }
 
 func trendTitle(r *trend.Row) draw.Line {
-	return draw.Joined(" · ", draw.Text(draw.Bold, r.Bucket.Name), draw.Text(draw.Plain, r.Account()), draw.Text(draw.Plain, r.Target.Region))
+	return draw.Joined(" · ", draw.Text(draw.Bold, r.Bucket.Name), plain(r.Account()), plain(r.Target.Region))
 }
 
 func (m *trendScreen) Draw(s Scene, a draw.Area) []draw.Line {
 	p := s.panel(a, "Headroom by week")
 	switch {
 	case s.Trend == TrendState{}:
-		return p.DrawNote("This data has no days behind it to read. `headroom trend` takes files, a trail's bucket, Athena or CloudWatch's totals.")
+		return p.DrawNote("A trend needs several days of data, and this run has none.",
+			"Run `headroom trend` on saved files, a trail's S3 bucket, Athena or CloudWatch.")
 	case s.Trend.Working:
-		return p.Draw(draw.Centred(p.Inner(), draw.Text(draw.Muted, "Reading the days behind this data"), chart.Meter(s.Trend.Progress, draw.Accent, draw.Muted, 30)))
+		progress := chart.Meter(s.Trend.Progress, draw.Accent, draw.Muted, 30)
+		return p.Draw(draw.Centred(p.Inner(), muted("Reading earlier days…"), progress))
 	case s.Trend.Failure != "":
-		return p.DrawNote("The trend could not be worked out: " + s.Trend.Failure)
+		return p.DrawNote("The trend could not be worked out: "+s.Trend.Failure, "Open this screen again to retry.")
 	case len(s.Trend.rows()) == 0:
 		return p.DrawNote(append([]string{s.Trend.Report.Verdict}, s.Trend.Report.Warnings...)...)
 	}
@@ -101,7 +103,7 @@ func (m *trendScreen) Draw(s Scene, a draw.Area) []draw.Line {
 	}
 	p.Height = max((a.Height-len(out))/2, a.Height-len(out)-tallestTrendRow, p.RowsFor(3))
 	if s.Trend.Report.Sampled {
-		p.Note = draw.Text(draw.Muted, "from each day's busiest minutes")
+		p.Note = muted("from each day's busiest minutes")
 	}
 	out = append(out, m.list.Table(p, trendColumns(s.Trend.Report), s.Trend.rows())...)
 	if r, ok := m.list.Current(s.Trend.rows()); ok {
@@ -112,11 +114,11 @@ func (m *trendScreen) Draw(s Scene, a draw.Area) []draw.Line {
 
 func drawTrendVerdict(report *trend.Report, a draw.Area) []draw.Line {
 	width := min(a.Width-2, readingWidth)
-	rows := draw.Hang(trendStatus(&report.Rows[0]).Mark(), draw.Text(draw.Plain, report.Verdict), width)
+	rows := draw.Hang(trendStatus(&report.Rows[0]).Mark(), plain(report.Verdict), width)
 	return draw.Indented(draw.AtMost(a.Height, width, append(rows, warningRows(report.Warnings, width)...)))
 }
 
-func trendStatus(r *trend.Row) status {
+func trendStatus(r *trend.Row) Status {
 	if r.Concern != "" {
 		return StatusOf(model.StateUnknown)
 	}
@@ -126,7 +128,7 @@ func trendStatus(r *trend.Row) status {
 	case trend.Soon:
 		return StatusOf(model.StateAtRisk)
 	case trend.Growing:
-		return status{glyph: "↑", Ink: draw.Accent}
+		return Status{glyph: "↑", Ink: draw.Accent}
 	case trend.Steady:
 		return StatusOf(model.StateOK)
 	}
@@ -147,28 +149,21 @@ func trendColumns(report *trend.Report) []draw.Column[*trend.Row] {
 	}
 	return []draw.Column[row]{
 		{Title: "  ACCOUNT", Squeeze: 14, Text: func(r row) draw.Line { return trendStatus(r).Mark().Add(draw.Plain, r.Account()) }},
-		{Title: "REGION", From: regionFrom, Text: func(r row) draw.Line { return draw.Text(draw.Plain, r.Target.Region) }},
-		{Title: "BUCKET", Squeeze: 14, Text: func(r row) draw.Line { return draw.Text(draw.Plain, r.Bucket.Name) }},
-		{Title: "HEADROOM", Short: "NOW", Right: true, Text: func(r row) draw.Line { return periodHeadroom(r.Now) }},
-		{Title: "WEEK AGO", Short: "WAS", From: 56, Right: true, Text: func(r row) draw.Line { return periodHeadroom(r.Before) }},
+		{Title: "REGION", From: regionFrom, Text: func(r row) draw.Line { return plain(r.Target.Region) }},
+		{Title: "BUCKET", Squeeze: 14, Text: func(r row) draw.Line { return plain(r.Bucket.Name) }},
+		{Title: "HEADROOM", Short: "NOW", Right: true, Text: func(r row) draw.Line { return inked(present.PeriodHeadroom(r.Now, "×")) }},
+		{Title: "WEEK AGO", From: 64, Right: true, Text: func(r row) draw.Line { return inked(present.PeriodHeadroom(r.Before, "×")) }},
 		{Title: "LOAD BY DAY", Short: "LOAD", From: daysFrom, Least: 7, Most: draw.Clamp(days, 11, 35), Graphic: func(r row, w int) draw.Line {
 			return chart.DayBars(report.DaysOf(r), draw.Area{Width: w, Height: 1}, 4.0/3)[0] // a gap keeps the rows apart
 		}},
-		{Title: "REACHES 1", Squeeze: 25, Text: func(r row) draw.Line {
+		{Title: "RUNS OUT", Squeeze: 25, Text: func(r row) draw.Line {
 			if st := trendStatus(r); st.Ink != draw.Good {
 				return draw.Text(st.Ink, r.When(report.Zone))
 			}
 			return draw.Text(draw.Faint, r.When(report.Zone))
 		}},
-		{Title: "GROWING CALLER", From: callerFrom, Squeeze: 14, Text: func(r row) draw.Line { return draw.Text(draw.Plain, r.GrowingCaller) }},
+		{Title: "GROWING CALLER", From: callerFrom, Squeeze: 14, Text: func(r row) draw.Line { return plain(r.GrowingCaller) }},
 	}
-}
-
-func periodHeadroom(p trend.Period) draw.Line {
-	if p.Idle {
-		return draw.Text(draw.Faint, p.Times())
-	}
-	return headroomText(p.Headroom)
 }
 
 // tallestTrendRow is the height past which the days' chart tells no more.
@@ -180,46 +175,22 @@ func (m *trendScreen) drawRow(s Scene, r *trend.Row, a draw.Area) []draw.Line {
 	a.Height = min(a.Height, tallestTrendRow)
 	p, days := s.panel(a, ""), s.panel(a, "Load by day")
 	p.Title = trendTitle(r)
-	if slices.ContainsFunc(r.Days, func(d trend.Day) bool { return chart.DayInk(d) == draw.Faint }) {
-		days.Note = draw.Text(draw.Muted, "grey is left out")
+	if slices.ContainsFunc(r.Days, func(d trend.Day) bool { return d.LeftOut != "" && present.KindOfDay(d) != present.DayThrottled }) {
+		days.Note = muted("grey days do not count")
 	}
 	if len(withOutlook(r)) > len(r.Days) {
 		days.Note = draw.Joined(" · ", days.Note, draw.Text(draw.Projected|draw.Italic, "projected"))
 	}
 	if a.Width < twoColumnsFrom {
 		width := p.Inner().Width
-		summary := draw.Text(draw.Plain, r.Summary).Wrap(width)
+		summary := plain(r.Summary).Wrap(width)
 		bars := chart.Days(withOutlook(r), draw.Area{Width: width, Height: max(p.Inner().Height-len(summary), leastChart)})
 		return m.story.Show(p, draw.Paragraphs(append(summary, bars...), trendCallers(r, width)))
 	}
 	days.Width = a.Width / 2
 	p.Width -= days.Width
-	story := draw.Paragraphs(draw.Text(draw.Plain, r.Summary).Wrap(p.Inner().Width), trendCallers(r, p.Inner().Width))
+	story := draw.Paragraphs(plain(r.Summary).Wrap(p.Inner().Width), trendCallers(r, p.Inner().Width))
 	return draw.Beside(m.story.Show(p, story), days.Draw(chart.Days(withOutlook(r), days.Inner())))
-}
-
-func trendCallers(r *trend.Row, width int) []draw.Line {
-	if len(r.Callers) == 0 {
-		return nil
-	}
-	// Of a week that was not read, nothing is known.
-	cell := func(i draw.Ink, week model.Figure, value string) draw.Line {
-		if !week.Known() {
-			return draw.Text(draw.Muted, "?")
-		}
-		return draw.Text(i, value)
-	}
-	perDay := func(u trend.Use) string { return chart.Number(math.Round(u.PerDay)) }
-	heading, rows := draw.Table([]draw.Column[trend.Caller]{
-		{Title: "CALLER", Squeeze: 16, Text: func(c trend.Caller) draw.Line { return draw.Text(draw.Plain, c.Name) }},
-		{Title: "LOAD", Right: true, Text: func(c trend.Caller) draw.Line { return cell(draw.Plain, r.Now.Headroom, words.Percent(c.Now.Load)) }},
-		{Title: "WAS", Right: true, Text: func(c trend.Caller) draw.Line {
-			return cell(draw.Muted, r.Before.Headroom, words.Percent(c.Before.Load))
-		}},
-		{Title: "CALLS/DAY", Right: true, From: 50, Text: func(c trend.Caller) draw.Line { return cell(draw.Plain, r.Now.PerDay, perDay(c.Now)) }},
-		{Title: "WAS", Right: true, From: 50, Text: func(c trend.Caller) draw.Line { return cell(draw.Muted, r.Before.PerDay, perDay(c.Before)) }},
-	}, r.Callers, width)
-	return slices.Insert(rows, 0, heading)
 }
 
 // withOutlook is a row's days and, if it runs out within as many again, those on a straight line to then.
@@ -238,4 +209,21 @@ func withOutlook(r *trend.Row) []trend.Day {
 		days = append(days, trend.Day{Date: last.AddDate(0, 0, n), Headroom: model.Figure{Value: 1 / then, Basis: model.Projected}})
 	}
 	return days
+}
+
+func trendCallers(r *trend.Row, width int) []draw.Line {
+	if len(r.Callers) == 0 {
+		return nil
+	}
+	type caller = trend.Caller
+	now := func(c caller) present.Usage { return present.CallerUsage(r.Now, c.Now) }
+	before := func(c caller) present.Usage { return present.CallerUsage(r.Before, c.Before) }
+	heading, rows := draw.Table([]draw.Column[caller]{
+		{Title: "CALLER", Squeeze: 16, Text: func(c caller) draw.Line { return plain(c.Name) }},
+		{Title: "LOAD", Right: true, Text: func(c caller) draw.Line { return inked(now(c).Load) }},
+		{Title: "WEEK AGO", Short: "WAS", Right: true, Text: func(c caller) draw.Line { return muted(before(c).Load.String()) }},
+		{Title: "CALLS/DAY", Right: true, From: 50, Text: func(c caller) draw.Line { return number(now(c).PerDay) }},
+		{Title: "WEEK AGO", Short: "WAS", Right: true, From: 50, Text: func(c caller) draw.Line { return muted(number(before(c).PerDay).String()) }},
+	}, r.Callers, width)
+	return slices.Insert(rows, 0, heading)
 }

@@ -9,12 +9,12 @@ import (
 
 // headline is the board's state and verdict, with callers in bold. The snapshot speaks
 // where there is no board, and overrules the worst one if the input was damaged.
-func (s Scene) headline() (status, draw.Line) {
+func (s Scene) headline() (Status, draw.Line) {
 	if len(s.Snapshot.Boards) == 0 || (s.Board == &s.Snapshot.Boards[0] && s.Snapshot.State != s.Board.State) {
-		return StatusOf(s.Snapshot.State), draw.Text(draw.Plain, cmp.Or(s.Snapshot.Verdict, "Nothing is known yet."))
+		return StatusOf(s.Snapshot.State), plain(cmp.Or(s.Snapshot.Verdict, "Nothing is known yet."))
 	}
 	if len(s.Board.Phrases) == 0 {
-		return boardStatus(s.Board), draw.Text(draw.Plain, s.Board.Verdict)
+		return boardStatus(s.Board), plain(s.Board.Verdict)
 	}
 	var body draw.Line
 	for _, phrase := range s.Board.Phrases {
@@ -40,7 +40,7 @@ func drawVerdict(s Scene, width int) []draw.Line {
 func warningRows(warnings []string, width int) []draw.Line {
 	var rows []draw.Line
 	for _, w := range warnings {
-		rows = append(rows, draw.Hang(draw.Text(draw.Warning, "▲ "), draw.Text(draw.Plain, w), width)...)
+		rows = append(rows, draw.Hang(draw.Text(draw.Warning, "▲ "), plain(w), width)...)
 	}
 	return rows
 }

@@ -56,6 +56,7 @@ func Around(selected, length, room int) (from, to int) {
 	return from, min(from+room, length)
 }
 
+// OutOfView counts the rows that are scrolled away. It is empty if there are none.
 func OutOfView(above, below int) draw.Line {
 	var up, down draw.Line
 	if above > 0 {

@@ -20,6 +20,7 @@ type Field struct {
 // LongestPaste is as much as a search looks at. It holds a stack trace, whose last line is often the one that tells.
 const LongestPaste = 64 << 10
 
+// NewField returns a field that holds a value, and takes so many characters.
 func NewField(maxLength int, value string) Field {
 	input := textinput.New()
 	input.CharLimit = maxLength
@@ -30,8 +31,10 @@ func NewField(maxLength int, value string) Field {
 	return Field{input, model.ShowPeople}
 }
 
+// Edit applies a key or a paste.
 func (f *Field) Edit(msg tea.Msg) { f.input, _ = f.input.Update(msg) }
 
+// Value is the text as it was typed, unmasked.
 func (f *Field) Value() string { return f.input.Value() }
 
 // Line shows the text and its cursor, scrolled to keep that within a width.

@@ -18,8 +18,10 @@ type Filter struct {
 	Typing bool // keys go to the terms
 }
 
+// Active reports whether any rows may be hidden.
 func (f *Filter) Active() bool { return strings.TrimSpace(f.Terms.Value()) != "" }
 
+// Clear lifts the filter.
 func (f *Filter) Clear() { *f = Filter{} }
 
 // Matches reports whether the texts hold every term, and none of those that start with "!".
@@ -55,7 +57,7 @@ func (f *Filter) Edit(msg tea.Msg) (used bool) {
 // Hints sets the filter's keys among a screen's own, or in their place while it is typed.
 func (f *Filter) Hints(own []keys.Hint) []keys.Hint {
 	if f.Typing {
-		return []keys.Hint{keys.HintFor(keys.Open, "keep filter"), keys.HintFor(keys.Back, "clear"), keys.SelectHint, {Key: "!word", Does: "leaves out"}}
+		return []keys.Hint{keys.HintFor(keys.Open, "keep filter"), keys.HintFor(keys.Back, "clear"), keys.SelectHint, {Key: "!word", Does: "exclude"}}
 	}
 	if f.Active() {
 		own = slices.Insert(slices.DeleteFunc(own, func(h keys.Hint) bool { return h == keys.BackHint }), 0, keys.HintFor(keys.Back, "clear filter"))

@@ -18,6 +18,7 @@ type Order[T any] struct {
 	compare func(a, b T) int // nil keeps the order given
 }
 
+// By is an order by a key, least first.
 func By[T any, K cmp.Ordered](name string, key func(T) K) Order[T] {
 	return Order[T]{name, func(a, b T) int { return cmp.Compare(key(a), key(b)) }}
 }
@@ -54,6 +55,7 @@ func (l *List[T]) Arrange(items []T) (rows []T, selected int) {
 	return rows, max(l.Index(rows, l.Selected), 0)
 }
 
+// Index returns the place of the item with an ID, or -1.
 func (l *List[T]) Index(items []T, id string) int {
 	return slices.IndexFunc(items, func(item T) bool { return l.ID(item) == id })
 }
@@ -130,7 +132,7 @@ func (l *List[T]) Show(id string) {
 }
 
 func (l *List[T]) nothingMatches() draw.Line {
-	return draw.Text(draw.Warning, " No "+l.Noun+" matches the filter.")
+	return draw.Text(draw.Warning, " No "+l.Noun+" matches the filter. Press esc to clear it.")
 }
 
 // Table draws the list in no more of a panel's height than it needs.
