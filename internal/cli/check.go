@@ -11,6 +11,7 @@ import (
 
 	"github.com/headroom/headroom/internal/engine"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/report"
 )
 
 // waitStep is how often --wait judges afresh.
@@ -41,7 +42,7 @@ Any error gives 3. Missing or damaged data never gives 0.
 		ValidArgsFunction: completeFiles,
 		RunE:              func(cmd *cobra.Command, inputs []string) error { return o.run(cmd, env, inputs) },
 	}
-	o.format.add(cmd, "text", "json")
+	o.format.add(cmd, func(f report.Format) bool { return f.Name == "text" || f.Name == "json" })
 	o.buckets.add(cmd)
 	cmd.Flags().Float64Var(&o.gate.minHeadroom, "min-headroom", 0, "count a bucket as at risk unless it has room for `X` times its traffic")
 	cmd.Flags().Var((*durationValue)(&o.wait), "wait", "keep reading for up to this `DURATION`, until the state is ok")
@@ -132,7 +133,7 @@ func (o *checkOptions) awaitOK(ctx context.Context, env environment, sources liv
 
 // print returns the answer's exit status, unless it cannot be written.
 func (o *checkOptions) print(env environment, a answer, s *model.Snapshot) error {
-	env.stderr.warn(s.Warnings...)
-	err := writeAnswer(env.stdout, o.format.name, a, s, checkBuckets(o.gate, s, len(o.buckets.names) > 0))
+	tellCaveats(env.stderr, s)
+	err := writeAnswer(env.stdout, o.format.chosen.Name, a, s, checkBuckets(o.gate, s, len(o.buckets.names) > 0))
 	return cmp.Or[error](err, exitStatus(a.status))
 }

@@ -2,10 +2,10 @@ package cli
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/present"
 )
 
 // Exit statuses of check, as monitoring plugins have them.
@@ -63,9 +63,6 @@ func (g gate) headroomStatus(b model.Bucket) int {
 	return checkOK
 }
 
-// shownHeadroom rounds down, so that too little never reads as enough.
-func shownHeadroom(times float64) float64 { return math.Floor(100*times+1e-9) / 100 }
-
 // shortOfHeadroom finds the bucket that is furthest under --min-headroom, or else one with traffic that was not all read.
 func (g gate) shortOfHeadroom(s *model.Snapshot) (short answer, found bool) {
 	least := g.minHeadroom
@@ -78,7 +75,7 @@ func (g gate) shortOfHeadroom(s *model.Snapshot) (short answer, found bool) {
 			case status == checkAtRisk && b.Headroom.Value < least:
 				least, found = b.Headroom.Value, true
 				short = answer{checkAtRisk, fmt.Sprintf("%s has room for only %g times its traffic, and --min-headroom asks for %g.",
-					b.Name, shownHeadroom(least), g.minHeadroom), &s.Boards[i]}
+					b.Name, present.ExactHeadroom(least), g.minHeadroom), &s.Boards[i]}
 			case status == checkUnknown && !found:
 				found = true
 				short = answer{checkUnknown, fmt.Sprintf("The headroom of %s is unknown, because not all of its calls were read.", b.Name), &s.Boards[i]}

@@ -4,11 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/present"
 )
 
 // checkJSON is the output of --format json. Scripts depend on its fields.
@@ -60,13 +62,24 @@ func writeAnswer(out io.Writer, format string, a answer, s *model.Snapshot, buck
 
 func answerLine(a answer, s *model.Snapshot) string {
 	line := checkStates[a.status] + ": " + a.verdict
-	if s.Moment != "" && (a.verdict != s.Verdict || s.State != model.StateIdle) { // an idle verdict says it already
+	if s.Moment != "" && (a.verdict != s.Verdict || !verdictNamesMoment(s)) {
 		line += " " + s.Moment
 	}
-	if a.board != nil && placeOf(*a.board) != "" {
-		line += " [" + placeOf(*a.board) + "]"
+	if a.board != nil && present.FullPlace(a.board) != "" {
+		line += " [" + present.FullPlace(a.board) + "]"
 	}
 	return line
+}
+
+// verdictNamesMoment reports whether the verdict itself says up to when it holds. That of an idle account
+// does, and so does that of an incident which was still going on at the end of a window in the past.
+func verdictNamesMoment(s *model.Snapshot) bool {
+	if s.State != model.StateThrottled || len(s.Boards) == 0 {
+		return s.State == model.StateIdle
+	}
+	incidents := s.Boards[0].Incidents
+	worst := slices.IndexFunc(incidents, func(in model.Incident) bool { return !in.Modelled })
+	return worst >= 0 && incidents[worst].Ongoing && (s.Now.IsZero() || s.Window.To.Before(s.Now.Truncate(time.Second)))
 }
 
 // checkBuckets lists each bucket with the state that the gate gives it.
@@ -75,7 +88,7 @@ func checkBuckets(g gate, s *model.Snapshot, idleToo bool) (rows []checkBucket) 
 		for _, b := range board.Buckets {
 			row := checkBucket{Account: orNull(board.Target.Account), Region: orNull(board.Target.Region), ID: b.ID, State: b.State.String()}
 			if b.Headroom.Known() {
-				row.Headroom = new(shownHeadroom(b.Headroom.Value))
+				row.Headroom = new(present.ExactHeadroom(b.Headroom.Value))
 			}
 			if status := g.headroomStatus(b); status != checkOK && b.State != model.StateThrottled && b.State != model.StateAtRisk {
 				row.State = checkStates[status]

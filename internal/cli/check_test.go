@@ -3,6 +3,7 @@ package cli
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/headroom/headroom/model"
 )
@@ -40,10 +41,27 @@ func TestARepeatedCheckDoesNotSearchABucketThatIsTooLarge(t *testing.T) {
 	})
 }
 
-func TestHeadroomIsShownAsItIsJudged(t *testing.T) {
-	for headroom, want := range map[float64]float64{2.01: 2.01, 1.15: 1.15, 1.999: 1.99} {
-		if got := shownHeadroom(headroom); got != want {
-			t.Errorf("%v is shown as %v", headroom, got)
+func TestCheckNamesItsMomentOnce(t *testing.T) {
+	end := time.Date(2026, 3, 1, 14, 0, 0, 0, time.UTC)
+	for name, c := range map[string]struct {
+		throttledUntil time.Duration // before the end
+		now            time.Time
+	}{
+		"over":                   {8 * time.Minute, time.Time{}},
+		"going on in a file":     {0, time.Time{}},
+		"going on now":           {0, end},
+		"going on, and left off": {0, end.Add(time.Hour)},
+	} {
+		batch := model.Batch{Covered: model.Span{From: end.Add(-10 * time.Minute), To: end}}
+		for i := range 20 {
+			at := end.Add(-c.throttledUntil - time.Duration(i+1)*time.Second - 2*time.Second)
+			batch.Calls = append(batch.Calls, model.Call{Time: at, Action: "ListServices", Outcome: model.Throttled})
+		}
+		mirror := model.New(model.Options{})
+		mirror.Add(batch)
+		s := mirror.Snapshot(model.View{Window: batch.Covered, Now: c.now})
+		if line := answerLine(gate{}.judge(s, ""), s); strings.Count(line, "13:59:59") != 1 {
+			t.Errorf("%s: %s", name, line)
 		}
 	}
 }

@@ -42,7 +42,7 @@ func runConsole(ctx context.Context, env environment, s settings, data ui.Engine
 	if err != nil {
 		return err
 	}
-	return report.Summary(env.stdout, export(last), s.page(env.stdout, label))
+	return report.Opening(env.stdout, export(last), s.page(env.stdout, label))
 }
 
 // relayProgress passes a meter's share on to the console until it is stopped.
@@ -76,6 +76,6 @@ func saveTicket(s *model.Snapshot, page report.Options, now time.Time) (path str
 		if err != nil {
 			return "", err
 		}
-		return path, errors.Join(report.Markdown(file, s, page), file.Close())
+		return path, errors.Join(report.Named("markdown").Traffic(file, report.Traffic{Snapshot: s}, page), file.Close())
 	}
 }

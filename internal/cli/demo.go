@@ -159,7 +159,7 @@ func printDemo(ctx context.Context, env environment, s settings, account *demo.A
 	if err := traffic.Loop.Add(account.Play()); err != nil {
 		return err
 	}
-	if err := printReport(env, s, "text", &reading{traffic: traffic, snapshot: traffic.Snapshot(), label: label}); err != nil || !account.HasPast() {
+	if err := printReport(env, s, plainText, &reading{traffic: traffic, snapshot: traffic.Snapshot(), label: label}); err != nil || !account.HasPast() {
 		return err
 	}
 	weeks, err := demoTrend(ctx, s.mirror(), account, func(float64) {})
@@ -167,7 +167,7 @@ func printDemo(ctx context.Context, env environment, s settings, account *demo.A
 		return err
 	}
 	fmt.Fprintln(env.stdout)
-	return printTrend(env, s, "text", weeks, label)
+	return printTrend(env, s, plainText, weeks, label)
 }
 
 func demoTrend(ctx context.Context, mirror model.Options, account *demo.Account, progress func(share float64)) (*trend.Report, error) {

@@ -83,7 +83,7 @@ func printDiagnosis(out io.Writer, s settings, diagnosis aws.Diagnosis, historyL
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	heading := ""
 	for _, check := range diagnosis.Checks {
-		if next := checkHeading(check.Profile, named(s.bareBoard(check.Target, ""))); next != heading {
+		if next := checkHeading(check.Profile, s.bareBoard(check.Target, "")); next != heading {
 			if heading != "" {
 				fmt.Fprintln(table)
 			}
@@ -133,8 +133,9 @@ func checkResult(check aws.Check) string {
 	return "FAILED"
 }
 
-func checkHeading(profile string, target model.Target) string {
-	heading := fmt.Sprintf("Account %s, %s", cmp.Or(target.Account, "unknown"), cmp.Or(target.Region, "no Region"))
+func checkHeading(profile string, names model.Board) string {
+	account := strings.TrimSpace(names.Alias + " " + names.Target.Account)
+	heading := fmt.Sprintf("Account %s, %s", cmp.Or(account, "unknown"), cmp.Or(names.Target.Region, "no Region"))
 	if profile != "" {
 		heading += " (profile " + profile + ")"
 	}

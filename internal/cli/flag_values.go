@@ -14,6 +14,7 @@ import (
 
 	"github.com/headroom/headroom/internal/engine/window"
 	"github.com/headroom/headroom/internal/suggest"
+	"github.com/headroom/headroom/ui/report"
 )
 
 // explainFlagError rewords pflag's errors, which are in Go's terms.
@@ -112,23 +113,26 @@ func (b boundedDuration) Set(text string) error {
 
 // formatFlag is --format.
 type formatFlag struct {
-	name    string
-	choices []string
+	chosen report.Format
+	names  []string
 }
 
-// add defines the flag. The first choice is the default.
-func (f *formatFlag) add(cmd *cobra.Command, choices ...string) {
-	f.name, f.choices = choices[0], choices
-	cmd.Flags().Var(f, "format", "print in this `FORMAT`: "+strings.Join(choices, ", "))
-	completeFlag(cmd, "format", completeWords(choices...))
+// add offers the formats that can write the command's output.
+func (f *formatFlag) add(cmd *cobra.Command, can func(report.Format) bool) {
+	f.names = report.Names(can)
+	f.chosen = report.Named(f.names[0])
+	cmd.Flags().Var(f, "format", "print in this `FORMAT`: "+strings.Join(f.names, ", "))
+	completeFlag(cmd, "format", completeWords(f.names...))
 }
 
 func (f *formatFlag) Type() string   { return "format" }
-func (f *formatFlag) String() string { return f.name }
+func (f *formatFlag) String() string { return f.chosen.Name }
 
 func (f *formatFlag) Set(text string) error {
-	if f.name = strings.ToLower(text); !slices.Contains(f.choices, f.name) {
-		return fmt.Errorf("unknown format%s. The formats are %s", suggest.Hint(f.name, f.choices), strings.Join(f.choices, ", "))
+	name := strings.ToLower(text)
+	if !slices.Contains(f.names, name) {
+		return fmt.Errorf("unknown format%s. The formats are %s", suggest.Hint(name, f.names), strings.Join(f.names, ", "))
 	}
+	f.chosen = report.Named(name)
 	return nil
 }

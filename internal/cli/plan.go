@@ -46,7 +46,7 @@ on top of that traffic. Otherwise every bucket starts full, and plan needs no cr
 		ValidArgsFunction: completeFiles,
 		RunE:              func(cmd *cobra.Command, _ []string) error { return o.run(cmd, env) },
 	}
-	o.format.add(cmd, "text", "json")
+	o.format.add(cmd, func(f report.Format) bool { return f.Plan != nil })
 	o.job.add(cmd)
 	o.account.add(cmd, "plan for the account with this `ID` or alias")
 	o.traffic.add(cmd)
@@ -104,10 +104,7 @@ func (o *planOptions) run(cmd *cobra.Command, env environment) error {
 	if onTraffic && !hasRegion(boards, board.Target.Region) {
 		plan.Notes = slices.Insert(plan.Notes, 0, "The data has no ECS calls for this account and Region, so the plan starts with full buckets.")
 	}
-	if o.format.name == "json" {
-		return cmp.Or(report.PlanJSON(env.stdout, board.Target, plan), status)
-	}
-	return cmp.Or(report.PlanText(env.stdout, named(board), plan, s.page(env.stdout, label)), status)
+	return cmp.Or(o.format.chosen.Plan(env.stdout, report.Plan{Board: &board, Plan: plan}, s.page(env.stdout, label)), status)
 }
 
 // readTraffic reads the buckets that a plan draws on, and no others.
@@ -122,7 +119,7 @@ func (o *planOptions) readTraffic(cmd *cobra.Command, env environment, s setting
 	}
 	r, err := o.traffic.read(cmd, env, s, request)
 	if err == nil {
-		env.stderr.warn(r.snapshot.Warnings...)
+		tellCaveats(env.stderr, r.snapshot)
 	}
 	return r, err
 }

@@ -4,53 +4,41 @@ import (
 	"cmp"
 
 	"github.com/headroom/headroom/internal/trend"
+	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/present"
 	"github.com/headroom/headroom/ui/report"
 )
 
-// tellWhatOutputLacks puts on standard error the warnings that the user would not see on standard output,
-// and the verdict if it is all that explains why a script gets no rows.
-func tellWhatOutputLacks(env environment, format string, warnings []string, verdict string, empty bool) {
-	if format == "csv" || !isTerminal(env.stdout) {
-		env.stderr.warn(warnings...)
-	}
-	if empty && (format == "csv" || format == "json") {
-		env.stderr.tell(verdict)
+// plainText is the format of the console's commands in a pipe.
+var plainText = report.Named("text")
+
+// tellCaveats is for output that has no place for what limits a snapshot.
+func tellCaveats(stderr *messages, s *model.Snapshot) {
+	stderr.warn(s.Warnings...)
+	for _, line := range present.OptionalPermissions(s.Feeds) {
+		stderr.tell(line.String())
 	}
 }
 
-func printReport(env environment, s settings, format string, r *reading) (err error) {
-	out, snapshot, page := env.stdout, r.snapshot, s.page(env.stdout, r.label)
-	tellWhatOutputLacks(env, format, snapshot.Warnings, snapshot.Verdict, len(snapshot.Boards) == 0)
-	switch seconds := r.traffic.Loop.Seconds(r.traffic.View); format {
-	case "json":
-		err = report.JSON(out, snapshot)
-	case "csv":
-		err = report.CSV(out, seconds)
-	case "html":
-		err = report.HTML(out, snapshot, seconds, page)
-	case "summary":
-		err = report.Brief(out, snapshot, page)
-	case "markdown":
-		err = report.Markdown(out, snapshot, page)
-	default:
-		err = report.Text(out, snapshot, page)
+func printReport(env environment, s settings, format report.Format, r *reading) error {
+	if format.OmitsWarnings {
+		tellCaveats(env.stderr, r.snapshot)
+	} else if !isTerminal(env.stdout) { // otherwise the report puts them on the same screen
+		env.stderr.warn(r.snapshot.Warnings...)
 	}
-	return cmp.Or(err, r.status())
+	if len(r.snapshot.Boards) == 0 && format.ForScripts {
+		env.stderr.tell(r.snapshot.Verdict) // why there are no rows
+	}
+	traffic := report.Traffic{Snapshot: r.snapshot, Seconds: r.traffic.Loop.Seconds(r.traffic.View)}
+	return cmp.Or(format.Traffic(env.stdout, traffic, s.page(env.stdout, r.label)), r.status())
 }
 
-func printTrend(env environment, s settings, format string, r *trend.Report, label string) error {
-	tellWhatOutputLacks(env, format, r.Warnings, r.Verdict, len(r.Rows) == 0)
-	page := s.page(env.stdout, label)
-	page.ASCII = s.config.ASCII
-	switch format {
-	case "json":
-		return report.TrendJSON(env.stdout, r)
-	case "csv":
-		return report.TrendCSV(env.stdout, r)
-	case "markdown":
-		return report.TrendMarkdown(env.stdout, r, page)
-	case "html":
-		return report.TrendHTML(env.stdout, r, page)
+func printTrend(env environment, s settings, format report.Format, r *trend.Report, label string) error {
+	if format.OmitsWarnings || !isTerminal(env.stdout) {
+		env.stderr.warn(r.Warnings...)
 	}
-	return report.TrendText(env.stdout, r, page)
+	if len(r.Rows) == 0 && format.ForScripts {
+		env.stderr.tell(r.Verdict)
+	}
+	return format.Trend(env.stdout, r, s.page(env.stdout, label))
 }

@@ -38,7 +38,7 @@ func newQuotasCommand(env environment) *cobra.Command {
 		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd, env) },
 	}
-	o.format.add(cmd, "text", "json")
+	o.format.add(cmd, func(f report.Format) bool { return f.Quotas != nil })
 	cmd.Flags().BoolVar(&o.applied, "applied", false, "ask Service Quotas for the account's own limits")
 	o.profile.add(cmd)
 	o.account.add(cmd, "use the limits that the config file sets for the account with this `ID` or alias")
@@ -73,13 +73,7 @@ func (o *quotasOptions) run(cmd *cobra.Command, env environment) error {
 			boards = append(boards, limitsOf(s, target, "", nil))
 		}
 	}
-	if o.format.name == "json" {
-		return cmp.Or(report.QuotasJSON(env.stdout, boards), status)
-	}
-	for i, board := range boards {
-		boards[i].Target = named(board)
-	}
-	return cmp.Or(report.QuotasText(env.stdout, boards, s.page(env.stdout, "")), status)
+	return cmp.Or(o.format.chosen.Quotas(env.stdout, boards, s.page(env.stdout, "")), status)
 }
 
 // limitsOf returns a board with only its names and its buckets' limits.

@@ -63,7 +63,7 @@ func (o *replayOptions) run(cmd *cobra.Command, env environment, names []string)
 	case err != nil:
 		return err
 	case !env.hasConsole():
-		return printReport(env, s, "text", r)
+		return printReport(env, s, plainText, r)
 	case len(r.snapshot.Boards) == 0:
 		return errors.New(strings.Join(append([]string{"there is nothing to replay. " + r.snapshot.Verdict}, r.snapshot.Warnings...), "\n"))
 	}

@@ -3,12 +3,10 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/headroom/headroom/internal/engine"
-	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/report"
 )
 
@@ -34,7 +32,7 @@ func newReportCommand(env environment) *cobra.Command {
 		ValidArgsFunction: completeFiles,
 		RunE:              func(cmd *cobra.Command, inputs []string) error { return o.run(cmd, env, inputs) },
 	}
-	o.format.add(cmd, "text", "markdown", "json", "csv", "html", "summary")
+	o.format.add(cmd, func(f report.Format) bool { return f.Traffic != nil })
 	cmd.Flags().StringVar(&o.find, "find", "", "show only when and in which bucket `TEXT` was throttled; TEXT is a request ID or a pasted error")
 	o.buckets.add(cmd)
 	o.traffic.add(cmd)
@@ -43,12 +41,12 @@ func newReportCommand(env environment) *cobra.Command {
 }
 
 func (o *reportOptions) run(cmd *cobra.Command, env environment, inputs []string) error {
-	format := o.format.name
+	format := o.format.chosen
 	switch {
 	case cmd.Flags().Changed("find") && o.find == "":
 		return usagef("--find needs a request ID or the text of an error")
-	case o.find != "" && format != "text" && format != "json":
-		return usagef("--find cannot print %s. Use --format text or --format json", format)
+	case o.find != "" && format.Matches == nil:
+		return usagef("--find cannot print %s. Use --format text or --format json", format.Name)
 	}
 	s, request, err := o.traffic.load(cmd, env)
 	if err != nil {
@@ -57,7 +55,7 @@ func (o *reportOptions) run(cmd *cobra.Command, env environment, inputs []string
 	if request.Mirror.Only, err = o.buckets.ids(cmd.Flags(), s.config.Rules); err != nil {
 		return err
 	}
-	request.View.Charts, request.View.ShortNames = format == "html", format == "html" || format == "summary"
+	request.View.Charts, request.View.ShortNames = format.Charts, format.ShortNames
 	request.Interest.Point(s.config.Rules, "", o.find)
 	if len(inputs) == 0 && len(request.Mirror.Only) == 0 {
 		request.Mirror.Only = engine.BucketsFor(o.find, s.config.Rules) // the live sources need read no other
@@ -73,19 +71,10 @@ func (o *reportOptions) run(cmd *cobra.Command, env environment, inputs []string
 	return printReport(env, s, format, r)
 }
 
-func (o *reportOptions) printMatches(env environment, s settings, r *reading) (err error) {
-	env.stderr.warn(r.snapshot.Warnings...)
-	matches, boards := r.traffic.Loop.Find(o.find, s.masks.export()), r.snapshot.Boards
-	if o.format.name == "json" {
-		err = report.MatchesJSON(env.stdout, matches)
-	} else {
-		for i, m := range matches {
-			if j := slices.IndexFunc(boards, func(b model.Board) bool { return b.Target == m.Target }); j >= 0 {
-				matches[i].Target = named(boards[j])
-			}
-		}
-		err = report.MatchesText(env.stdout, matches, s.page(env.stdout, ""))
-	}
+func (o *reportOptions) printMatches(env environment, s settings, r *reading) error {
+	tellCaveats(env.stderr, r.snapshot)
+	matches := r.traffic.Loop.Find(o.find, s.masks.export())
+	err := o.format.chosen.Matches(env.stdout, report.Matches{Found: matches, Boards: r.snapshot.Boards}, s.page(env.stdout, ""))
 	if err == nil && len(matches) == 0 {
 		return errors.New("--find matched nothing in this data. Try the whole text of the error, or an earlier --since")
 	}

@@ -2,15 +2,13 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/headroom/headroom/internal/query"
-	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/present"
 )
 
 const (
@@ -38,10 +36,13 @@ func newServeLog(stderr *messages, place func(model.Feed) string) *serveLog {
 func (l *serveLog) see(source int, b model.Batch) {
 	f := b.Feed
 	was, _ := l.health.Swap(source, f.Health)
-	if f.NotAllowed {
+	switch {
+	case f.NotAllowed:
 		l.stderr.tellOnce(f.Detail)
-	} else if was != f.Health && (f.Health == model.Live || f.Health == model.Done) {
-		l.stderr.tell(strings.TrimSpace(fmt.Sprintf("%s %s is %s.", l.place(f), f.Name, f.Health)))
+	case was != f.Health && f.Health == model.Live:
+		l.stderr.tell(strings.TrimSpace(l.place(f) + " " + f.Name + " is live."))
+	case was != f.Health && f.Health == model.Done:
+		l.stderr.tell(strings.TrimSpace(l.place(f) + " " + f.Name + " has been read."))
 	}
 	if was != f.Health || len(b.Warnings) > 0 {
 		select {
@@ -72,10 +73,10 @@ func warningsOf(s *model.Snapshot) []model.Notice {
 	all := slices.DeleteFunc(slices.Clone(s.Notices), func(n model.Notice) bool { return n.Topic.Fit != "" })
 	for _, board := range s.Boards {
 		add := func(topic model.Topic, text string) {
-			all = append(all, model.Notice{Target: board.Target, Topic: topic, Warning: placeOf(board) + ": " + text})
+			all = append(all, model.Notice{Target: board.Target, Topic: topic, Warning: present.FullPlace(&board) + ": " + text})
 		}
-		for _, other := range query.OtherLimits(&board) {
-			add(model.Topic{Other: other.Kind}, fmt.Sprintf("%s, %s. %s", other.Kind, words.Count(other.Count, "time"), other.Advice))
+		for _, other := range present.OtherLimits(&board) {
+			add(model.Topic{Other: other.Kind}, present.OtherLimit(other).String())
 		}
 		for _, b := range board.Buckets {
 			if b.FitNote != "" {

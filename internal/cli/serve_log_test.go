@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -50,15 +51,26 @@ func TestEveryBoardsWarningsAreLogged(t *testing.T) {
 	s := mirror.Snapshot(model.View{ChartSpan: time.Second})
 	logged := strings.Join(told.news(warningsOf(s), now), "\n")
 	for _, want := range []string{
-		"eu-west-1: concurrent-revision, 1 time. Two", "us-east-1: concurrent-revision, 1 time. Two",
+		"eu-west-1: 1 .*Two registrations", "us-east-1: 1 .*Two registrations",
 		"eu-west-1: Service read: AWS throttled 150 calls", "us-east-1: Service read: AWS throttled 150 calls",
 	} {
-		if strings.Count(logged, want) != 1 {
+		if len(regexp.MustCompile(want).FindAllString(logged, -1)) != 1 {
 			t.Errorf("want %q once in:\n%s", want, logged)
 		}
 	}
 	s = mirror.Snapshot(model.View{ChartSpan: time.Second, Focus: s.Boards[1].Target})
 	if again := told.news(warningsOf(s), now); again != nil {
 		t.Errorf("with another board in focus it logs %q", again)
+	}
+}
+
+func TestAMissingOptionalPermissionIsLoggedOnceAndQuietly(t *testing.T) {
+	var logged strings.Builder
+	log := newServeLog(&messages{out: &logged, masks: &masks{}}, func(model.Feed) string { return "" })
+	for source := range 2 {
+		log.see(source, model.Batch{Feed: model.Feed{Name: "quotas", Health: model.Done, NotAllowed: true, Detail: "Allow it."}})
+	}
+	if got := logged.String(); got != "headroom: Allow it.\n" {
+		t.Errorf("it logs %q", got)
 	}
 }

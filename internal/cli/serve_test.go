@@ -77,5 +77,5 @@ func TestServeLogsALimitThatNoMetricHas(t *testing.T) {
 		Time: time.Now().Add(-10 * time.Minute), Action: "RegisterTaskDefinition", ErrorCode: "ClientException",
 		ErrorMessage: "Too many concurrent attempts to create a new revision of the specified family.",
 	}, 6, 0)...)
-	newProcess(t, "headroom", "serve", "--listen", "0").onPipe().await("warning: .*concurrent-revision, 6 times")
+	newProcess(t, "headroom", "serve", "--listen", "0").onPipe().await("warning: .*: 6 .*Two registrations")
 }

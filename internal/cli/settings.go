@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
@@ -17,8 +16,8 @@ import (
 	"github.com/headroom/headroom/internal/config"
 	"github.com/headroom/headroom/internal/engine"
 	"github.com/headroom/headroom/internal/engine/loop"
-	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/present"
 	"github.com/headroom/headroom/ui/report"
 )
 
@@ -102,7 +101,7 @@ func (s settings) history() *engine.History {
 // page returns the options for a report that goes to out.
 func (s settings) page(out io.Writer, label string) report.Options {
 	const widestReadable = 120
-	return report.Options{Label: s.masks.export().Text(label), Width: min(terminalWidth(out), widestReadable), Zone: s.zone}
+	return report.Options{Label: s.masks.export().Text(label), Width: min(terminalWidth(out), widestReadable), Zone: s.zone, ASCII: s.config.ASCII}
 }
 
 // bareBoard returns a board with only its names, as an export shows them.
@@ -111,11 +110,6 @@ func (s settings) bareBoard(t model.Target, profile string) model.Board {
 	return model.Board{Target: model.Target{Account: p.Text(t.Account), Region: t.Region}, Alias: p.Text(s.config.Aliases[t.Account]), Profile: p.Profile(profile)}
 }
 
-func (s settings) placeOfFeed(f model.Feed) string { return placeOf(s.bareBoard(f.Target, f.Profile)) }
-
-// named returns a board's target for people to read: the account's alias or profile goes before its ID.
-func named(b model.Board) model.Target {
-	return model.Target{Account: strings.TrimSpace(cmp.Or(b.Alias, b.Profile) + " " + b.Target.Account), Region: b.Target.Region}
+func (s settings) placeOfFeed(f model.Feed) string {
+	return present.FullPlace(new(s.bareBoard(f.Target, f.Profile)))
 }
-
-func placeOf(b model.Board) string { return words.Place(named(b).Account, b.Target.Region) }

@@ -15,6 +15,7 @@ import (
 	"github.com/headroom/headroom/internal/engine/window"
 	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/report"
 )
 
 // samplingTime allows about 600 look-ups in each account and Region.
@@ -49,7 +50,7 @@ With no INPUT, headroom reads its own history and samples the busiest minutes of
 		ValidArgsFunction: completeFiles,
 		RunE:              func(cmd *cobra.Command, inputs []string) error { return o.run(cmd, env, inputs) },
 	}
-	o.format.add(cmd, "text", "markdown", "json", "csv", "html")
+	o.format.add(cmd, func(f report.Format) bool { return f.Trend != nil })
 	cmd.Flags().StringVar(&o.split, "split", "", "compare the days before and after `TIME`, instead of the last two weeks")
 	o.buckets.add(cmd)
 	o.profile.add(cmd)
@@ -94,7 +95,7 @@ func (o *trendOptions) run(cmd *cobra.Command, env environment, inputs []string)
 	if stopProgress(); err != nil {
 		return err
 	}
-	return cmp.Or(printTrend(env, s, o.format.name, r, label), status)
+	return cmp.Or(printTrend(env, s, o.format.chosen, r, label), status)
 }
 
 func (o *trendOptions) times(set *pflag.FlagSet, w window.Window) (span model.Span, split time.Time, err error) {

@@ -55,7 +55,7 @@ func (o *watchOptions) run(cmd *cobra.Command, env environment) error {
 			return err
 		}
 		defer r.close()
-		return printReport(env, s, "text", r)
+		return printReport(env, s, plainText, r)
 	}
 	live, err := sources.openToFollow(cmd.Context(), request)
 	if err != nil {
