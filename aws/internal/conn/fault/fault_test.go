@@ -91,4 +91,3 @@ func TestBackoffIsSpreadOutYetRepeatsOnASimulatedClock(t *testing.T) {
 		t.Errorf("two runs waited\n%v\n%v", runs[0], runs[1])
 	}
 }
-
