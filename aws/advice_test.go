@@ -26,10 +26,10 @@ func useConfig(t *testing.T, text string) {
 
 func TestRenewalAdviceFitsTheProfile(t *testing.T) {
 	for want, settings := range map[string]string{
-		"sign in again with `aws login --profile p`": "login_session = arn:aws:iam::111122223333:user/ana",
-		"sign in again with `aws sso login --profile p`": "sso_start_url = https://example.test\nsso_region = us-east-1\n" +
+		"Sign in again with `aws login --profile p`": "login_session = arn:aws:iam::111122223333:user/ana",
+		"Sign in again with `aws sso login --profile p`": "sso_start_url = https://example.test\nsso_region = us-east-1\n" +
 			"sso_account_id = 111122223333\nsso_role_name = Admin",
-		"renew them in the credentials file, for instance with `aws configure --profile p`": "aws_access_key_id = A\naws_secret_access_key = B",
+		"Renew them in the credentials file, for instance with `aws configure --profile p`": "aws_access_key_id = A\naws_secret_access_key = B",
 	} {
 		sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 			useConfig(t, "[profile p]\n"+settings+"\n")
@@ -53,16 +53,16 @@ func TestAdviceFitsTheCause(t *testing.T) {
 		return awstest.Fault{Status: 403, Code: "AccessDenied", Message: message}
 	}
 	for want, cause := range map[string]func(*sourcetest.World, *aws.Config){
-		"access denied: allow s3:GetObject (`headroom setup` prints a policy)": fail(denial("because no identity-based policy allows it")),
-		"access denied: an explicit deny in the service control policy blocks s3:GetObject, whatever else permits it; " +
-			"ask that policy's owner for an exception, or use another role or source": fail(awstest.Forbidden),
-		"access denied: no permissions boundary permits kms:Decrypt; ask that policy's owner to add it": fail(
+		"IAM denied s3:GetObject. Allow it for your role or user (`headroom setup` prints a policy)": fail(denial("because no identity-based policy allows it")),
+		"an explicit deny in the service control policy blocks s3:GetObject, even if another policy allows it. " +
+			"Ask that policy's owner for an exception, or use another role or source": fail(awstest.Forbidden),
+		"access is denied because no permissions boundary allows kms:Decrypt. Ask that policy's owner to add it": fail(
 			denial("not authorized to perform: kms:Decrypt because no permissions boundary allows the kms:Decrypt action")),
-		"AWS rejected the time of the request (RequestTimeTooSkewed): set this machine's clock": fail(
+		"AWS did not accept the request (RequestTimeTooSkewed). Set the clock": fail(
 			awstest.Fault{Status: 403, Code: "RequestTimeTooSkewed"}),
-		"the object is archived: restore it first, with `aws s3api restore-object`": func(w *sourcetest.World, _ *aws.Config) { w.Archive("file") },
-		"AWS does not know the credentials in af-south-1 (UnrecognizedClientException), so that Region is probably not enabled for the account: " +
-			"leave it out, or enable it with `aws account enable-region --region-name af-south-1`": func(w *sourcetest.World, c *aws.Config) {
+		"the object is archived in S3. Restore it first, with `aws s3api restore-object`": func(w *sourcetest.World, _ *aws.Config) { w.Archive("file") },
+		"AWS does not know the credentials in af-south-1 (UnrecognizedClientException), so that Region is probably not enabled for the account. " +
+			"Leave it out of --region, or enable it with `aws account enable-region --region-name af-south-1`": func(w *sourcetest.World, c *aws.Config) {
 			w.DisableRegion("af-south-1")
 			c.Regions = []string{"af-south-1"}
 		},

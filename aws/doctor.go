@@ -3,7 +3,6 @@ package aws
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +12,7 @@ import (
 	"github.com/headroom/headroom/aws/internal/conn/fault"
 	"github.com/headroom/headroom/aws/internal/servicequotas"
 	"github.com/headroom/headroom/aws/internal/source"
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
 )
@@ -107,7 +107,7 @@ func (c Config) examine(ctx context.Context, s *conn.Session, sources []Source) 
 		values := quotas.Values{}
 		quotasErr := servicequotas.List(ctx, s, values)
 		account = []result{
-			{Check: checkOf(s, servicequotas.Name, source.Finding{Detail: fmt.Sprintf("Values read: %d.", len(values))}, quotasErr).optional(quotasErr, servicequotas.Adds)},
+			{Check: checkOf(s, servicequotas.Name, source.Finding{Detail: "Service Quotas gave " + words.Count(len(values), "limit") + "."}, quotasErr).optional(quotasErr, servicequotas.Adds)},
 			{Check: checkOf(s, "trails", source.Finding{Detail: trails.summary()}, err).optional(err, trailsAdd)},
 		}
 		sources = distinct(slices.Concat(defaultSources, trails.sources, sources))
@@ -144,7 +144,7 @@ func checkOf(s *conn.Session, src string, found source.Finding, err error) Check
 		return check
 	}
 	if check.Detail = fault.Sentence(strings.ReplaceAll(err.Error(), "\n", "; ")); errors.Is(err, context.DeadlineExceeded) {
-		check.Detail = "It did not answer in time."
+		check.Detail = "AWS did not answer in time. Check your network, and run `headroom doctor` again."
 	}
 	if f, ok := errors.AsType[*fault.Fault](err); ok && f.Kind == fault.Denied && !f.Blocked {
 		check.Missing = f.Action
@@ -176,19 +176,19 @@ func (c Config) bestCommand(resultsBySession [][]result) string {
 	if chosen = distinct(chosen); len(chosen) == 0 {
 		return ""
 	}
-	words := []string{"headroom"}
+	args := []string{"headroom"}
 	for _, profile := range c.Profiles {
-		words = append(words, "--profile", fault.ShellWord(profile))
+		args = append(args, "--profile", fault.ShellWord(profile))
 	}
 	for _, region := range c.Regions {
-		words = append(words, "--region", fault.ShellWord(region))
+		args = append(args, "--region", fault.ShellWord(region))
 	}
 	if !slices.Equal(chosen, defaultSources) {
 		for _, src := range chosen {
-			words = append(words, "--source", fault.ShellWord(src.String()))
+			args = append(args, "--source", fault.ShellWord(src.String()))
 		}
 	}
-	return strings.Join(words, " ")
+	return strings.Join(args, " ")
 }
 
 // compare orders sources for one role, best first.

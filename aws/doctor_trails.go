@@ -22,9 +22,9 @@ type trailSurvey struct {
 
 func (t trailSurvey) summary() string {
 	if len(t.names) == 0 {
-		return "No trail records this Region. The logs, s3, sqs and athena sources need one."
+		return "No trail records this Region. You need one only for the logs, s3, sqs and athena sources."
 	}
-	return "Found " + strings.Join(t.names, ", ") + "."
+	return "This Region is recorded by " + strings.Join(t.names, ", ") + "."
 }
 
 func findTrails(ctx context.Context, s *conn.Session) (trailSurvey, error) {

@@ -107,7 +107,7 @@ func TestAnMFACodeIsAskedForOnce(t *testing.T) {
 
 		typing(t, "000000\n")
 		_, err = aws.Feeds(t.Context(), c)
-		sourcetest.WantError(t, err, "refused the MFA code")
+		sourcetest.WantError(t, err, "did not accept the MFA code")
 	})
 }
 

@@ -10,9 +10,9 @@ import (
 	"github.com/headroom/headroom/aws/internal/conn"
 )
 
-const demoHint = "to look around without AWS, run `headroom demo`"
+const demoHint = "To try headroom without AWS, run `headroom demo`"
 
-var errNoRegion = errors.New("no AWS Region is set: pass --region, set AWS_REGION, or give the profile a region")
+var errNoRegion = errors.New("no AWS Region is set. Pass --region, set AWS_REGION, or add a region to the AWS profile")
 
 // checkRunnable fails if no session can read any source.
 func (c Config) checkRunnable() error {

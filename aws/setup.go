@@ -23,7 +23,7 @@ func PolicyIn(region string, sources []Source) ([]byte, error) {
 	for _, src := range sources {
 		named := src.resource().Partition
 		if partition != "" && named != "" && named != partition {
-			return nil, fmt.Errorf("one policy cannot serve sources in the partitions %s and %s: print one for each", partition, named)
+			return nil, fmt.Errorf("the sources are in two AWS partitions, %s and %s, and one IAM policy cannot cover both. Print a policy for each partition", partition, named)
 		}
 		partition = cmp.Or(partition, named)
 	}

@@ -23,7 +23,7 @@ func ParseSource(text string) (Source, error) {
 	s := Source{Kind: Kind(strings.ToLower(word))}
 	kind, rest := s.kind(), trimmed[len(word):]
 	if kind.kind == "" {
-		return Source{}, fmt.Errorf("unknown source %q: use %s", text, sourceUsages())
+		return Source{}, fmt.Errorf("unknown source %q. Use %s", text, sourceUsages())
 	}
 	if rest == "" && (kind.valid == nil || kind.optional) {
 		return s, nil

@@ -35,7 +35,7 @@ func TestARepeatedCheckDoesNotSearchABucketThatIsTooLarge(t *testing.T) {
 		s.want(checkOK, "check", "--bucket", "task-definition-modify")
 		before := len(s.Lookups())
 		_, said := s.want(checkUnknown, "check", "--bucket", "agent-modify")
-		if n := len(s.Lookups()) - before; n > 2 || !strings.Contains(said, "searches further") {
+		if n := len(s.Lookups()) - before; n > 2 || !strings.Contains(said, "to search further") {
 			t.Errorf("after %d look-ups it says %s", n, said)
 		}
 	})

@@ -53,7 +53,7 @@ func TestNoCommandScansAWholeTableUnasked(t *testing.T) {
 	} {
 		p := newProcess(t, "headroom", append(strings.Fields(command), "--source", tableSource, "--source", "cloudwatch")...)
 		p.cmd.Stdin = strings.NewReader("yes\n") // a pipe is nobody's answer
-		p.onPipe().await("pass --scan-all")
+		p.onPipe().await("Pass --scan-all")
 		p.wantStatus(status)
 	}
 	if wantQueries(t, fake, 0); len(fake.Requests("ListMetrics")) > 0 {
@@ -69,7 +69,7 @@ func TestDoctorAsksAboutNoScan(t *testing.T) {
 	fake := startUnpartitioned(t)
 	p := newProcess(t, "headroom", "doctor", "--source", tableSource).onTerminal()
 	p.wantStatus(0)
-	p.await("needs a yes or --scan-all")
+	p.await("unless you pass --scan-all")
 	wantQueries(t, fake, 0)
 }
 

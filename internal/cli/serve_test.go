@@ -69,7 +69,7 @@ func TestServeShowsAndLogsADenial(t *testing.T) {
 func TestServeLogsWarnings(t *testing.T) {
 	awstest.Start(t).Send("not an event")
 	p := newProcess(t, "headroom", "serve", "--listen", "0", "--source", "sqs:"+awstest.QueueURL).onPipe()
-	p.await("warning: .*not ECS events")
+	p.await("warning: .*other than the ECS events")
 }
 
 func TestServeLogsALimitThatNoMetricHas(t *testing.T) {

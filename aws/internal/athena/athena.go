@@ -21,7 +21,9 @@ func Prepare(j source.Job, f *model.Feed) { f.Target.Region = j.OnlyRegion() }
 func Read(ctx context.Context, j source.Job, status *conn.Status, sender *conn.Sender) error {
 	t, now := newAthenaTable(j, j.Retrier(sender)), j.Session.Now()
 	t.running = func(scanned int64) error {
-		status.Update(func(f *model.Feed) { f.Detail = "The query is running, and has scanned " + words.Bytes(scanned) + "." })
+		status.Update(func(f *model.Feed) {
+			f.Detail = "The Athena query is running, and has scanned " + words.Bytes(scanned) + "."
+		})
 		return sender.Send(model.Batch{})
 	}
 	in := scopeOf(j, now)

@@ -86,7 +86,7 @@ func (s schema) check() error {
 	return nil
 }
 
-// showsThrottles reports whether the table tells a refused call from an admitted one.
+// showsThrottles reports whether the table tells a throttled call from an admitted one.
 func (s schema) showsThrottles() bool {
 	_, ok := s["errorcode"]
 	return ok
@@ -95,8 +95,8 @@ func (s schema) showsThrottles() bool {
 // lacks says what cannot be shown for want of a column.
 func (s schema) lacks() (notes []string) {
 	for _, useful := range []struct{ column, loss string }{
-		{"errorcode", "a throttled call cannot be told from another, and no bucket can be called ok"}, {"useridentity", "callers have no names"},
-		{"awsregion", "Regions cannot be told apart"}, {"responseelements", "launches go by what was asked for"},
+		{"errorcode", "it does not show which calls were throttled, and no bucket can be ok"}, {"useridentity", "callers have no names"},
+		{"awsregion", "Regions cannot be told apart"}, {"responseelements", "launches count the tasks that were asked for, not those that ECS accepted"},
 	} {
 		if _, ok := s[useful.column]; !ok {
 			notes = append(notes, fmt.Sprintf("The table has no %s column, so %s.", useful.column, useful.loss))

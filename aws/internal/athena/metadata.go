@@ -80,11 +80,11 @@ func Probe(ctx context.Context, j source.Job) (source.Finding, error) {
 	in := scopeOf(j, j.Session.Now())
 	_, pruned, err := countingQuery(t.database, t.name, columns, in)
 	if err == nil && !columns.showsThrottles() {
-		err = fault.Refusal("the table has no errorcode column, so it cannot show a throttle")
+		err = fault.Refusal("the table has no errorcode column, so it does not show which calls were throttled")
 	}
-	details := []string{"The table is partitioned by date. No query was run, as each is billed."}
+	details := []string{"The table is partitioned by date. No query was run, because AWS bills for each."}
 	if !pruned {
-		details = []string{"The table has no date partitions, so a query scans all of it, and needs a yes or --scan-all. None was run."}
+		details = []string{"The table has no date partitions, so a query scans all of it. headroom asks before it runs one, unless you pass --scan-all. No query was run."}
 	}
 	return source.Finding{Detail: strings.Join(slices.Concat(details, columns.lacks(), columns.injectionNotes(in)), " ")}, err
 }

@@ -76,8 +76,8 @@ func (s schema) injectedFilters(in scope) (filters []string, err error) {
 	for _, name := range s.injected() {
 		values := injectedValues(name, in)
 		if len(values) == 0 {
-			return nil, fault.Refusal("the table's partition %s is injected, and headroom has no value for it: it knows only the accounts "+
-				"and Regions that it signed in to. Name a view that sets it", quoteName(name))
+			return nil, fault.Refusal("every query must give a value for the table's injected partition %s, but headroom can give only the accounts "+
+				"and Regions that it signed in to. Create a view that sets this partition, and name that in --source", quoteName(name))
 		}
 		filters = append(filters, equalsAny(name, values))
 	}

@@ -63,7 +63,7 @@ func (t *athenaTable) run(ctx context.Context, sql string) (id string, scanned i
 		}
 		return err
 	}}); id == "" {
-		return "", 0, cmp.Or[error](err, fault.Refusal("Athena gave the query no ID"))
+		return "", 0, cmp.Or[error](err, fault.Refusal("Athena did not return an ID for the query"))
 	}
 	scanned, err = t.await(ctx, id)
 	if f, ok := errors.AsType[*fault.Fault](err); err != nil && (!ok || f.Code != queryFailed) {
@@ -101,7 +101,7 @@ func (t *athenaTable) await(ctx context.Context, id string) (scanned int64, err 
 
 func queryFault(status types.QueryExecutionStatus) *fault.Fault {
 	reason := strings.TrimSuffix(sdk.ToString(status.StateChangeReason), ".")
-	f := fault.Refusal("the query ended as %s: %s", status.State, cmp.Or(reason, "Athena gave no reason"))
+	f := fault.Refusal("the Athena query ended as %s: %s", status.State, cmp.Or(reason, "Athena gave no reason"))
 	if f.Code, f.Cause = queryFailed, errors.New(reason); fault.DeniedAction.MatchString(reason) {
 		f.Deny(reason)
 	}
@@ -115,7 +115,7 @@ func (t *athenaTable) stop(ctx context.Context, id string) {
 		_, err := t.client.StopQueryExecution(ctx, &athena.StopQueryExecutionInput{QueryExecutionId: &id})
 		return err
 	}}); err != nil {
-		t.notify("Athena query %s may still be running: %v.", id, err)
+		t.notify("Athena query %s could not be stopped, and may still be running. Stop it in the Athena console. %s", id, fault.Sentence(err.Error()))
 		return
 	}
 	t.notify("Stopped Athena query %s.", id)

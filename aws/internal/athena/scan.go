@@ -31,14 +31,15 @@ func WhyFullScan(ctx context.Context, j source.Job) string {
 
 func (t *athenaTable) whyUnpruned() string {
 	if t.undescribed != nil {
-		return "Athena may scan and bill all of " + t.fullName() + ", whose partitions could not be learned (" + t.undescribed.Error() + ")"
+		return "Athena may scan and bill all of " + t.fullName() + ", because headroom could not list its partitions. " +
+			strings.TrimSuffix(fault.Sentence(t.undescribed.Error()), ".")
 	}
-	return "Athena would scan and bill all of " + t.fullName() + ", which has no date partition that headroom knows"
+	return "Athena would scan and bill all of " + t.fullName() + ", because it has no date partition that headroom recognises"
 }
 
 // ScanRefusal is the error of a full scan that nobody allowed.
 func ScanRefusal(reason string) error {
-	return fault.Refusal("%s. The query was not run: pass --scan-all to allow it, or name a table that is partitioned by date", reason)
+	return fault.Refusal("%s. The query was not run. Pass --scan-all to allow it, or name a table that is partitioned by date", reason)
 }
 
 // query runs the counting query. Without the table's metadata only a refusal, which is free, shows that a partition is injected.
@@ -51,7 +52,7 @@ func (t *athenaTable) query(ctx context.Context, columns schema, in scope) (id s
 		switch {
 		case pruned:
 		case t.options.MayScan:
-			t.notify("Athena scans all of %s, as no partition narrows the query. Ctrl+C stops a running query.", t.fullName())
+			t.notify("Athena scans all of %s, because no partition narrows the query. Ctrl+C stops a running query.", t.fullName())
 		default:
 			return "", 0, ScanRefusal(t.whyUnpruned())
 		}

@@ -11,7 +11,7 @@ import (
 )
 
 func TestAFullScanNeedsLeave(t *testing.T) {
-	const none, unknown = "has no date partition", "could not be learned"
+	const none, unknown = "has no date partition", "could not list its partitions"
 	for name, test := range map[string]struct {
 		partition string // in the metadata, which is denied without one
 		extraInfo string // of a date column in the information schema, which fails without any

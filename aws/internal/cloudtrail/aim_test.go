@@ -64,7 +64,7 @@ func TestReportReadsRoundNoiseAndNamesWhatItLeft(t *testing.T) {
 					t.Errorf("got %v", err)
 				}
 				got := w.Feed("cloudtrail")
-				got.WantStatus(t, model.Done, "all of Agent modify, which")
+				got.WantStatus(t, model.Done, "all of Agent modify. That would take")
 				if took := time.Since(start); took > 50*time.Second {
 					t.Errorf("it went on for %v", took)
 				}
@@ -131,7 +131,7 @@ func TestStormIsSampledAtItsStartAndItsWorst(t *testing.T) {
 			hasRead(w, "DescribeServices", worst.Add(2*time.Minute), worst.Add(2*time.Minute+time.Second)) {
 			t.Errorf("read %v", readFor(w, "DescribeServices"))
 		}
-		w.Feed("cloudtrail").WantStatus(t, model.Done, "The culprit in Service read comes from the storm's start and its worst minute")
+		w.Feed("cloudtrail").WantStatus(t, model.Done, "In Service read, the culprit was found from the start of the incident and its worst minute")
 	})
 }
 
@@ -147,7 +147,7 @@ func TestNoisyBucketDoesNotStarveTheTail(t *testing.T) {
 			w.Follow(c)
 			time.Sleep(4*time.Minute + 30*time.Second)
 			got := w.Feed("cloudtrail")
-			got.WantStatus(t, model.Behind, "noisiest")
+			got.WantStatus(t, model.Behind, "busiest buckets")
 			if n := callsSent(w, "DeleteTaskDefinitions"); n != 60 || got.Feed.Watermark.Before(sourcetest.Ago(100*time.Second)) {
 				t.Errorf("with totals %v: %d calls of the burst, up to %v", totals, n, got.Feed.Watermark)
 			}

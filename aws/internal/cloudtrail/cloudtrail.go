@@ -61,7 +61,7 @@ func read(ctx context.Context, j source.Job, status *conn.Status, sender *conn.S
 	var warnings []string
 	if oldest := began.Add(-eventsKept).Truncate(time.Second); j.Window.From.Before(oldest) {
 		j.Window.From = oldest
-		warnings = []string{"CloudTrail's event history holds 90 days. For earlier calls use --source s3://BUCKET or athena:DATABASE.TABLE."}
+		warnings = []string{"CloudTrail's event history goes back only 90 days. For earlier calls, use --source s3://BUCKET or athena:DATABASE.TABLE."}
 	}
 	r := &reader{
 		session: j.Session, window: j.Window, follow: j.Follow, options: j.Lookups, held: j.Held, peers: j.Peers,

@@ -61,7 +61,7 @@ func (p *pager) page(ctx context.Context, q lookup.Query, restart func() lookup.
 			out, err = lookUp(ctx, p.client, p.budget, q)
 			if q.Token != "" && errors.As(err, new(*types.InvalidNextTokenException)) {
 				q = restart()
-				return &fault.Fault{Kind: fault.Outage, Text: "CloudTrail keeps rejecting its own page token"}
+				return &fault.Fault{Kind: fault.Outage, Text: "CloudTrail keeps calling its own page token invalid, so the rest of its results cannot be read"}
 			}
 			if err != nil {
 				return err

@@ -51,12 +51,12 @@ func NewestEvent(ctx context.Context, s *conn.Session, b *conn.Budget) (newest *
 func Probe(ctx context.Context, j source.Job) (source.Finding, error) {
 	newest, err := NewestEvent(ctx, j.Session, j.Session.Lookups)
 	if newest == nil {
-		return source.Finding{Detail: "It has no ECS calls for the last day."}, err
+		return source.Finding{Detail: "CloudTrail has no ECS calls for the last day."}, err
 	}
 	if age := j.Session.Now().Sub(newest.Time); age <= delivery.LongestDelay {
-		return source.Finding{Lag: age, Detail: "The lag is the age of its newest ECS call. It gives at most 100 events a second."}, err
+		return source.Finding{Lag: age, Detail: "The lag is the age of the newest ECS call. CloudTrail gives at most 100 events a second."}, err
 	}
-	return source.Finding{Detail: "It has no ECS call recent enough to show its lag."}, err
+	return source.Finding{Detail: "The lag is not known, because CloudTrail has no recent ECS call."}, err
 }
 
 // Permit returns the IAM statements that reading the event history takes.

@@ -18,10 +18,10 @@ import (
 const (
 	// slowLoad is how long a backlog may take before the user hears of faster sources.
 	slowLoad      = time.Minute
-	fasterSources = "LookupEvents gives at most 100 events a second; " +
-		"--source logs:GROUP, sqs:QUEUE_URL or s3://BUCKET would keep up, and `headroom doctor` finds yours."
-	watchingDetail = "This check could not show the window to be ok, so it read little but what CloudWatch's totals point at; " +
-		"`headroom report` searches further."
+	fasterSources = "CloudTrail gives at most 100 events a second. " +
+		"Run `headroom doctor` to find a faster source (--source logs:GROUP, sqs:QUEUE_URL or s3://BUCKET)."
+	watchingDetail = "This check could not show the whole window to be ok, so it read mainly the minutes that CloudWatch's totals point at. " +
+		"Run `headroom report` to search further."
 )
 
 // reporter tells what the planner has proved, and how far it has got.
@@ -91,11 +91,11 @@ func (r *reporter) describe(p lookup.Progress) func(*model.Feed) {
 		switch {
 		case !r.follow:
 		case r.behind:
-			f.Health, f.Detail = model.Behind, "The account makes calls faster than they can be read, so its noisiest buckets wait. "+fasterSources
+			f.Health, f.Detail = model.Behind, "The account makes calls faster than headroom can read them, so its busiest buckets have gaps. "+fasterSources
 		case !p.Loading:
 			f.Health, f.Progress, f.Reading, f.Remaining = model.Live, 1, "", 0
 		case remaining > slowLoad || p.Turns < p.Pages:
-			f.Detail = "The window is slow to fill, so the likeliest buckets are read first. " + fasterSources
+			f.Detail = "Reading the whole window will take a while, so the buckets most likely to throttle come first. " + fasterSources
 		}
 	}
 }
@@ -146,10 +146,10 @@ func leftDetail(left []lookup.Unread, takes time.Duration) string {
 	}
 	text := "There was no time to read all of " + someOf(names) + "."
 	if takes >= time.Minute {
-		text = fmt.Sprintf("There was no time to read all of %s, which would take about %.0f min more.", someOf(names), takes.Minutes())
+		text = fmt.Sprintf("There was no time to read all of %s. That would take about %.0f min more.", someOf(names), takes.Minutes())
 	}
 	if len(storms) > 0 {
-		text += " The culprit in " + someOf(storms) + " comes from the storm's start and its worst minute, and the rest from CloudWatch's totals."
+		text += " In " + someOf(storms) + ", the culprit was found from the start of the incident and its worst minute. The other figures come from CloudWatch's totals."
 	}
 	return text + " " + fasterSources
 }
@@ -168,9 +168,9 @@ func someOf(names []string) string {
 }
 
 func sampleDetail(read, skipped int) string {
-	text := fmt.Sprintf("It sampled %s, the busiest of each bucket and day by CloudWatch's totals.", words.Count(read, "minute"))
+	text := fmt.Sprintf("headroom read only %s from CloudTrail: each bucket's busiest of each day, going by CloudWatch's totals.", words.Count(read, "minute"))
 	if skipped > 0 {
-		text += fmt.Sprintf(" There was no time for %d more; a longer --timeout, or another run, reads them.", skipped)
+		text += fmt.Sprintf(" There was no time for %d more. To read them, run it again or raise --timeout.", skipped)
 	}
 	return text
 }

@@ -71,11 +71,11 @@ func leftOutBy(ctx context.Context, s *conn.Session, client *cloudtrail.Client, 
 	case reads && writes:
 		return ""
 	case writes:
-		return "Its trail logs only writes, so it cannot show the read buckets."
+		return "The trail logs only writes, so it cannot show Describe, List or Get calls."
 	case reads:
-		return "Its trail logs only reads, so it cannot show RunTask or any other write."
+		return "The trail logs only reads, so it cannot show RunTask or any other write."
 	}
-	return "Its trail logs no management events, so it has none of ECS's calls."
+	return "The trail logs no management events, so it has none of ECS's calls."
 }
 
 // selects reports whether a trail's selectors pass the management events that read, or those that write.

@@ -83,7 +83,7 @@ func Read(ctx context.Context, j source.Job, status *conn.Status, sender *conn.S
 	r := newReader(j, retrier, status, sender)
 	defer r.totals.Post()
 	if r.window.From.After(j.Window.From.Add(time.Minute)) {
-		warning := "CloudWatch keeps minute totals for 15 days, so it shows nothing earlier."
+		warning := "CloudWatch keeps its counts of calls per minute for 15 days, so it has none for the earlier part of this window."
 		if err := sender.Send(model.Batch{Warnings: []string{warning}}); err != nil {
 			return err
 		}

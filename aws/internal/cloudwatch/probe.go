@@ -2,7 +2,6 @@ package cloudwatch
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	sdk "github.com/aws/aws-sdk-go-v2/aws"
@@ -11,6 +10,7 @@ import (
 	"github.com/headroom/headroom/aws/internal/conn"
 	"github.com/headroom/headroom/aws/internal/source"
 	"github.com/headroom/headroom/aws/internal/times"
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 )
 
@@ -23,9 +23,9 @@ func Probe(ctx context.Context, j source.Job) (source.Finding, error) {
 		_, err = r.fetcher.fetch(ctx, knownSeries()[:1], times.Until(r.window, j.Session.Now()), false)
 	}
 	if r.newest.IsZero() {
-		return source.Finding{Detail: "It has no ECS call counts for the last 30 minutes."}, err
+		return source.Finding{Detail: "CloudWatch has no ECS call counts for the last 30 minutes."}, err
 	}
-	return source.Finding{Lag: j.Session.Now().Sub(r.newest.Add(time.Minute)), Detail: fmt.Sprintf("Active series: %d.", len(r.active))}, err
+	return source.Finding{Lag: j.Session.Now().Sub(r.newest.Add(time.Minute)), Detail: "CloudWatch has recent data for " + words.Count(len(r.active), "usage metric") + " of ECS and Fargate."}, err
 }
 
 // Permit returns the IAM statements that reading the metrics takes.

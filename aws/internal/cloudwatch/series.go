@@ -190,7 +190,7 @@ func getData(ctx context.Context, client *cloudwatch.Client, group []series, spa
 
 // resultFault finds a failure inside a successful answer, where missing points would pass for idle minutes.
 func resultFault(status types.StatusCode) error {
-	f := &fault.Fault{Action: dataAction, Code: string(status), Text: dataAction + " failed for some series"}
+	f := &fault.Fault{Action: dataAction, Code: string(status), Text: dataAction + " failed for some metrics"}
 	switch status {
 	case types.StatusCodeForbidden:
 		f.Deny("")

@@ -23,8 +23,8 @@ const (
 	sidePatience = 8 * time.Second
 )
 
-const unlistedDetail = "CloudWatch lists no ECS metrics in this Region, which does not show it to be idle: new ones can take 15 minutes " +
-	"to be listed. Add --source cloudtrail, which does."
+const unlistedDetail = "CloudWatch lists no ECS metrics in this Region, but new ones can take 15 minutes to be listed. " +
+	"Add --source cloudtrail to see whether the Region is idle."
 
 // finder finds out which series there are. Asking for a series is billed whether or not it exists, so until
 // something shows that the Region has any, it asks only for those of actions that other readers have seen called.

@@ -43,5 +43,5 @@ func (s *Session) assumption() string {
 	if !l.assumed {
 		return ""
 	}
-	return "STS did not answer, so the credentials are taken to be those of account " + l.account + ", as the source's are."
+	return "STS did not say which account the credentials belong to. headroom assumes the source's account, " + l.account + "."
 }

@@ -48,7 +48,7 @@ func (c *clock) warning() string {
 	if offset < 0 {
 		way = "fast"
 	}
-	return fmt.Sprintf("This machine's clock is about %s %s, so times go by AWS's clock. Set it: AWS refuses requests that are over 5 minutes out.",
+	return fmt.Sprintf("This machine's clock is about %s %s, so headroom uses AWS's clock. Set yours, because requests fail once it is 5 minutes off.",
 		offset.Abs().Round(clockTolerance), way)
 }
 

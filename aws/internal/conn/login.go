@@ -85,9 +85,9 @@ func (o Options) newLogin(ctx context.Context, profile string, clock *clock, ter
 	l.config, err = l.load(ctx)
 	switch {
 	case errors.As(err, new(config.SharedConfigProfileNotExistError)):
-		return nil, fmt.Errorf("there is no AWS profile %q: `aws configure list-profiles` lists them", name)
+		return nil, fmt.Errorf("there is no AWS profile %q. Run `aws configure list-profiles` to see yours", name)
 	case errors.As(err, new(config.AssumeRoleTokenProviderNotSetError)):
-		return nil, fmt.Errorf("AWS profile %q needs an MFA code: %s", name, withoutPrompt(name))
+		return nil, fmt.Errorf("AWS profile %q needs an MFA code, and headroom cannot ask for one here. To go on, %s", name, withoutPrompt(name))
 	case err != nil:
 		return nil, fmt.Errorf("AWS profile %q: %w", name, err)
 	}

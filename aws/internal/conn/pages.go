@@ -18,7 +18,7 @@ func (p *PageTokens) Check(action string, token *string) error {
 		return nil
 	}
 	if p.given[text] {
-		return &fault.Fault{Kind: fault.Outage, Action: action, Text: action + " keeps giving the same page token"}
+		return &fault.Fault{Kind: fault.Outage, Action: action, Text: action + " keeps returning the same page token, so the rest of its results cannot be read"}
 	}
 	if p.given == nil {
 		p.given = map[string]bool{}

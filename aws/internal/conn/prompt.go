@@ -64,11 +64,11 @@ func (e noCodeError) Error() string {
 }
 
 func withoutPrompt(profile string) string {
-	return fmt.Sprintf("set the variables that `aws configure export-credentials --profile %s --format env` prints, and leave the profile out",
+	return fmt.Sprintf("set the variables that `aws configure export-credentials --profile %s --format env` prints, and run headroom without the profile",
 		fault.ShellWord(profile))
 }
 
-var errRejected = errors.New("AWS rejected the last ones")
+var errRejected = errors.New("AWS did not accept the last ones")
 
 // prompter keeps credentials that may take the user's help to get. However many requests need
 // new ones, the user is asked once, and not again soon if that did not help.

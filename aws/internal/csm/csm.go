@@ -34,14 +34,14 @@ func caveat(port string) string {
 	if port != defaultPort {
 		settings += " and AWS_CSM_PORT=" + port
 	}
-	return "Client-side monitoring sees only clients on this machine that opted in with " + settings + "."
+	return "Client-side monitoring shows only the clients on this machine that run with " + settings + "."
 }
 
 func listen(j source.Job) (*net.UDPConn, error) {
 	address := net.JoinHostPort("127.0.0.1", portOf(j))
 	socket, err := net.ListenPacket("udp", address)
 	if err != nil {
-		return nil, fault.Refusal("cannot listen on UDP %s (%v): stop what uses it, or choose a port with csm:PORT", address, fault.RootCause(err))
+		return nil, fault.Refusal("cannot listen on UDP %s (%v). Stop the program that uses this port, or choose another with --source csm:PORT", address, fault.RootCause(err))
 	}
 	return socket.(*net.UDPConn), nil
 }
@@ -82,7 +82,7 @@ func Read(ctx context.Context, j source.Job, status *conn.Status, sender *conn.S
 	for sent := (time.Time{}); ; {
 		batch, err := in.gather(j.Session.ClockOffset())
 		if err != nil {
-			return fault.Refusal("cannot read datagrams: %v", fault.RootCause(err))
+			return fault.Refusal("cannot read the clients' reports from the UDP port: %v", fault.RootCause(err))
 		}
 		now := j.Session.Now()
 		if len(batch.Calls) > 0 || batch.Input.Malformed > 0 || now.Sub(sent) >= heartbeat || ctx.Err() != nil {

@@ -68,7 +68,7 @@ func TestCSMNeedsNoCredentialsAndKeepsNone(t *testing.T) {
 	t.Setenv("AWS_ACCESS_KEY_ID", "")
 	t.Setenv("AWS_REGION", "")
 	got := hear(t, w, 1, `{"SessionToken":"SECRETTOKEN`, datagram("ApiCall", "", "SECRETKEY"), datagram("ApiCallAttempt", "", "SECRETKEY"))
-	got.WantStatus(t, model.Done, "opted in")
+	got.WantStatus(t, model.Done, "only the clients")
 	if len(got.Calls) != 1 || got.Calls[0].Outcome != model.Throttled || got.Calls[0].Target != (model.Target{Account: "local", Region: "eu-west-1"}) {
 		t.Errorf("got %+v", got.Calls)
 	}

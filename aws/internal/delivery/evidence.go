@@ -22,8 +22,8 @@ import (
 const LongestSilence = LongestDelay
 
 // WritesOnlyDetail is what to tell the user of a source that lacks the reads.
-const WritesOnlyDetail = "It has no read call (Describe, List, Get) of any service, so the trail seems to log only writes " +
-	"and the read buckets are unknown. Add --source cloudtrail, which has them all."
+const WritesOnlyDetail = "The trail seems to log only writes: it has no read call (Describe, List, Get) of any service. " +
+	"The buckets of read actions are unknown. Add --source cloudtrail to see those calls."
 
 // Evidence is what the records of a log group, queue, bucket or table prove of it. Such a source answers
 // with nothing both when ECS is idle and when nobody writes to it, so a finished read alone proves no time.
@@ -163,9 +163,9 @@ func (e *Evidence) Silent(now time.Time) bool {
 func (e *Evidence) Caveat(now time.Time) string {
 	switch {
 	case len(e.alive) == 0:
-		return "It has no ECS records in this window, and none of another service to show that it is alive. Check that it is the trail's, and up to date."
+		return "This source has no ECS records in the window, and none of any other service. Check that your trail delivers to it, and that it is up to date."
 	case e.Silent(now):
-		return fmt.Sprintf("It has had no record of any service since %s; check that the trail is still logging.", words.Stamp(e.Newest()))
+		return fmt.Sprintf("This source has had no record of any service since %s. Check that the trail is still logging.", words.Stamp(e.Newest()))
 	case e.LacksReads():
 		return WritesOnlyDetail
 	}

@@ -104,7 +104,7 @@ func (g *logGroup) fetch(ctx context.Context, s *filterScan) ([]types.FilteredLo
 			if s.token != nil && errors.As(err, new(*types.InvalidParameterException)) {
 				g.passes++
 				s.span.From, s.token, s.tokens, s.pass = times.Later(s.span.From, s.reached), nil, conn.PageTokens{}, g.passes
-				return &fault.Fault{Kind: fault.Outage, Text: "CloudWatch Logs keeps rejecting its own page token"}
+				return &fault.Fault{Kind: fault.Outage, Text: "CloudWatch Logs keeps calling its own page token invalid, so the rest of its results cannot be read"}
 			}
 			if err != nil {
 				return err

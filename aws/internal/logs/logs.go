@@ -143,9 +143,9 @@ func (r *reader) vouchFor(ctx context.Context, read time.Time) error {
 		f.Watermark, f.Pending = r.group.proof.Watermark(mark, read), read.Add(-delivery.LateReach)
 		switch {
 		case r.group.proof.Seen() == model.ShowsLaunches:
-			f.Detail = "The log group has ECS events but no API calls; add --source cloudtrail to see those."
+			f.Detail = "The log group has ECS events but no API calls. Add --source cloudtrail to see those."
 		case r.tailing && r.session.Now().Sub(read) > delivery.BehindAfter:
-			f.Health, f.Detail = model.Behind, "The log group fills faster than it can be read; --source sqs:QUEUE_URL reads in parallel."
+			f.Health, f.Detail = model.Behind, "The log group fills faster than headroom can read it. Use --source sqs:QUEUE_URL, which is read in parallel."
 		}
 	})
 	return r.group.proof.Claim(r.status, r.sender, mark)

@@ -22,7 +22,7 @@ func Probe(ctx context.Context, j source.Job) (source.Finding, error) {
 	if err != nil {
 		return source.Finding{}, err
 	}
-	found := source.Finding{Detail: "No recent ECS record was found in it.", Partial: true}
+	found := source.Finding{Detail: "The log group has no recent ECS record.", Partial: true}
 	for _, event := range events {
 		for _, call := range g.witness(sdk.ToString(event.Message)).Calls {
 			found = source.Finding{Lag: max(found.Lag, time.UnixMilli(sdk.ToInt64(event.IngestionTime)).Sub(call.Time))}
@@ -35,7 +35,7 @@ func Probe(ctx context.Context, j source.Job) (source.Finding, error) {
 	case g.proof.LacksReads():
 		found.Detail, found.Partial = delivery.WritesOnlyDetail, true
 	case g.proof.Seen() == model.ShowsLaunches:
-		found.Detail, found.Partial = "It has ECS events but no API calls.", true
+		found.Detail, found.Partial = "The log group has ECS events but no API calls.", true
 	}
 	return found, nil
 }

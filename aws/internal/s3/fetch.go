@@ -66,10 +66,11 @@ type unreadFile struct {
 
 // unread sums up such files.
 func unread(failed []unreadFile) *fault.Fault {
-	summary := *failed[0].why
+	summary, names := *failed[0].why, path.Base(failed[0].key)
 	if len(failed) > 1 {
-		summary.Text += fmt.Sprintf(" and %d more", len(failed)-1)
+		names += fmt.Sprintf(" and %d more", len(failed)-1)
 	}
+	summary.Text += ". Not read: " + names
 	return &summary
 }
 
@@ -88,10 +89,8 @@ func (r *fetcher) fetchAll(ctx context.Context, files []file, tailing bool) (fai
 			r.state.Lock()
 			defer r.state.Unlock()
 			if problem, ok := errors.AsType[*fault.Fault](err); ok {
-				named := *problem
-				named.Text = problem.Text + ", for " + path.Base(f.key)
-				if failed = append(failed, unreadFile{f, &named}); len(failed) >= 4*parallelRequests && finished == 0 {
-					return &named // asking for thousands more would only fill the trail with denials
+				if failed = append(failed, unreadFile{f, problem}); len(failed) >= 4*parallelRequests && finished == 0 {
+					return unread(failed) // asking for thousands more would only fill the trail with denials
 				}
 				return nil
 			}
@@ -116,7 +115,7 @@ func (r *fetcher) fetch(ctx context.Context, f file, tailing bool) error {
 		batch.Input.Malformed, batch.Warnings = 1, []string{url + " was not read: " + problem + "."}
 		return r.sender.Send(batch)
 	}
-	tooLarge := fmt.Sprintf("it is over %d MB, so copy it to disk and read that", largestObject>>20)
+	tooLarge := fmt.Sprintf("it is over %d MB. Download it, and give headroom the local file", largestObject>>20)
 	if f.size > largestObject {
 		return damaged(tooLarge)
 	}

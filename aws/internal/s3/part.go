@@ -10,8 +10,8 @@ import (
 	"github.com/headroom/headroom/model"
 )
 
-const partDetail = "The prefix takes in only some of a trail's files, so other files may hold more calls of the window. " +
-	"End it at a Region's folder or above."
+const partDetail = "The prefix matches only some of the trail's files, so calls may be missing. " +
+	"End the prefix at a Region's folder or above."
 
 // beyondPrefix returns the times of which files outside the prefix can hold calls, given the files inside it.
 // No record or silence proves those: a trail spreads each minute's calls over several files.

@@ -37,7 +37,7 @@ func TestAPrefixProvesOnlyTheTimeWhoseFilesItHasAll(t *testing.T) {
 			c.Window = model.Span{From: sourcetest.Ago((midnight + 20) * time.Minute), To: sourcetest.Ago((midnight - 10) * time.Minute)}
 			w.MustRead(c)
 			got := w.Feed("s3")
-			saysSo := strings.Contains(got.Feed.Detail, "only some of a trail's files")
+			saysSo := strings.Contains(got.Feed.Detail, "only some of the trail's files")
 			if !slices.Equal(got.Covered, want) || len(got.Calls) == 0 || len(got.Gaps) > 0 || saysSo == slices.Equal(want, whole) {
 				t.Errorf("%s claims %v with %d calls, and says %q; want %v", prefix, got.Covered, len(got.Calls), got.Feed.Detail, want)
 			}

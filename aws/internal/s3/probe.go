@@ -75,9 +75,9 @@ func Probe(ctx context.Context, j source.Job) (source.Finding, error) {
 	case err != nil:
 		return source.Finding{}, err
 	case len(files) == 0 && partly:
-		return source.Finding{Detail: "It can be listed, but the first folders have no trail files for the last 30 minutes.", Partial: true}, nil
+		return source.Finding{Detail: "The S3 bucket can be listed, but its first folders have no trail files for the last 30 minutes.", Partial: true}, nil
 	case len(files) == 0:
-		return source.Finding{}, fault.Refusal("it can be listed, but has no trail files for the last 30 minutes")
+		return source.Finding{}, fault.Refusal("the S3 bucket can be listed, but has no trail files for the last 30 minutes. Check the prefix, and that the trail is logging")
 	}
 	r := newFetcher(l, conn.NewSender(j.Session, nil, func(model.Batch) error { return nil }))
 	slices.SortFunc(files, func(x, y file) int { return y.modified.Compare(x.modified) })

@@ -79,7 +79,7 @@ func (r *reader) round(ctx context.Context, own []model.Target, unheld model.Spa
 	}
 	if len(files) == 0 && r.fetcher.proof.Empty() {
 		// A trail records our own calls too, so one with no files is the wrong place and not an idle account.
-		return &fault.Fault{Kind: fault.Outage, Text: "there are no trail files for the window under this prefix; `headroom doctor` finds the trail's own"}
+		return &fault.Fault{Kind: fault.Outage, Text: "there are no trail files for the window under this prefix. Run `headroom doctor` to find your trail's prefix"}
 	}
 	r.inPart = r.fetcher.keepToPrefix(files, now) || r.inPart
 	for _, f := range listed {
@@ -162,8 +162,8 @@ func (r *reader) vouchFor(now time.Time) error {
 		detail = partDetail
 	}
 	if detail == "" && idle > 0 && r.follow {
-		detail = fmt.Sprintf("The bucket has more folders than can be listed every %s, so the first ECS calls of an idle account or Region show late. "+
-			"Name an account in the prefix, or --region, to hear sooner.", s3Every)
+		detail = fmt.Sprintf("The S3 bucket has too many folders to list every %s, so the first ECS calls of an idle account or Region show late. "+
+			"To see them sooner, put an account in the prefix, or pass --region.", s3Every)
 	}
 	r.status.Update(func(f *model.Feed) {
 		f.Health, f.Progress, f.Detail = model.Live, 1, detail

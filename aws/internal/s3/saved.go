@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/aws/internal/conn"
+	"github.com/headroom/headroom/aws/internal/conn/fault"
 	"github.com/headroom/headroom/aws/internal/delivery"
 	"github.com/headroom/headroom/aws/internal/source"
 	"github.com/headroom/headroom/aws/internal/times"
@@ -40,7 +41,7 @@ func ReadSaved(ctx context.Context, j source.Job, emit func(model.Batch) error) 
 		return err
 	}
 	if len(files) == 0 {
-		return errors.New("it holds no trail files for the window")
+		return errors.New("there are no trail files for the window under this prefix. Check the prefix, --since and --until")
 	}
 	failed, err := r.fetchAll(ctx, files, false)
 	switch {
@@ -64,7 +65,7 @@ func ReadSaved(ctx context.Context, j source.Job, emit func(model.Batch) error) 
 	}
 	switch {
 	case len(failed) > 0:
-		return sender.Send(model.Batch{Input: model.Input{Malformed: len(failed)}, Warnings: []string{"Not read: " + unread(failed).Text + "."}})
+		return sender.Send(model.Batch{Input: model.Input{Malformed: len(failed)}, Warnings: []string{fault.Sentence(unread(failed).Text)}})
 	case !ofECS:
 		warning := fmt.Sprintf("None of the %d records in s3://%s/%s is an ECS call.", read, l.s3Bucket, l.prefix)
 		return sender.Send(model.Batch{Warnings: []string{warning}})

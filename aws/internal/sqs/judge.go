@@ -20,13 +20,13 @@ type leftover struct {
 	what, advice string
 }
 
-const ownQueueAdvice = "give headroom a queue of its own with `headroom setup template`"
+const ownQueueAdvice = "give headroom its own queue with `headroom setup template`"
 
 var (
-	foreign      = leftover{"messages that are not ECS events of a kind that headroom counts", ownQueueAdvice}
-	otherRegions = leftover{"events of other Regions", "add them with --region, or " + ownQueueAdvice}
+	foreign      = leftover{"messages other than the ECS events that headroom counts", ownQueueAdvice}
+	otherRegions = leftover{"events from other Regions", "add those Regions with --region, or " + ownQueueAdvice}
 	otherTimes   = leftover{"events from outside the window", "widen --since or --until, or " + ownQueueAdvice}
-	undeletable  = leftover{"events that headroom may not delete", "allow " + deleteAction + ", or " + ownQueueAdvice}
+	undeletable  = leftover{"events that headroom is not allowed to delete", "allow " + deleteAction + ", or " + ownQueueAdvice}
 )
 
 // filter says which messages are headroom's to consume.
@@ -72,9 +72,9 @@ func isShell(call model.Call, body string) bool {
 }
 
 func stopped(left leftover, harm string) error {
-	return fault.Refusal("reading has stopped; to go on, %s. The queue holds %s, and %s", left.advice, left.what, harm)
+	return fault.Refusal("reading has stopped. To go on, %s. The queue holds %s. %s", left.advice, left.what, harm)
 }
 
 func (l leftover) warning() string {
-	return fmt.Sprintf("The queue holds %s; they were left in it. To end this, %s.", l.what, l.advice)
+	return fmt.Sprintf("The queue holds %s. They were left in it. To avoid this, %s.", l.what, l.advice)
 }

@@ -89,8 +89,8 @@ func TestReadingStopsWhereItCouldHarmLeftovers(t *testing.T) {
 		url, says    string
 		mostReceived int
 	}{
-		"a redrive policy": {func(w *sourcetest.World) { w.SetRedrive(3) }, awstest.QueueURL, "would move them to its dead-letter queue", 1},
-		"a single receive": {func(w *sourcetest.World) { w.SetRedrive(1) }, awstest.QueueURL, "redrive it from there", 1},
+		"a redrive policy": {func(w *sourcetest.World) { w.SetRedrive(3) }, awstest.QueueURL, "would move them to the dead-letter queue", 1},
+		"a single receive": {func(w *sourcetest.World) { w.SetRedrive(1) }, awstest.QueueURL, "Redrive it from there", 1},
 		"an unknown policy": {func(w *sourcetest.World) {
 			w.SetRedrive(3)
 			w.Fail("GetQueueAttributes", awstest.Always, awstest.Denial)

@@ -20,13 +20,13 @@ const (
 	// freshWait is how long a message may have waited if the queue has no backlog.
 	freshWait = 10 * time.Second
 
-	noReadsDetail = "No read calls (Describe, List, Get) have come, so their buckets are unknown. " +
-		"EventBridge leaves them out unless the rule's state is ENABLED_WITH_ALL_CLOUDTRAIL_MANAGEMENT_EVENTS."
-	noCallsDetail = "ECS events have come but no API calls. Those need a trail that is logging, " +
-		"and a rule that matches \"AWS API Call via CloudTrail\" in the state ENABLED_WITH_ALL_CLOUDTRAIL_MANAGEMENT_EVENTS."
-	onlyECSDetail = "Tasks have been launched but no call of another service has come, so the queue cannot show throttling by " +
-		"EC2, SSM, ECR or the like. Update its stack from `headroom setup template`."
-	silentQueueDetail = "No recent event has come, so nothing shows that the rule and its trail are alive."
+	noReadsDetail = "The queue has had no read calls (Describe, List, Get), so their buckets are unknown. " +
+		"To get them, set the EventBridge rule's state to ENABLED_WITH_ALL_CLOUDTRAIL_MANAGEMENT_EVENTS."
+	noCallsDetail = "The queue has had ECS events but no API calls. To get those, you need a trail that is logging, " +
+		"and an EventBridge rule that matches \"AWS API Call via CloudTrail\" in the state ENABLED_WITH_ALL_CLOUDTRAIL_MANAGEMENT_EVENTS."
+	onlyECSDetail = "The queue has had task launches but no calls to other services, so it cannot show throttling by " +
+		"EC2, SSM, ECR or the like. Update its CloudFormation stack from `headroom setup template`."
+	silentQueueDetail = "The queue has had no recent event. ECS may be idle, or the EventBridge rule or the trail may have stopped. Add --source cloudwatch to tell which."
 )
 
 // progress works out from a queue's messages whether it still has a backlog, and which time has been read whole.

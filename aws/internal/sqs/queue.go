@@ -154,7 +154,7 @@ func (q *queue) publish(batch model.Batch, now time.Time) error {
 		case q.progress.caughtUp.IsZero():
 			f.Progress = float64(q.receipts) / float64(max(q.settings.waiting, q.receipts+1))
 		case now.Sub(times.Later(q.progress.caughtUp, q.progress.resumed)) > delivery.BehindAfter:
-			f.Health, f.Detail = model.Behind, "The queue fills faster than it can be read."
+			f.Health, f.Detail = model.Behind, "The queue fills faster than headroom can read it, so the newest calls show late."
 		}
 	})
 	if err := q.sender.Send(batch); err != nil || !caughtUp {
@@ -166,9 +166,9 @@ func (q *queue) publish(batch model.Batch, now time.Time) error {
 // oldEventsWarning says what becomes of events from before the window that are consumed.
 func (q *queue) oldEventsWarning() string {
 	if q.inHistory {
-		return "The queue held events from before the window. They go to the history, and --since shows them."
+		return "The queue held events from before the window. They were saved in the history. Use an earlier --since to see them."
 	}
-	return "The queue held events from before the window. They are not shown; --record keeps them, and --since shows them."
+	return "The queue held events from before the window. They were deleted without being shown. Next time, keep them with --record, or show them with an earlier --since."
 }
 
 // objection returns why the queue cannot be read on once it has shown a leftover, or nil.
@@ -178,13 +178,13 @@ func (q *queue) objection(left leftover, m types.Message) error {
 	var harm string
 	switch {
 	case most > 0 && receivesOf(m) >= most:
-		harm = "it has a dead-letter queue, to which SQS will move one that has now had its last receive (redrive it from there)"
+		harm = "One of them has now had its last receive, so SQS will move it to the dead-letter queue. Redrive it from there"
 	case most > 0 && (again || receivesOf(m) == most-1):
-		harm = "more receives would move them to its dead-letter queue"
+		harm = "Receiving them again would move them to the dead-letter queue"
 	case !q.settings.known && again:
-		harm = "without " + attributesAction + " nothing shows that more receives would not move them to a dead-letter queue"
+		harm = "Receiving them again could move them to a dead-letter queue. Allow " + attributesAction + " so that headroom can check for one"
 	case isFIFO(q.client.url):
-		harm = "in a FIFO queue they block the events behind them"
+		harm = "In a FIFO queue they block the events behind them"
 	default:
 		return nil
 	}
@@ -210,13 +210,13 @@ func (q *queue) remove(ctx context.Context, messages []types.Message) error {
 		stop = q.objection(undeletable, slices.MaxFunc(messages, func(a, b types.Message) int { return receivesOf(a) - receivesOf(b) }))
 		q.state.Unlock()
 	}
-	return errors.Join(q.sender.Send(model.Batch{Warnings: []string{fmt.Sprintf("Counted messages stay in the queue: %v.", f)}}), stop)
+	return errors.Join(q.sender.Send(model.Batch{Warnings: []string{"Some messages were counted but could not be deleted, so they stay in the queue. " + fault.Sentence(f.Text)}}), stop)
 }
 
 // release makes the pass's leftovers visible again, and reports whether all were.
 func (q *queue) release(ctx context.Context) (done bool, err error) {
 	if err := q.client.release(ctx, slices.Collect(maps.Values(q.pass.hidden))); err != nil {
-		warning := fmt.Sprintf("Messages that were left in the queue stay hidden from other readers for up to %.0f s: %v.", hideFor.Seconds(), err)
+		warning := fmt.Sprintf("Messages that were left in the queue stay hidden from other readers for up to %.0f s. %s", hideFor.Seconds(), fault.Sentence(err.Error()))
 		return false, q.sender.Send(model.Batch{Warnings: []string{warning}})
 	}
 	return true, nil

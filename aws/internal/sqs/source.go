@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	_ "embed"
-	"fmt"
 	"net/url"
 	"regexp"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/headroom/headroom/aws/internal/conn"
 	"github.com/headroom/headroom/aws/internal/source"
 	"github.com/headroom/headroom/internal/services"
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/quotas"
 )
 
@@ -70,8 +70,8 @@ func Template() []byte {
 // Probe says how many messages wait. It receives none.
 func Probe(ctx context.Context, j source.Job) (source.Finding, error) {
 	settings, err := newClient(j.Session, Locate(j.Name).Region, j.Name).settings(ctx)
-	detail := fmt.Sprintf("Messages waiting: about %d. Receiving was not tried, as it would consume them.", settings.waiting)
-	const stops = ", so reading stops at the first message that headroom does not count. `headroom setup template` makes a queue for headroom alone."
+	detail := "The queue holds about " + words.Count(settings.waiting, "message") + ". None was received, because that would take it from the queue."
+	const stops = ", so reading stops at the first message that headroom does not count. Give headroom its own queue with `headroom setup template`."
 	switch {
 	case settings.mostReceives > 0:
 		detail += " It has a dead-letter queue" + stops

@@ -30,11 +30,11 @@ func Prepare(j source.Job, f *model.Feed) { f.Target.Region, f.Pending = j.OnlyR
 
 // Read consumes the backlog, and in a tail goes on until ctx ends. It says so only now, as a run may have had to wait for its turn.
 func Read(ctx context.Context, j source.Job, status *conn.Status, sender *conn.Sender) error {
-	keeping := "Keep a copy with --record FILE."
+	keeping := "To keep a copy, add --record FILE."
 	if j.Held != nil {
-		keeping = "The history keeps them, and so does --record FILE."
+		keeping = "The history keeps a copy, and so does --record FILE."
 	}
-	j.Notify("Reading consumes the ECS events of the queue %s, so nobody else will get them. %s", Locate(j.Name).Name, keeping)
+	j.Notify("headroom consumes the ECS events in the queue %s: it deletes each one that it reads, so no other reader will get them. %s", Locate(j.Name).Name, keeping)
 	q := &queue{
 		client: newClient(j.Session, Locate(j.Name).Region, j.Name), session: j.Session, status: status, sender: sender,
 		filter: filter{window: j.Window, wants: j.Wants, keepsOld: j.Follow || j.Held != nil}, follow: j.Follow, inHistory: j.Held != nil,
@@ -71,7 +71,7 @@ func (r *receivers) readPass(ctx context.Context) (more bool, err error) {
 	}
 	switch p := q.pass; {
 	case p.cutShort && len(p.hidden) > max(p.consumed, manyLeftovers):
-		return false, stopped(p.kind, "they are too many to read past")
+		return false, stopped(p.kind, "There are too many of them to reach the events behind them")
 	case p.cutShort:
 		return true, nil
 	case !q.follow:

@@ -32,15 +32,15 @@ func (f *Fault) Deny(message string) {
 	if m := DeniedAction.FindStringSubmatch(message); m != nil {
 		f.Action = m[1]
 	}
-	f.Kind, f.Text = Denied, "access denied: allow "+f.Action+" (`headroom setup` prints a policy)"
+	f.Kind, f.Text = Denied, "IAM denied "+f.Action+". Allow it for your role or user (`headroom setup` prints a policy)"
 	m := blockingPolicy.FindStringSubmatch(message)
 	switch {
 	case m != nil && m[1] != "":
-		f.Blocked, f.Text = true, fmt.Sprintf("access denied: an explicit deny in the %s blocks %s, whatever else permits it; "+
-			"ask that policy's owner for an exception, or use another role or source", m[2], f.Action)
+		f.Blocked, f.Text = true, fmt.Sprintf("an explicit deny in the %s blocks %s, even if another policy allows it. "+
+			"Ask that policy's owner for an exception, or use another role or source", m[2], f.Action)
 	case m != nil && m[2] != "identity-based policy":
-		f.Blocked, f.Text = true, fmt.Sprintf("access denied: no %s permits %s; ask that policy's owner to add it", m[2], f.Action)
+		f.Blocked, f.Text = true, fmt.Sprintf("access is denied because no %s allows %s. Ask that policy's owner to add it", m[2], f.Action)
 	case strings.Contains(message, "explicit deny"):
-		f.Blocked, f.Text = true, "access denied: a policy has an explicit deny of "+f.Action+", which its owner must lift"
+		f.Blocked, f.Text = true, "a policy has an explicit deny of "+f.Action+". Ask that policy's owner to remove it"
 	}
 }

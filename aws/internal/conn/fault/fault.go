@@ -125,14 +125,14 @@ func Classify(err error, action, renewal string) *Fault {
 	case slices.Contains(credentialCodes, f.Code):
 		// The message is left out: a signature error quotes the request, session token included.
 		f.Kind = Unrecognised
-		f.Text = fmt.Sprintf("the credentials have expired or are not valid (%s): %s", f.Code, renewal)
+		f.Text = fmt.Sprintf("the credentials have expired or are not valid (%s). %s", f.Code, renewal)
 		f.Skewed = slices.Contains(skewCodes, f.Code) || skewMessage.MatchString(message)
 	case f.Code == "InvalidObjectState":
-		f.Kind, f.Text = Refused, "the object is archived: restore it first, with `aws s3api restore-object`"
+		f.Kind, f.Text = Refused, "the object is archived in S3. Restore it first, with `aws s3api restore-object`"
 	case f.Code == "OptInRequired":
-		f.Kind, f.Text = Refused, action+" failed: the Region is not enabled for this account; enable it, or leave it out of --region"
+		f.Kind, f.Text = Refused, action+" failed because the Region is not enabled for this account. Enable it, or leave it out of --region"
 	case isThrottle || status == http.StatusTooManyRequests:
-		f.Kind, f.Text = Throttled, "AWS is throttling "+action+", whose limit the whole account shares"
+		f.Kind, f.Text = Throttled, "AWS is throttling headroom's calls to "+action+". The whole account shares that limit, so look for another program that calls it"
 	case strings.Contains(f.Code, "AccessDenied") || status == http.StatusForbidden:
 		f.Deny(message)
 	case !isTimeout && (status/100 == 3 || status/100 == 4 || status == http.StatusNotImplemented):
@@ -142,7 +142,7 @@ func Classify(err error, action, renewal string) *Fault {
 	case errors.Is(err, ErrNoBody):
 		f.Text = fmt.Sprintf("%s got no usable answer: %v", action, ErrNoBody)
 	case errors.Is(err, context.DeadlineExceeded):
-		f.Text = action + " timed out"
+		f.Text = action + " timed out. Check your network or proxy"
 	default:
 		f.Text = fmt.Sprintf("%s got no usable answer: %v", action, RootCause(err))
 	}
