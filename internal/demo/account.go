@@ -25,7 +25,7 @@ type Options struct {
 }
 
 const (
-	callsPerSecond = 16 // room for the default scenario's history, which delays the first frame
+	callsPerSecond = 16 // room for the default scenario's prelude, which delays the first frame
 	maxSpeed       = 600
 	maxLag         = 15 * time.Minute
 )
@@ -52,19 +52,19 @@ func New(name string, o Options) (*Account, error) {
 		for _, s := range scenarios {
 			names = append(names, s.Name)
 		}
-		return nil, fmt.Errorf("no scenario is named %q; there are %s", name, strings.Join(names, ", "))
+		return nil, fmt.Errorf("unknown scenario %q. The scenarios are %s", name, strings.Join(names, ", "))
 	}
 	o.Speed = cmp.Or(o.Speed, 1)
 	if inRange := o.Speed > 0 && o.Speed <= maxSpeed; !inRange {
-		return nil, fmt.Errorf("the speed must be above 0 and at most %d", maxSpeed)
+		return nil, fmt.Errorf("--speed must be above 0 and at most %d", maxSpeed)
 	}
 	if o.Lag < 0 || o.Lag > maxLag {
-		return nil, fmt.Errorf("the lag must be from 0 to %s", maxLag)
+		return nil, fmt.Errorf("--lag must be from 0 to %.0fm", maxLag.Minutes())
 	}
 	if o.Clock == nil {
 		o.Clock = time.Now
 	}
-	a := &Account{options: o, scenario: scenarios[i], started: o.Clock(), delivered: -history}
+	a := &Account{options: o, scenario: scenarios[i], started: o.Clock(), delivered: -prelude}
 	a.origin = a.started.UTC().Truncate(time.Second)
 	for i, part := range a.scenario.parts() {
 		a.sites = append(a.sites, newSite(part, a.seedOf(i)))
@@ -101,7 +101,7 @@ func (a *Account) timeAt(seconds float64) time.Time {
 func (a *Account) Now() time.Time {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.delivered == -history {
+	if a.delivered == -prelude {
 		return a.timeAt(0)
 	}
 	return a.timeAt(a.delivered).Add(a.options.Lag.Truncate(time.Second))
@@ -161,7 +161,7 @@ func (a *Account) deliver() model.Batch {
 	if len(a.sites) > 1 {
 		return b // as from an organisation's trail, which speaks for every account and has no quotas
 	}
-	if b.Feed.Target = a.sites[0].target; from == -history {
+	if b.Feed.Target = a.sites[0].target; from == -prelude {
 		quota := quotas.Value{Amount: cmp.Or(a.sites[0].vcpuQuota, 1000), Applied: true}
 		b.Quotas = quotas.Values{quotas.OnDemandVCPUCode: quota, quotas.SpotVCPUCode: quota}
 	}

@@ -110,7 +110,7 @@ func TestScaleOutLosesTasksOnlyToOtherServices(t *testing.T) {
 		case c.Kind == model.TaskEvent && c.Cluster == "shop" && (c.Attempt.Failed || !c.Attempt.Started.IsZero()):
 			launched++
 			reasons[c.Attempt.Reason]++
-			if c.Attempt.Reason == ssmRefused && c.Other != model.SecretsThrottle {
+			if c.Attempt.Reason == ssmThrottled && c.Other != model.SecretsThrottle {
 				t.Fatalf("SSM's refusal is of kind %q", c.Other)
 			}
 		}
@@ -118,7 +118,7 @@ func TestScaleOutLosesTasksOnlyToOtherServices(t *testing.T) {
 	if busiest := slices.Max(slices.Collect(maps.Values(admitted))); launched != 2000 || busiest != 40 {
 		t.Errorf("%d tasks came to an end, and SSM admitted %d calls in a second", launched, busiest)
 	}
-	if reasons[ssmRefused] < 200 || reasons[hubRefused] == 0 || reasons[noImage] == 0 || reasons[""] < 1000 {
+	if reasons[ssmThrottled] < 200 || reasons[hubThrottled] == 0 || reasons[noImage] == 0 || reasons[""] < 1000 {
 		t.Errorf("the reasons are %v", reasons)
 	}
 }

@@ -28,11 +28,11 @@ type mishap struct {
 
 // Reasons for which tasks stop, as ECS words them.
 const (
-	ssmRefused = "ResourceInitializationError: unable to pull secrets or registry auth: execution resource retrieval failed: " +
+	ssmThrottled = "ResourceInitializationError: unable to pull secrets or registry auth: execution resource retrieval failed: " +
 		"unable to retrieve secrets from ssm: service call has been retried 2 time(s): ThrottlingException: Rate exceeded"
-	logsRefused = "ResourceInitializationError: failed to validate logger args: create stream has been retried 2 times: " +
+	logsThrottled = "ResourceInitializationError: failed to validate logger args: create stream has been retried 2 times: " +
 		"failed to create Cloudwatch log stream: ThrottlingException: Rate exceeded"
-	hubRefused = "CannotPullContainerError: pull image manifest has been retried 5 time(s): " +
+	hubThrottled = "CannotPullContainerError: pull image manifest has been retried 5 time(s): " +
 		"toomanyrequests: You have reached your pull rate limit."
 	noInterface = "Timeout waiting for network interface provisioning to complete."
 	noImage     = "CannotPullContainerError: failed to resolve ref docker.io/example/sidecar:2.4: not found"
@@ -100,9 +100,9 @@ func (p *launchPath) prepare(task model.Call, needs service, at time.Time) (reas
 	p.pending = append(p.pending, eni)
 	switch {
 	case !p.call(task, "ssm", "GetParameters", needs.parameterCalls, at.Add(4*time.Second)):
-		return ssmRefused
+		return ssmThrottled
 	case !p.call(task, "logs", "CreateLogStream", needs.containers, at.Add(6*time.Second)):
-		return logsRefused
+		return logsThrottled
 	}
 	return p.mishap(needs.mishaps)
 }
@@ -116,7 +116,7 @@ func (p *launchPath) mishap(mishaps []mishap) (reason string) {
 	return ""
 }
 
-// call makes a task's calls at once, and those that are refused once more. It reports whether all got through.
+// call makes a task's calls at once, and those that are throttled once more. It reports whether all got through.
 func (p *launchPath) call(launch model.Call, service, action string, calls int, at time.Time) bool {
 	rate, _ := services.Of(service).RateOf(action)
 	for _, at := range []time.Time{at, at.Add(time.Second)} {
@@ -156,4 +156,8 @@ func (p *launchPath) appendDue(calls []model.Call, before time.Time) []model.Cal
 		clear(p.admitted)
 	}
 	return calls
+}
+
+func scheduler(group string) model.Caller {
+	return model.Caller{Principal: group, Service: "ECS scheduler"}
 }

@@ -15,7 +15,7 @@ func scaleOut() []part {
 	}, nil)
 	p[0].vcpuQuota, p[0].services = 4000, map[string]service{
 		"service:checkout": {parameterCalls: 7, containers: 2, pullSeconds: 9},
-		"service:search":   {containers: 3, pullSeconds: 24, mishaps: []mishap{{0.14, hubRefused}}},
+		"service:search":   {containers: 3, pullSeconds: 24, mishaps: []mishap{{0.14, hubThrottled}}},
 		"service:catalog":  {containers: 2, pullSeconds: 5, mishaps: []mishap{{0.03, noInterface}, {0.02, noImage}}},
 	}
 	return p

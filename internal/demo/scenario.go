@@ -1,11 +1,7 @@
 package demo
 
 import (
-	"math"
-
 	"github.com/headroom/headroom/internal/sim"
-	"github.com/headroom/headroom/model"
-	"github.com/headroom/headroom/quotas"
 )
 
 // Scenario is a story that the simulated account plays. Its times count from when the console opens.
@@ -16,29 +12,10 @@ type Scenario struct {
 	parts   func() []part
 }
 
-// part is what one account and Region does in a scenario.
-type part struct {
-	target    model.Target
-	alias     string
-	callers   []sim.Caller
-	limits    map[quotas.ID]quotas.Limit // real limits that are not the defaults
-	vcpuQuota float64                    // 1,000 if 0
-	services  map[string]service         // by task group; those whose calls to other services are played too
-	past      []job                      // what it did in the weeks before
-}
-
-// alone is the one part of a scenario that plays in a single account.
-func alone(callers []sim.Caller, limits map[quotas.ID]quotas.Limit) []part {
-	return []part{{target: sim.Target, callers: append(background(), callers...), limits: limits}}
-}
-
-// history is how many seconds have already happened when the console opens.
-const history = 31 * 60
-
 // Scenarios returns the scenarios. The first is the default.
 func Scenarios() []Scenario {
 	scenarios := []Scenario{{
-		Name: "growing-sweep", About: "A proxy's sweep grows until it throttles a deploy, just as forecast",
+		Name: "growing-sweep", About: "A proxy makes more and more calls, until a deploy is throttled as headroom forecast",
 		seconds: 85, parts: func() []part { return alone(growingSweep(), nil) },
 	}}
 	for _, c := range sim.Cases() {
@@ -52,72 +29,8 @@ func Scenarios() []Scenario {
 		})
 	}
 	return append(scenarios,
-		Scenario{Name: "scale-out", About: "2,000 tasks launch within ECS's limits, and hundreds fail to start on SSM's and others'", seconds: 180, parts: scaleOut},
-		Scenario{Name: "fleet", About: "Six accounts with three weeks behind them, one of them days from throttling", seconds: 30, parts: fleet},
-		Scenario{Name: "estate", About: "30 accounts, and in the worst of them 40 callers and several incidents at once", seconds: 30, parts: estate},
+		Scenario{Name: "scale-out", About: "2,000 tasks launch within ECS's limits, but hundreds fail to start because SSM and others throttle", seconds: 180, parts: scaleOut},
+		Scenario{Name: "fleet", About: "Six accounts with three weeks of data; one is days away from being throttled", seconds: 30, parts: fleet},
+		Scenario{Name: "estate", About: "30 accounts; the worst has 40 callers and several incidents at once", seconds: 30, parts: estate},
 	)
-}
-
-// cycle repeats a curve every so many seconds, so that a demo left running tells its story again.
-func cycle(curve sim.Curve) sim.Curve {
-	const seconds, after = 2400, 600
-	return func(at float64) float64 { return curve(math.Mod(at+seconds-after, seconds) + after - seconds) }
-}
-
-func growingSweep() []sim.Caller {
-	// The sweep before the console opens just fits, and the one 8 s after it does not.
-	growth := sim.Ramp(8, 210, 56)
-	size := cycle(func(at float64) float64 { return max(42, min(266, growth(at))) })
-	return []sim.Caller{
-		{
-			Who: sim.Role("traefik-task", "aws-sdk-go"), Action: "DescribeServices", Cluster: "web", Sessions: 2, Items: 1,
-			When: sim.Sweeps{From: 8 - history, To: sim.Never, Period: 30, Size: size, Rate: 40}.Schedule(), Retry: sim.Standard,
-		},
-		{
-			Who: sim.Role("deploy-ci", "Terraform"), Action: "DescribeServices", Cluster: "web", Items: 1,
-			When: sim.Even(-history, sim.Never, sim.Flat(1.5)), Retry: sim.Standard,
-		},
-		{
-			Who: sim.Role("airflow", "Airflow"), Action: "DescribeTasks", Cluster: "batch", Sessions: 4, Items: 1,
-			When: sim.Even(-history, sim.Never, cycle(func(at float64) float64 { return max(2, sim.Ramp(0, 16.5, 0.8)(at)) })), Retry: sim.Legacy,
-		},
-	}
-}
-
-// every is a sweep that has been running since some seconds into the history.
-func every(first, period, size, rate float64) sim.Schedule {
-	return sim.Sweeps{From: first - history, To: sim.Never, Period: period, Jitter: 0.5, Size: sim.Flat(size), Rate: rate}.Schedule()
-}
-
-func random(rate float64) sim.Schedule { return sim.Random(-history, sim.Never, sim.Flat(rate)) }
-
-func scheduler(group string) model.Caller {
-	return model.Caller{Principal: group, Service: "ECS scheduler"}
-}
-
-// background is the harmless traffic of an account in use.
-func background() []sim.Caller {
-	monitor := sim.Role("monitoring", "aws-sdk-go")
-	return []sim.Caller{
-		{Who: monitor, Action: "DescribeClusters", When: every(3, 60, 24, 80)},
-		{Who: monitor, Action: "ListTasks", Cluster: "web", When: random(0.3)},
-		{Who: sim.Role("ecs-instance", "ECS agent"), Action: "SubmitTaskStateChange", Cluster: "legacy", Sessions: 12, When: random(1.5)},
-		{Who: sim.Role("deploy-ci", "Terraform"), Action: "UpdateService", Cluster: "web", When: every(170, 420, 14, 8)},
-		{Who: sim.Role("batch-runner", "Boto3"), Action: "RunTask", Cluster: "batch", Tasks: 6, Spot: true, When: every(41, 90, 8, 9), Retry: sim.Legacy},
-		{Who: scheduler("service:web"), Cluster: "web", Tasks: 1, When: every(100, 140, 45, 40), Retry: sim.Legacy},
-	}
-}
-
-func wave(at float64) sim.Caller {
-	return sim.Caller{
-		Who: model.Caller{Principal: "nightly-batch", Service: "Step Functions"}, Action: "RunTask", Cluster: "batch",
-		Sessions: 40, Tasks: 10, When: sim.Burst(at, 30, 6), Retry: sim.Standard,
-	}
-}
-
-func sweep(at float64) sim.Caller {
-	return sim.Caller{
-		Who: sim.Role("inventory-script", "Boto3"), Action: "DescribeTaskDefinition",
-		When: sim.Burst(at, 240, 7), Retry: sim.Standard,
-	}
 }

@@ -64,3 +64,6 @@ func (c coverage) notes(feed model.Feed) (notes []model.Batch) {
 	}
 	return notes
 }
+
+// consumes reports whether what a feed reads is then gone for every other reader.
+func consumes(f model.Feed) bool { return f.Shows&(model.NoLookBack|model.OptIn) == model.NoLookBack }

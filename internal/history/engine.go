@@ -197,7 +197,7 @@ func (e *Engine) fromHistory(v model.View) *model.Snapshot {
 		}
 		loading = loading || (f.Health != model.Live && f.Health != model.Done)
 	}
-	keptAll := !e.run.failed.Load() && !slices.ContainsFunc(e.run.allWriters(), func(w *Writer) bool { return !w.keepsCalls() })
+	keptAll := !e.run.failed.Load() && !slices.ContainsFunc(e.run.allWriters(), func(w *writer) bool { return !w.keepsCalls() })
 	if (to.After(complete) && to.After(now.Add(-longestDelay))) || (!keptAll && to.After(live.Held.From)) {
 		return nil
 	}
@@ -226,7 +226,7 @@ func (e *Engine) load(window model.Span) {
 		e.loaded.Add(b)
 		return nil
 	}
-	_ = e.run.Read(e.run.ctx, Query{Window: window, MostCalls: MostCalls}, add) // it fails only as the run ends, and then proves nothing
+	_ = e.run.Read(e.run.ctx, selection{Window: window, MostCalls: MostCalls}, add) // it fails only as the run ends, and then proves nothing
 	for _, t := range e.run.Targets() {
 		limits, _ := e.quotas.Load(t)
 		applied, _ := limits.(quotas.Values)

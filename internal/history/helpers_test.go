@@ -54,7 +54,7 @@ func page(from, to int) model.Batch {
 // write stores batches as one feed of one run.
 func write(t testing.TB, s *Store, batches ...model.Batch) {
 	t.Helper()
-	w := s.NewWriter(scope)
+	w := s.newWriter(scope)
 	for _, b := range batches {
 		if err := w.Write(b); err != nil {
 			t.Fatal(err)
@@ -67,7 +67,7 @@ func write(t testing.TB, s *Store, batches ...model.Batch) {
 
 // contents is all that a read gave.
 type contents struct {
-	Findings
+	findings
 	calls  []model.Call
 	usage  []model.Usage
 	called span.Set // the seconds of the calls
@@ -75,7 +75,7 @@ type contents struct {
 	input  model.Input
 }
 
-func read(t testing.TB, s *Store, q Query) contents {
+func read(t testing.TB, s *Store, q selection) contents {
 	t.Helper()
 	if q.Targets == nil {
 		q.Targets = []model.Target{prod}
@@ -83,7 +83,7 @@ func read(t testing.TB, s *Store, q Query) contents {
 	c := contents{proven: coverage{}}
 	var called []span.Interval
 	var err error
-	c.Findings, err = s.Read(t.Context(), q, func(b model.Batch) error {
+	c.findings, err = s.Read(t.Context(), q, func(b model.Batch) error {
 		c.calls, c.usage = append(c.calls, b.Calls...), append(c.usage, b.Usage...)
 		for _, call := range b.Calls {
 			called = append(called, span.Interval{From: call.Time.Unix(), To: call.Time.Unix() + 1})

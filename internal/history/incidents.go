@@ -8,16 +8,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/headroom/headroom/internal/span"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
 )
 
 const (
-	incidentsSuffix = ".incidents"
 	// incidentPause is the time without a throttle that ends an incident, as in the model.
 	incidentPause = 5 * time.Minute
 )
@@ -28,13 +25,6 @@ type incidentLine struct {
 	From      time.Time `json:"from"`
 	To        time.Time `json:"to"`
 	Throttled int       `json:"throttled"`
-}
-
-// dayIn returns the day whose incidents a file lists, if it is such a file.
-func dayIn(name string) (span.Interval, bool) {
-	date, listed := strings.CutSuffix(name, incidentsSuffix)
-	at, err := time.Parse(time.DateOnly, date)
-	return span.Interval{From: at.Unix(), To: at.AddDate(0, 0, 1).Unix()}, listed && err == nil
 }
 
 // listIncidents appends incidents to the lists of the days on which they end.

@@ -13,7 +13,6 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/headroom/headroom/internal/span"
 	"github.com/headroom/headroom/model"
 )
 
@@ -23,12 +22,9 @@ const (
 	// turnPatience is how long a run with a deadline waits: enough for another such run to read a busy queue.
 	turnPatience = 30 * time.Second
 
-	takenDetail = "Another headroom on this machine is reading this queue, so this one leaves it alone and has only what the history held. " +
-		"Ask that one, or give each a queue of its own."
+	takenDetail = "Another headroom on this machine is reading this queue, so this one shows only what the history holds. " +
+		"Use the other one, or give each a queue of its own."
 )
-
-// consumes reports whether what a feed reads is then gone for every other reader.
-func consumes(f model.Feed) bool { return f.Shows&(model.NoLookBack|model.OptIn) == model.NoLookBack }
 
 // queueLock returns the lock that a queue's one reader holds. The system frees it when that process ends, however it does.
 func (s *Store) queueLock(source string) *flock.Flock {
@@ -81,7 +77,7 @@ func (r *Run) awaitTurn(ctx context.Context, lock *flock.Flock, f model.Feed, em
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-giveUp:
-			return cmp.Or(r.announce(f, emit), fmt.Errorf("%s: another headroom is reading it", f.Name))
+			return cmp.Or(r.announce(f, emit), fmt.Errorf("%s: another headroom on this machine is reading this queue", f.Name))
 		case <-time.After(turnEvery):
 		}
 	}
@@ -97,46 +93,4 @@ func (r *Run) forgetPasts(f model.Feed) {
 	for _, t := range targets {
 		delete(r.pasts, t)
 	}
-}
-
-// showLosses makes a gap, in all of a queue's targets, of the time that the history has lost of any. The queue cannot
-// be read again, and a target that has lost all its calls has no board on which a gap of its own would show.
-func (r *Run) showLosses(f model.Feed, proofs []Proof) error {
-	if !consumes(f) {
-		return nil
-	}
-	source := r.options.Scope.sourceID(f.Name)
-	held, byServed := map[model.Target]span.Set{}, map[int]span.Set{}
-	for _, p := range proofs {
-		if p.source == source || p.whole() {
-			held[p.Target] = held[p.Target].Plus(p.read[everyAction]...)
-		}
-		if p.source == source {
-			byServed[p.served] = byServed[p.served].Plus(p.read[everyAction]...)
-		}
-	}
-	var lost span.Set
-	for served, read := range byServed {
-		lost = lost.Plus(heldByFewer(served, read, held)...)
-	}
-	for t := range held {
-		for _, iv := range lost {
-			if err := r.options.Add(model.Batch{Feed: model.Feed{Target: t}, Gaps: []model.Span{spanOf(iv)}}); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// heldByFewer returns the part of some time that fewer than n targets hold.
-func heldByFewer(n int, within span.Set, held map[model.Target]span.Set) span.Set {
-	atLeast := make([]span.Set, min(n, len(held)+1)+1) // by the number of targets
-	atLeast[0] = within
-	for _, read := range held {
-		for i := len(atLeast) - 1; i > 0; i-- {
-			atLeast[i] = atLeast[i].Plus(atLeast[i-1].Within(read)...)
-		}
-	}
-	return within.Minus(atLeast[len(atLeast)-1])
 }

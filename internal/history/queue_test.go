@@ -147,7 +147,7 @@ func TestWhatTheHistoryLostOfAQueuesAccountIsAGap(t *testing.T) {
 		"the hour before": {-60, func(s *Store, _ int64) error { return os.Remove(hourFile(s, -1)) }, model.StateUnknown},
 		"what another source has read again": {-60, func(s *Store, _ int64) error {
 			read := model.Batch{Feed: model.Feed{Name: "cloudtrail", Target: other, Shows: model.ShowsCalls}, Covered: between(-3600, 0)}
-			return errors.Join(os.Remove(hourFile(s, -1)), s.NewWriter(scope).Write(read))
+			return errors.Join(os.Remove(hourFile(s, -1)), s.newWriter(scope).Write(read))
 		}, model.StateOK},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -31,18 +31,16 @@ const (
 	chunkSize = 128 << 10
 )
 
-// Query says what to read.
-type Query struct {
+// selection says what to read.
+type selection struct {
 	Targets []model.Target
 	Window  model.Span // a zero end is open
 	// MostCalls, if set, stops the read after about so many. The newest hours are read first.
 	MostCalls int
-	// Progress, if set, is told the share that has been read.
-	Progress func(share float64)
 }
 
-// Proof is what one feed of one run read whole of an account and Region, as far as its blocks are all there.
-type Proof struct {
+// proof is what one feed of one run read whole of an account and Region, as far as its blocks are all there.
+type proof struct {
 	Target model.Target
 	Shows  model.Shows
 	At     time.Time // when the feed last said so
@@ -56,31 +54,31 @@ type Proof struct {
 }
 
 // whole reports whether the feed saw all calls. One that sees only some stands in for no other.
-func (p Proof) whole() bool {
+func (p proof) whole() bool {
 	return p.Shows&(model.ShowsCalls|model.NoReads|model.OptIn) == model.ShowsCalls
 }
 
-// Findings are what a read has learned besides its batches.
-type Findings struct {
-	Proofs   []Proof
+// findings are what a read has learned besides its batches.
+type findings struct {
+	Proofs   []proof
 	Damaged  []string // files
 	CutShort bool     // by MostCalls
 }
 
-// Warnings says in one sentence what could not be read, if anything.
-func (f Findings) Warnings() []string {
+// Warnings says what could not be read, if anything.
+func (f findings) Warnings() []string {
 	switch {
 	case len(f.Damaged) > 0:
-		return []string{fmt.Sprintf("Part of the history is cut short or damaged (%s); what it held is read again, or shown as a gap.", f.Damaged[0])}
+		return []string{fmt.Sprintf("A file of the history is cut short or damaged (%s). headroom reads that time again, or shows it as a gap if it cannot.", f.Damaged[0])}
 	case f.CutShort:
-		return []string{"The history holds more calls for this window than fit in memory; the oldest are read again, or shown as a gap."}
+		return []string{"The history has more calls in this window than fit in memory. headroom reads the oldest again, or shows them as a gap. A shorter window avoids this."}
 	}
 	return nil
 }
 
 // reader is one call of Read.
 type reader struct {
-	Findings
+	findings
 	window     span.Interval
 	callsLeft  int
 	decoders   *errgroup.Group
@@ -93,7 +91,7 @@ type reader struct {
 
 // Read streams a window of the history to emit as saved data: calls and totals, and then notes of
 // what was read whole. Calls of emit do not overlap. An error comes from ctx or emit.
-func (s *Store) Read(ctx context.Context, q Query, emit func(model.Batch) error) (Findings, error) {
+func (s *Store) Read(ctx context.Context, q selection, emit func(model.Batch) error) (findings, error) {
 	r := &reader{
 		window: span.Interval{From: max(0, q.Window.From.Unix()), To: math.MaxInt64 - leadIn}, callsLeft: cmp.Or(q.MostCalls, math.MaxInt),
 		emit: emit, quotasSent: map[model.Target]bool{}, lastHeard: map[uint64]int64{}, lastWrote: map[uint64]int64{},
@@ -108,27 +106,24 @@ func (s *Store) Read(ctx context.Context, q Query, emit func(model.Batch) error)
 	var decoding context.Context
 	r.decoders, decoding = errgroup.WithContext(ctx)
 	r.decoders.SetLimit(runtime.GOMAXPROCS(0))
-	for i, at := range places {
+	for _, at := range places {
 		if r.CutShort || decoding.Err() != nil {
 			break
 		}
 		r.readPlace(decoding, at, files[at])
-		if q.Progress != nil {
-			q.Progress(float64(i+1) / float64(len(places)))
-		}
 	}
 	if err := cmp.Or(r.decoders.Wait(), ctx.Err()); err != nil {
-		return Findings{}, err
+		return findings{}, err
 	}
 	for i, p := range r.Proofs {
 		r.Proofs[i].wrote = r.lastWrote[p.writer]
 		for _, note := range p.read.notes(model.Feed{Target: p.Target, Shows: p.Shows}) {
 			if err := emit(note); err != nil {
-				return Findings{}, err
+				return findings{}, err
 			}
 		}
 	}
-	return r.Findings, nil
+	return r.findings, nil
 }
 
 func (r *reader) wide() span.Interval {
@@ -212,7 +207,7 @@ func (r *reader) blocksOf(path string) []block {
 func (r *reader) takeProof(ctx context.Context, at place, b block) {
 	// A tail goes over an hour's last minutes again in the next hour, which has been read before this one.
 	r.lastHeard[b.Writer] = max(r.lastHeard[b.Writer], b.Written)
-	p := Proof{Target: at.target, At: moment(r.lastHeard[b.Writer]), source: b.Source, writer: b.Writer, served: int(b.Count), read: coverage{}}
+	p := proof{Target: at.target, At: moment(r.lastHeard[b.Writer]), source: b.Source, writer: b.Writer, served: int(b.Count), read: coverage{}}
 	err := trail.Read(ctx, "history", bytes.NewReader(b.data), func(note model.Batch) error {
 		if note.Feed.Target == at.target {
 			p.Shows = note.Feed.Shows

@@ -36,7 +36,7 @@ func Secret(dir string) ([]byte, error) {
 	text = bytes.TrimSpace(text)
 	secret := text[bytes.LastIndexByte(text, '\n')+1:]
 	if len(secret) < shortest || secret[0] == '#' {
-		return nil, fmt.Errorf("%s is damaged; delete it to have a new one made", path)
+		return nil, fmt.Errorf("%s is damaged. Delete it, and headroom will make a new one", path)
 	}
 	return secret, nil
 }

@@ -1,7 +1,6 @@
 package history
 
 import (
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -47,10 +46,6 @@ func (sc Scope) sourceID(name string) uint64 {
 	return key ^ fingerprint(slices.Sorted(slices.Values(sc.Regions))...)
 }
 
-const markerPrefix = "source-"
-
-func markerFile(key uint64) string { return fmt.Sprintf("%s%016x", markerPrefix, key) }
-
 // remember leaves a marker that a source has served a target. Its date is that of its last use.
 func (s *Store) remember(sc Scope, source string, t model.Target) error {
 	key, known := sc.sourceKey(source)
@@ -63,8 +58,8 @@ func (s *Store) remember(sc Scope, source string, t model.Target) error {
 	return os.Chtimes(filepath.Join(s.folder(t), markerFile(key)), s.now(), s.now())
 }
 
-// TargetsOf returns the accounts and Regions that a source such as a queue or an organisation's trail has served.
-func (s *Store) TargetsOf(sc Scope, source string) (targets []model.Target) {
+// servedBy returns the accounts and Regions that a source such as a queue or an organisation's trail has served.
+func (s *Store) servedBy(sc Scope, source string) (targets []model.Target) {
 	key, known := sc.sourceKey(source)
 	if !known {
 		return nil

@@ -7,14 +7,11 @@ package history
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/binary"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,13 +21,12 @@ import (
 )
 
 const (
-	hourSeconds = 3600
-	hourLayout  = "2006-01-02T15"
-	hourSuffix  = ".jsonl.gz"
 	// largestFile keeps a file small enough to read whole.
 	largestFile = 16 << 20
 	// sizeSteps is in how many steps, at the least, a full history turns over.
 	sizeSteps = 32
+	// trimEvery is how often a long run looks for files that have grown too old.
+	trimEvery = time.Hour
 )
 
 // Limits bound the history. A zero field stands for its default.
@@ -120,18 +116,6 @@ func Writable(o Options) error {
 	return errors.Join(trial.Close(), os.Remove(trial.Name()))
 }
 
-func fingerprint(parts ...string) uint64 {
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
-	return binary.BigEndian.Uint64(sum[:])
-}
-
-var folderName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,39}$`)
-
-// storable reports whether a target names one account and Region. Both come from records, so neither is trusted as a path.
-func storable(t model.Target) bool {
-	return folderName.MatchString(t.Account) && folderName.MatchString(t.Region)
-}
-
 func (s *Store) folder(t model.Target) string { return filepath.Join(s.dir, t.Account, t.Region) }
 
 // kept is the time that is worth writing. A day ahead allows for any wrong clock that the feeds put up with.
@@ -169,26 +153,40 @@ func (s *Store) partWithRoom(at place, part int) int {
 	}
 }
 
-func hourOf(second int64) span.Interval {
-	from := second - second%hourSeconds
-	return span.Interval{From: from, To: from + hourSeconds}
-}
-
 func (s *Store) hourFile(hour span.Interval, part int) string {
 	return fmt.Sprintf("%s-%s-%04d%s", moment(hour.From).Format(hourLayout), s.machine, part, hourSuffix)
 }
 
-// hourIn returns the hour that a file holds, if it is such a file.
-func hourIn(name string) (span.Interval, bool) {
-	at, err := time.Parse(hourLayout, name[:min(len(name), len(hourLayout))])
-	return hourOf(at.Unix()), err == nil && strings.HasSuffix(name, hourSuffix)
+// Trim removes the oldest files, of any endpoint, until the history is within its limits with room to grow.
+func (s *Store) Trim() {
+	s.trimming.Lock()
+	defer s.trimming.Unlock()
+	s.trim()
 }
 
-func moment(second int64) time.Time { return time.Unix(second, 0).UTC() }
+func (s *Store) trim() {
+	s.sinceTrim.Store(0)
+	s.trimmedAt = s.now()
+	files, size, _ := filesUnder(s.root)
+	tooOld, most := s.kept().From, s.limits.Bytes-2*s.limits.Bytes/sizeSteps
+	for _, f := range files {
+		if f.holds.To > tooOld && size <= most {
+			return
+		}
+		// One that another process holds open stays on Windows, and goes the next time.
+		if err := os.Remove(f.path); err == nil || errors.Is(err, fs.ErrNotExist) {
+			size -= f.size
+		}
+	}
+}
 
-func spanOf(iv span.Interval) model.Span { return model.Span{From: moment(iv.From), To: moment(iv.To)} }
-
-// intervalOf returns the whole seconds inside a span.
-func intervalOf(s model.Span) span.Interval {
-	return span.Interval{From: s.From.Add(time.Second - 1).Unix(), To: s.To.Unix()}
+// wrote counts bytes towards the next trim.
+func (s *Store) wrote(bytes int) {
+	grown := s.sinceTrim.Add(int64(bytes)) >= s.limits.Bytes/sizeSteps
+	if s.trimming.TryLock() {
+		defer s.trimming.Unlock()
+		if grown || s.now().Sub(s.trimmedAt) >= trimEvery {
+			s.trim()
+		}
+	}
 }

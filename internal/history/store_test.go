@@ -22,10 +22,10 @@ func TestAWindowReadsBackAcrossHoursAndRuns(t *testing.T) {
 	s := open(t, t.TempDir(), Limits{})
 	write(t, s, page(3500, 3700), page(3400, 3500))
 	write(t, s, page(3800, 3900))
-	if got := read(t, s, Query{}); len(got.calls) != 400 || !slices.Equal(got.proven[everyAction], seconds(3400, 3700).Plus(seconds(3800, 3900)...)) {
+	if got := read(t, s, selection{}); len(got.calls) != 400 || !slices.Equal(got.proven[everyAction], seconds(3400, 3700).Plus(seconds(3800, 3900)...)) {
 		t.Errorf("got %d calls and %v", len(got.calls), got.proven)
 	}
-	if got := read(t, s, Query{Window: between(3820, 3850)}); len(got.calls) != 100 || !slices.Equal(got.proven[everyAction], seconds(3820, 3850)) {
+	if got := read(t, s, selection{Window: between(3820, 3850)}); len(got.calls) != 100 || !slices.Equal(got.proven[everyAction], seconds(3820, 3850)) {
 		t.Errorf("a window of the second run: got %d calls and %v", len(got.calls), got.proven)
 	}
 	if files := hourFiles(t, s); len(files) != 2 {
@@ -75,8 +75,8 @@ func TestOnlyWhatAFeedProvedIsProven(t *testing.T) {
 	} {
 		s := open(t, t.TempDir(), Limits{})
 		write(t, s, c.batches...)
-		got := read(t, s, Query{})
-		if !reflect.DeepEqual(got.proven, c.want) || slices.ContainsFunc(got.Proofs, func(p Proof) bool { return p.Shows != model.ShowsCalls|c.shows }) {
+		got := read(t, s, selection{})
+		if !reflect.DeepEqual(got.proven, c.want) || slices.ContainsFunc(got.Proofs, func(p proof) bool { return p.Shows != model.ShowsCalls|c.shows }) {
 			t.Errorf("%s: got %v in %+v, want %v", name, got.proven, got.Proofs, c.want)
 		}
 	}
@@ -89,12 +89,12 @@ func TestAnyCutOrFlippedByteCostsOnlyProof(t *testing.T) {
 	whole := must(os.ReadFile(path))
 	for i := 0; i < len(whole); i += 3 {
 		replaceFile(t, path, whole[:i])
-		read(t, s, Query{}).wantSound(t, "a cut")
+		read(t, s, selection{}).wantSound(t, "a cut")
 
 		flipped := bytes.Clone(whole)
 		flipped[i] ^= 0x10
 		replaceFile(t, path, flipped)
-		got := read(t, s, Query{})
+		got := read(t, s, selection{})
 		got.wantSound(t, "a flipped byte")
 		if harmless := len(got.calls) == 4 && got.proven[everyAction].Seconds() == 4; len(got.calls) < 2 || (!harmless && len(got.Warnings()) != 1) {
 			t.Fatalf("byte %d: got %d calls, %v and %q", i, len(got.calls), got.proven, got.Warnings())
@@ -109,7 +109,7 @@ func TestARunAfterAKillIsReadPastTheTornBlock(t *testing.T) {
 	blocks, _ := blocksIn(must(os.ReadFile(path)))
 	replaceFile(t, path, slices.Concat(blocks[0].data, blocks[1].data, blocks[2].data[:headerSize+9]))
 	write(t, s, page(30, 40))
-	got := read(t, s, Query{})
+	got := read(t, s, selection{})
 	if want := seconds(0, 10).Plus(seconds(30, 40)...); !slices.Equal(got.proven[everyAction], want) || len(got.calls) != 20 || len(got.Warnings()) != 1 {
 		t.Errorf("got %d calls, %v and %q", len(got.calls), got.proven, got.Warnings())
 	}
@@ -117,7 +117,7 @@ func TestARunAfterAKillIsReadPastTheTornBlock(t *testing.T) {
 
 func TestCallsThatCouldNotBeWrittenAreNeverVouchedFor(t *testing.T) {
 	s := open(t, t.TempDir(), Limits{})
-	w := s.NewWriter(scope)
+	w := s.newWriter(scope)
 	first := w.Write(page(0, 10))
 	path := hourFiles(t, s)[0]
 	// A folder in the file's place refuses writes as a full disk does, for any user on any system.
@@ -127,7 +127,7 @@ func TestCallsThatCouldNotBeWrittenAreNeverVouchedFor(t *testing.T) {
 	if later := w.Write(page(20, 3700)); first != nil || refused == nil || later != nil {
 		t.Fatalf("got %v, %v and %v", first, refused, later)
 	}
-	if got := read(t, s, Query{}); !slices.Equal(got.proven[everyAction], seconds(0, 10).Plus(seconds(3600, 3700)...)) || len(got.calls) != 3690 {
+	if got := read(t, s, selection{}); !slices.Equal(got.proven[everyAction], seconds(0, 10).Plus(seconds(3600, 3700)...)) || len(got.calls) != 3690 {
 		t.Errorf("got %d calls and %v", len(got.calls), got.proven)
 	}
 }
@@ -138,7 +138,7 @@ func TestSeveralCopiesWriteAndReadAtOnce(t *testing.T) {
 	for i := range 4 {
 		s := open(t, dir, Limits{})
 		copies.Go(func() {
-			w := s.NewWriter(scope)
+			w := s.newWriter(scope)
 			for n := range 40 {
 				if err := w.Write(page(i*200+n*5, i*200+n*5+5)); err != nil {
 					t.Error(err)
@@ -148,10 +148,10 @@ func TestSeveralCopiesWriteAndReadAtOnce(t *testing.T) {
 	}
 	s := open(t, dir, Limits{})
 	for range 5 {
-		read(t, s, Query{}).wantSound(t, "while others write")
+		read(t, s, selection{}).wantSound(t, "while others write")
 	}
 	copies.Wait()
-	if got := read(t, s, Query{}); len(got.calls) != 800 || !slices.Equal(got.proven[everyAction], seconds(0, 800)) || len(got.Damaged) > 0 {
+	if got := read(t, s, selection{}); len(got.calls) != 800 || !slices.Equal(got.proven[everyAction], seconds(0, 800)) || len(got.Damaged) > 0 {
 		t.Errorf("got %d calls, %v and damage in %q", len(got.calls), got.proven, got.Damaged)
 	}
 }
@@ -161,7 +161,7 @@ func TestTheOldestGoesFirst(t *testing.T) {
 	dir := t.TempDir()
 	s := open(t, dir, Limits{Bytes: limit})
 	replaceFile(t, filepath.Join(dir, "notes.txt"), make([]byte, 2*limit))
-	w := s.NewWriter(scope)
+	w := s.newWriter(scope)
 	for from := 0; from < 7000; from += 20 {
 		if err := w.Write(page(from, from+20)); err != nil {
 			t.Fatal(err)
@@ -170,7 +170,7 @@ func TestTheOldestGoesFirst(t *testing.T) {
 			t.Fatalf("it has grown to %d bytes", size)
 		}
 	}
-	got := read(t, s, Query{})
+	got := read(t, s, selection{})
 	got.wantSound(t, "trimming")
 	if size, _, _ := Size(dir); size < limit/2 || len(got.called) != 1 || got.called[0].To != at(7000).Unix() || got.called[0].From == noon.Unix() {
 		t.Errorf("%d bytes are left, with calls in %v", size, got.called)
@@ -199,7 +199,7 @@ func TestFilesExpire(t *testing.T) {
 func TestAReadOfTooManyCallsKeepsTheNewest(t *testing.T) {
 	s := open(t, t.TempDir(), Limits{})
 	write(t, s, page(3400, 3500), page(3500, 3700))
-	got := read(t, s, Query{MostCalls: 250})
+	got := read(t, s, selection{MostCalls: 250})
 	got.wantSound(t, "the limit")
 	if len(got.calls) > 250 || !got.proven[everyAction].Overlaps(seconds(3600, 3700)[0]) || len(got.Warnings()) != 1 {
 		t.Errorf("got %d calls, %v and %q", len(got.calls), got.proven, got.Warnings())
@@ -242,7 +242,7 @@ func TestEndpointsAreKeptApart(t *testing.T) {
 	dir := t.TempDir()
 	s := open(t, dir, Limits{})
 	write(t, s, page(0, 10))
-	if got := read(t, must(Open(Options{Dir: dir, Endpoint: "http://127.0.0.1:1", Now: s.now})), Query{}); len(got.calls) > 0 {
+	if got := read(t, must(Open(Options{Dir: dir, Endpoint: "http://127.0.0.1:1", Now: s.now})), selection{}); len(got.calls) > 0 {
 		t.Errorf("a fake sees %d of the account's calls", len(got.calls))
 	}
 }
@@ -252,10 +252,10 @@ func TestASourceOfManyAccountsVouchesOnlyForThoseItServed(t *testing.T) {
 	feed := model.Feed{Name: "logs:trail", Shows: model.ShowsCalls}
 	write(t, s, model.Batch{Feed: feed, Covered: between(0, 60)}, model.Batch{Feed: feed, Calls: []model.Call{callAt(other, 70)}, Covered: between(60, 90)})
 	write(t, s, model.Batch{Feed: feed, Covered: between(90, 120)}) // a later run, in which the account is idle
-	if got := read(t, s, Query{Targets: []model.Target{other}}); !slices.Equal(got.proven[everyAction], seconds(0, 120)) {
+	if got := read(t, s, selection{Targets: []model.Target{other}}); !slices.Equal(got.proven[everyAction], seconds(0, 120)) {
 		t.Errorf("the account that it serves has %v", got.proven)
 	}
-	if got := read(t, s, Query{}); len(got.proven) > 0 {
+	if got := read(t, s, selection{}); len(got.proven) > 0 {
 		t.Errorf("an account that it never served has %v", got.proven)
 	}
 	for name, c := range map[string]struct {
@@ -265,7 +265,7 @@ func TestASourceOfManyAccountsVouchesOnlyForThoseItServed(t *testing.T) {
 		"the same account": {scope, 1}, "another account": {Scope{Targets: []model.Target{other}}, 0},
 		"an unknown account": {Scope{Targets: []model.Target{{}}}, 0}, "another Region": {Scope{scope.Targets, []string{"eu-west-1"}}, 0},
 	} {
-		if got := s.TargetsOf(c.scope, feed.Name); len(got) != c.want {
+		if got := s.servedBy(c.scope, feed.Name); len(got) != c.want {
 			t.Errorf("the log group of %s has served %v", name, got)
 		}
 	}
@@ -283,7 +283,7 @@ func TestTotalsAreWrittenOnceAndDamageIsRemembered(t *testing.T) {
 	damaged.Input.Malformed = 2
 	write(t, s, total(5), total(5), total(9))
 	write(t, s, damaged)
-	if got := read(t, s, Query{}); len(got.usage) != 2 || got.input.Malformed != 2 {
+	if got := read(t, s, selection{}); len(got.usage) != 2 || got.input.Malformed != 2 {
 		t.Errorf("got %v and %+v", got.usage, got.input)
 	}
 }
@@ -295,15 +295,15 @@ func TestTheFirstFormatStillOpens(t *testing.T) {
 		t.Fatal(err)
 	}
 	s := open(t, dir, Limits{})
-	got := read(t, s, Query{Targets: []model.Target{prod, other}})
+	got := read(t, s, selection{Targets: []model.Target{prod, other}})
 	want := coverage{everyAction: seconds(0, 30).Plus(seconds(3590, 3610)...), "DescribeTasks": seconds(100, 160)}
 	if len(got.calls) != 21 || len(got.usage) != 1 || !reflect.DeepEqual(got.proven, want) || len(got.Damaged) > 0 {
 		t.Errorf("got %d calls, %v, %v and damage in %q", len(got.calls), got.usage, got.proven, got.Damaged)
 	}
-	if !slices.ContainsFunc(got.Proofs, func(p Proof) bool { return p.source == scope.sourceID("logs:trail") && p.At.Equal(at(7200)) }) {
+	if !slices.ContainsFunc(got.Proofs, func(p proof) bool { return p.source == scope.sourceID("logs:trail") && p.At.Equal(at(7200)) }) {
 		t.Errorf("no proof is the log group's: %+v", got.Proofs)
 	}
-	if targets := s.TargetsOf(scope, "logs:trail"); !slices.Equal(targets, []model.Target{other}) {
+	if targets := s.servedBy(scope, "logs:trail"); !slices.Equal(targets, []model.Target{other}) {
 		t.Errorf("the log group has served %v", targets)
 	}
 	if in := s.incidents(prod); len(in) != 1 || in[0].Bucket != "service-read" || in[0].Span != between(10, 20) || in[0].Throttled != 7 {

@@ -17,9 +17,9 @@ import (
 // coverageEvery is how often a feed that has loaded writes what it has covered. A kill costs that much re-reading.
 const coverageEvery = time.Minute
 
-// Writer keeps the batches of one feed. Its coverage rests only on calls that it wrote itself,
+// writer keeps the batches of one feed. Its coverage rests only on calls that it wrote itself,
 // so losing another's blocks cannot make it untrue. It is safe for concurrent use.
-type Writer struct {
+type writer struct {
 	store *Store
 	scope Scope
 	id    uint64
@@ -37,12 +37,6 @@ type Writer struct {
 	notedAt    time.Time
 }
 
-// place is where a block goes.
-type place struct {
-	target model.Target
-	hour   span.Interval
-}
-
 type placeState struct {
 	serial uint32
 	part   int
@@ -56,9 +50,9 @@ type totalKey struct {
 	spot   bool
 }
 
-// NewWriter returns a Writer for one feed of a run.
-func (s *Store) NewWriter(scope Scope) *Writer {
-	return &Writer{
+// newWriter returns a writer for one feed of a run.
+func (s *Store) newWriter(scope Scope) *writer {
+	return &writer{
 		store: s, scope: scope, id: rand.Uint64(), covered: coverage{},
 		totals: map[totalKey]float64{}, places: map[place]*placeState{}, targets: map[model.Target]bool{},
 	}
@@ -66,12 +60,12 @@ func (s *Store) NewWriter(scope Scope) *Writer {
 
 // Write stores a batch. Its calls are in the system's hands when it returns, so a queue may then delete them.
 // After an error it can be called again, but vouches for nothing more in the hours that lost calls.
-func (w *Writer) Write(b model.Batch) error {
+func (w *writer) Write(b model.Batch) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	settled := b.Feed.Health == w.feed.Health && b.Feed.Health != model.Loading && b.Feed.Shows == w.feed.Shows && len(b.Gaps) == 0
 	if w.feed.Name == "" && !storable(b.Feed.Target) {
-		for _, t := range w.store.TargetsOf(w.scope, b.Feed.Name) {
+		for _, t := range w.store.servedBy(w.scope, b.Feed.Name) {
 			w.targets[t] = false
 		}
 	}
@@ -101,28 +95,28 @@ func (w *Writer) Write(b model.Batch) error {
 }
 
 // Flush writes the coverage that is still waiting.
-func (w *Writer) Flush() error {
+func (w *writer) Flush() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.noteCoverage()
 }
 
 // keepsCalls is false for a feed whose calls the history leaves out.
-func (w *Writer) keepsCalls() bool {
+func (w *writer) keepsCalls() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return !w.counts
 }
 
 // served returns the accounts and Regions that the feed is known to speak for.
-func (w *Writer) served() []model.Target {
+func (w *writer) served() []model.Target {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return slices.Collect(maps.Keys(w.targets))
 }
 
 // meet takes note of a target. A feed of many accounts vouches only for those that it has been seen to serve.
-func (w *Writer) meet(t model.Target) error {
+func (w *writer) meet(t model.Target) error {
 	if _, met := w.targets[t]; met || !storable(t) || !query.Within(t, w.feed.Target) || !w.scope.wants(t) {
 		return nil
 	}
@@ -130,7 +124,7 @@ func (w *Writer) meet(t model.Target) error {
 	return w.mark(t)
 }
 
-func (w *Writer) mark(t model.Target) error {
+func (w *writer) mark(t model.Target) error {
 	if _, met := w.targets[t]; !met || storable(w.feed.Target) {
 		return nil
 	}
@@ -161,7 +155,7 @@ func (p *portion) batches(yield func(model.Batch) bool) {
 }
 
 // sort splits a batch by place, and leaves out totals that have been written already.
-func (w *Writer) sort(b model.Batch) map[place]*portion {
+func (w *writer) sort(b model.Batch) map[place]*portion {
 	portions, kept := map[place]*portion{}, w.store.kept()
 	var last place
 	var found *portion
@@ -207,14 +201,14 @@ func (w *Writer) sort(b model.Batch) map[place]*portion {
 	return portions
 }
 
-func (w *Writer) isNews(key totalKey, value float64) bool {
+func (w *writer) isNews(key totalKey, value float64) bool {
 	was, written := w.totals[key]
 	w.totals[key] = value
 	return !written || was != value
 }
 
 // noteCoverage writes anew the coverage of each hour in which it has changed.
-func (w *Writer) noteCoverage() (err error) {
+func (w *writer) noteCoverage() (err error) {
 	kept := w.store.kept()
 	// Past its watermark a feed has read what there was, which is not yet all that there will be.
 	complete := kept
@@ -255,7 +249,7 @@ func hoursOf(set span.Set) (hours []span.Interval) {
 }
 
 // forget bounds the memory of a long run. A total that comes again after it is only written twice.
-func (w *Writer) forget(kept span.Interval) {
+func (w *writer) forget(kept span.Interval) {
 	recent := w.store.now().Add(-time.Hour).Unix()
 	w.covered = w.covered.clip(kept)
 	maps.DeleteFunc(w.totals, func(key totalKey, _ float64) bool { return key.minute < recent })
@@ -263,7 +257,7 @@ func (w *Writer) forget(kept span.Interval) {
 }
 
 // put appends one block. Its serial number is used up even if that fails, which shows readers that it is missing.
-func (w *Writer) put(at place, l label, extent span.Interval, batches iter.Seq[model.Batch]) error {
+func (w *writer) put(at place, l label, extent span.Interval, batches iter.Seq[model.Batch]) error {
 	var markErr error
 	state := w.places[at]
 	if state == nil {

@@ -13,9 +13,6 @@ import (
 	"github.com/headroom/headroom/internal/span"
 )
 
-// trimEvery is how often a long run looks for files that have grown too old.
-const trimEvery = time.Hour
-
 // file is one of the history's own files.
 type file struct {
 	path     string
@@ -63,38 +60,4 @@ func Size(dir string) (bytes int64, oldest time.Time, err error) {
 		oldest = moment(files[i].holds.From)
 	}
 	return bytes, oldest, err
-}
-
-// Trim removes the oldest files, of any endpoint, until the history is within its limits with room to grow.
-func (s *Store) Trim() {
-	s.trimming.Lock()
-	defer s.trimming.Unlock()
-	s.trim()
-}
-
-func (s *Store) trim() {
-	s.sinceTrim.Store(0)
-	s.trimmedAt = s.now()
-	files, size, _ := filesUnder(s.root)
-	tooOld, most := s.kept().From, s.limits.Bytes-2*s.limits.Bytes/sizeSteps
-	for _, f := range files {
-		if f.holds.To > tooOld && size <= most {
-			return
-		}
-		// One that another process holds open stays on Windows, and goes the next time.
-		if err := os.Remove(f.path); err == nil || errors.Is(err, fs.ErrNotExist) {
-			size -= f.size
-		}
-	}
-}
-
-// wrote counts bytes towards the next trim.
-func (s *Store) wrote(bytes int) {
-	grown := s.sinceTrim.Add(int64(bytes)) >= s.limits.Bytes/sizeSteps
-	if s.trimming.TryLock() {
-		defer s.trimming.Unlock()
-		if grown || s.now().Sub(s.trimmedAt) >= trimEvery {
-			s.trim()
-		}
-	}
 }

@@ -1,0 +1,50 @@
+package demo
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/headroom/headroom/internal/sim"
+	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/quotas"
+)
+
+const day = 24 * 60 * 60
+
+// pastDays is how many whole days a scenario with a past has behind it.
+const pastDays = 21
+
+// prelude is how many seconds have already happened when the console opens.
+const prelude = 31 * 60
+
+// part is what one account and Region does in a scenario.
+type part struct {
+	target    model.Target
+	alias     string
+	callers   []sim.Caller
+	limits    map[quotas.ID]quotas.Limit // real limits that are not the defaults
+	vcpuQuota float64                    // 1,000 if 0
+	services  map[string]service         // by task group; those whose calls to other services are played too
+	past      []job                      // what it did in the weeks before
+}
+
+// job is a sweep that runs a few times a day, and last ran some minutes before the console opens.
+type job struct {
+	who    model.Caller
+	action string
+	tasks  int                        // in each launch
+	rate   float64                    // calls a second while it runs
+	size   func(days float64) float64 // calls in a run, so many days from now
+	early  float64                    // seconds by which it runs before the others
+}
+
+// caller plays the job's runs from one time to another.
+func (j job) caller(from, to float64, chance *rand.Rand) sim.Caller {
+	const period, lastRun, wobble = day / 3, -200, 0.01
+	size := func(at float64) float64 { return j.size(at/day) * (1 + wobble*chance.NormFloat64()) }
+	first := lastRun - j.early + period*math.Ceil((from-lastRun+j.early)/period)
+	return sim.Caller{
+		Who: j.who, Action: j.action, Cluster: "main", Items: 1, Tasks: j.tasks, Retry: sim.Standard,
+		When: sim.Sweeps{From: first, To: to, Period: period, Size: size, Rate: j.rate}.Schedule(),
+	}
+}
