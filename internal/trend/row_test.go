@@ -306,14 +306,6 @@ func TestNoiseAloneSeldomGetsADate(t *testing.T) {
 	}
 }
 
-func TestSparkline(t *testing.T) {
-	days := seriesFrom(5, func(d int) float64 { return []float64{0.9, 0.05, 0.55, 1, 2}[d] }).Days
-	days = append(days, Day{Headroom: observed(9), LeftOut: PartlyRead}, Day{Demand: observed(0)})
-	if got, plain := Sparkline(days, 6, false), Sparkline(days, 9, true); got != "▁▅█!·▁" || plain != "#_=#!._" {
-		t.Errorf("got %s and %s", got, plain)
-	}
-}
-
 // readOnly makes some days of a series partly read.
 func readOnly(s *series, hours int64, is func(day int) bool) *series {
 	for i := range s.whole {

@@ -52,15 +52,12 @@ func date(t time.Time, zone *time.Location) string {
 	return t.In(cmp.Or(zone, time.UTC)).Format("Jan 2")
 }
 
-// Times writes a headroom, such as "1.25x" or "12x", or "?" if it is not known.
-func Times(headroom model.Figure) string {
-	switch {
-	case !headroom.Known():
+// times writes a headroom, such as "1.25x" or "12x", or "?" if it is not known.
+func times(headroom model.Figure) string {
+	if !headroom.Known() {
 		return "?"
-	case headroom.Value >= 10:
-		return fmt.Sprintf("%.0fx", headroom.Value)
 	}
-	return strconv.FormatFloat(headroom.Value, 'f', -1, 64) + "x"
+	return strconv.FormatFloat(words.ShownHeadroom(headroom.Value), 'f', -1, 64) + "x"
 }
 
 // Times writes the period's headroom, or "idle".
@@ -68,32 +65,7 @@ func (p Period) Times() string {
 	if p.Idle {
 		return "idle"
 	}
-	return Times(p.Headroom)
-}
-
-// Sparkline draws the load of the last days, at most width of them: a full cell is a bucket with no
-// headroom left. A day with throttles is "!", and one that was not read well enough is a dot.
-func Sparkline(days []Day, width int, ascii bool) string {
-	levels, unread := []rune("▁▂▃▄▅▆▇█"), '·'
-	if ascii {
-		levels, unread = []rune("_,-~=+*#"), '.'
-	}
-	var out strings.Builder
-	for _, d := range days[max(0, len(days)-max(0, width)):] {
-		switch {
-		case d.Throttled.Value > 0:
-			out.WriteByte('!')
-		case d.LeftOut == PartlyRead: // its level would pass for a quiet day's
-			out.WriteRune(unread)
-		case d.Headroom.Known():
-			out.WriteRune(levels[min(len(levels)-1, int(Load(d.Headroom)*float64(len(levels))))])
-		case d.Demand.Known() && d.Demand.Value == 0:
-			out.WriteRune(levels[0])
-		default:
-			out.WriteRune(unread)
-		}
-	}
-	return out.String()
+	return times(p.Headroom)
 }
 
 func summary(r Row, c course, zone *time.Location) string {
@@ -117,7 +89,7 @@ func summary(r Row, c course, zone *time.Location) string {
 }
 
 func heading(r Row, c course, zone *time.Location) string {
-	name, now := r.Bucket.Name, Times(r.Now.Headroom)
+	name, now := r.Bucket.Name, times(r.Now.Headroom)
 	switch {
 	case r.Outlook == TotalsOnly:
 		return fmt.Sprintf("Only CloudWatch's totals were read for %s, and they do not show its headroom.", name)
@@ -156,7 +128,7 @@ func comparison(r Row) string {
 	case !r.Now.Headroom.Known() || !r.Before.Headroom.Known():
 		return fmt.Sprintf("%s went from %.0f tokens a day to %.0f at the split.", name, r.Before.PerDay.Value, r.Now.PerDay.Value)
 	}
-	text := fmt.Sprintf("%s went from a headroom of %s to %s at the split", name, Times(r.Before.Headroom), Times(r.Now.Headroom))
+	text := fmt.Sprintf("%s went from a headroom of %s to %s at the split", name, times(r.Before.Headroom), times(r.Now.Headroom))
 	if before, now := r.Before.Throttled, r.Now.Throttled; before.Known() && now.Known() && before.Value+now.Value > 0 {
 		text += fmt.Sprintf(", and from %s in %s to %.0f in %s", words.Count(int(before.Value), "throttle"), length(r.Before), now.Value, length(r.Now))
 	}
