@@ -7,6 +7,7 @@
 package model
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/headroom/headroom/model/internal/call"
@@ -15,6 +16,11 @@ import (
 // Target is an account and Region: the scope of a set of buckets.
 // An empty field is one that the data does not give.
 type Target struct{ Account, Region string }
+
+// Within reports whether a target has each field that a wider one, such as a feed's, names.
+func (t Target) Within(wider Target) bool {
+	return t.Account == cmp.Or(wider.Account, t.Account) && t.Region == cmp.Or(wider.Region, t.Region)
+}
 
 // Span is a stretch of time. From is inside it and To is not.
 type Span struct{ From, To time.Time }

@@ -112,6 +112,9 @@ func (f *feedState) status(at *frame) Feed {
 	return s
 }
 
+// Answers reports whether a feed has loaded, and is neither denied nor stale.
+func (f Feed) Answers() bool { return f.Health != Loading && !f.failing() }
+
 func (f Feed) failing() bool { return f.Health == Stale || f.Health == Denied }
 
 // finding says what is wrong with a feed, if anything is.

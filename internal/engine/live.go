@@ -11,7 +11,6 @@ import (
 	"github.com/headroom/headroom/internal/engine/loop"
 	"github.com/headroom/headroom/internal/engine/recorder"
 	"github.com/headroom/headroom/internal/history"
-	"github.com/headroom/headroom/internal/query"
 	"github.com/headroom/headroom/model"
 )
 
@@ -130,7 +129,7 @@ var errNothingRead = errors.New("no source could be read. Run `headroom doctor` 
 
 func readAnything(s *model.Snapshot) bool {
 	return s.Input.Records > 0 || slices.ContainsFunc(s.Feeds, func(f model.Feed) bool {
-		return showsTraffic(f) && query.Answers(f)
+		return showsTraffic(f) && f.Answers()
 	})
 }
 

@@ -368,8 +368,13 @@ func TestAWeekWithoutCallsIsIdleAndNotUnknown(t *testing.T) {
 				s.Days[i].Headroom, s.Days[i].Demand = model.Figure{}, c.demand
 			}
 		}
-		if row := s.judge(time.Time{}, nil); row.Now.Times() != c.want || strings.Contains(row.Summary, "?") {
-			t.Errorf("%s: %s, and %q", name, row.Now.Times(), row.Summary)
+		row := s.judge(time.Time{}, nil)
+		got := times(row.Now.Headroom)
+		if row.Now.Idle {
+			got = "idle"
+		}
+		if got != c.want || strings.Contains(row.Summary, "?") {
+			t.Errorf("%s: %s, and %q", name, got, row.Summary)
 		}
 	}
 }

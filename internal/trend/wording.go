@@ -60,14 +60,6 @@ func times(headroom model.Figure) string {
 	return strconv.FormatFloat(words.ShownHeadroom(headroom.Value), 'f', -1, 64) + "x"
 }
 
-// Times writes the period's headroom, or "idle".
-func (p Period) Times() string {
-	if p.Idle {
-		return "idle"
-	}
-	return times(p.Headroom)
-}
-
 func summary(r Row, c course, zone *time.Location) string {
 	parts := []string{heading(r, c, zone)}
 	if r.GrowingCaller != "" {

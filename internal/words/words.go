@@ -4,7 +4,6 @@ package words
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -45,21 +44,6 @@ func Unit(id quotas.ID) string {
 	return "call"
 }
 
-// SharedBy says what draws on a bucket.
-func SharedBy(b quotas.Bucket) string {
-	switch {
-	case b.ID == quotas.FargateRunTask:
-		return "RunTask calls that launch on Fargate"
-	case b.ID == quotas.FargateOnDemand:
-		return "on-demand tasks from RunTask and services, and EKS pods"
-	case b.ID == quotas.FargateSpot:
-		return "Spot tasks from RunTask and services"
-	case len(b.Actions) == 0:
-		return "no action"
-	}
-	return strings.Join(b.Actions, ", ")
-}
-
 // Place names an account and Region, leaving out what is not known.
 func Place(account, region string) string { return strings.TrimSpace(account + " " + region) }
 
@@ -93,11 +77,3 @@ func Duration(d time.Duration) string {
 
 // Stamp returns a time in UTC, in a form that --since takes.
 func Stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
-
-// MarkIfCause returns what follows a victim's name or loss if it is among an incident's causes as well.
-func MarkIfCause(victim string, causes []string) string {
-	if slices.Contains(causes, victim) {
-		return " (a cause too)"
-	}
-	return ""
-}

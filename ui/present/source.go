@@ -3,7 +3,6 @@ package present
 import (
 	"time"
 
-	"github.com/headroom/headroom/internal/query"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 )
@@ -13,7 +12,7 @@ func SpeaksFor(f model.Feed, b *model.Board) bool {
 	if f.Target.Account == "" && f.Profile != "" && f.Profile != b.Profile {
 		return false
 	}
-	return query.Within(b.Target, f.Target)
+	return b.Target.Within(f.Target)
 }
 
 // SourceInTrouble reports whether a source needs the user's attention.

@@ -10,7 +10,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/headroom/headroom/internal/order"
-	"github.com/headroom/headroom/internal/query"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
 	"github.com/headroom/headroom/ui/present"
@@ -206,7 +205,7 @@ func collectFeeds(out chan<- prometheus.Metric, s *model.Snapshot) {
 			continue // Service Quotas, for which the default limits stand in
 		}
 		up := 0.0
-		if query.Answers(f) {
+		if f.Answers() {
 			up = 1
 		}
 		keepLowest(sourceUp, f.Name, up)

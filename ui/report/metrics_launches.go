@@ -5,7 +5,6 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/headroom/headroom/internal/query"
 	"github.com/headroom/headroom/internal/services"
 	"github.com/headroom/headroom/model"
 )
@@ -38,7 +37,7 @@ func sendGauge(out chan<- prometheus.Metric, desc *prometheus.Desc, value float6
 // readWhole reports whether a board's count of 0 means that nothing happened, and not that nothing was read.
 func readWhole(board model.Board, feeds []model.Feed) bool {
 	return board.State != model.StateUnknown && !slices.ContainsFunc(feeds, func(f model.Feed) bool {
-		return query.Within(board.Target, f.Target) && f.Shows&(model.ShowsCalls|model.ShowsLaunches) != 0 && !query.Answers(f)
+		return board.Target.Within(f.Target) && f.Shows&(model.ShowsCalls|model.ShowsLaunches) != 0 && !f.Answers()
 	})
 }
 

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/headroom/headroom/internal/query"
 	"github.com/headroom/headroom/internal/span"
 	"github.com/headroom/headroom/model"
 )
@@ -54,7 +53,7 @@ func (p *progress) mayHold(t model.Target) bool {
 
 // holds reports whether the feed's source is known to hold a target, in which an empty field matches any.
 func (p *progress) holds(t model.Target) bool {
-	return p.held[t] || query.Within(p.Target, t)
+	return p.held[t] || p.Target.Within(t)
 }
 
 // names are the accounts and Regions that the user asked for, each with what tells it from the others.
@@ -108,7 +107,7 @@ func (a *asker) speaksFor(p *progress, t model.Target) bool {
 func (a *asker) judge(targets []model.Target) (notes []model.Batch) {
 	for _, p := range a.open {
 		for _, t := range targets {
-			if lacks := !a.speaksFor(p, t); query.Within(t, p.Target) && lacks != p.lacks[t] {
+			if lacks := !a.speaksFor(p, t); t.Within(p.Target) && lacks != p.lacks[t] {
 				p.lacks[t] = lacks
 				notes = append(notes, model.Batch{Feed: model.Feed{Target: t}, Source: p.mark, Lacks: lacks})
 			}
