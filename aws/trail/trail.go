@@ -16,7 +16,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/headroom/headroom/aws/internal/stray"
 	"github.com/headroom/headroom/aws/trail/internal/decode"
 	"github.com/headroom/headroom/aws/trail/internal/scan"
 	"github.com/headroom/headroom/model"
@@ -29,7 +28,15 @@ import (
 // Damage is reported in Input.Malformed and in warnings that begin with name.
 // An error comes from ctx, r or emit; what was read before it has been sent.
 func Read(ctx context.Context, name string, r io.Reader, emit func(model.Batch) error) error {
-	_, found := r.(stray.File)
+	return readStream(ctx, name, r, false, emit)
+}
+
+// ReadFound is [Read] for a file that nobody named. It is read as one in a folder is, and so may be skipped as unrelated.
+func ReadFound(ctx context.Context, name string, r io.Reader, emit func(model.Batch) error) error {
+	return readStream(ctx, name, r, true, emit)
+}
+
+func readStream(ctx context.Context, name string, r io.Reader, found bool, emit func(model.Batch) error) error {
 	out, in := newOutlet(ctx, emit, nil), &input{path: name, found: found}
 	reading, source := newReader(out), &watchedReader{ctx: out.ctx, source: r}
 	var group sync.WaitGroup

@@ -20,7 +20,6 @@ import (
 	"github.com/headroom/headroom/aws/internal/conn"
 	"github.com/headroom/headroom/aws/internal/conn/fault"
 	"github.com/headroom/headroom/aws/internal/delivery"
-	"github.com/headroom/headroom/aws/internal/stray"
 	"github.com/headroom/headroom/aws/internal/times"
 	"github.com/headroom/headroom/aws/trail"
 	"github.com/headroom/headroom/model"
@@ -150,13 +149,12 @@ func (r *fetcher) fetch(ctx context.Context, f file, tailing bool) error {
 // decode sends a file's records.
 func (r *fetcher) decode(ctx context.Context, url string, f file, content []byte, tailing bool) error {
 	r.lookForReads(content)
-	var text io.Reader = bytes.NewReader(content)
-	harmless := false
+	read, harmless := trail.Read, false
 	if f.key != r.lister.prefix && f.delivered.IsZero() {
 		// A source's time is proved by the trail's own files, whatever else shares their bucket.
-		text, harmless = stray.File{Reader: text}, !r.saved && placeOf(f.key).Region == "" && r.lister.hasTrail()
+		read, harmless = trail.ReadFound, !r.saved && placeOf(f.key).Region == "" && r.lister.hasTrail()
 	}
-	return trail.Read(ctx, url, text, func(batch model.Batch) error {
+	return read(ctx, url, bytes.NewReader(content), func(batch model.Batch) error {
 		if harmless = harmless && batch.Input.Records == 0 && len(batch.Usage) == 0; harmless {
 			batch.Input.Malformed = 0
 		}
