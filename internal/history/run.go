@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/aws"
-	"github.com/headroom/headroom/internal/query"
 	"github.com/headroom/headroom/model"
 )
 
@@ -107,7 +106,7 @@ func (r *Run) targetsOf(f model.Feed) []model.Target {
 	if storable(f.Target) {
 		return []model.Target{f.Target}
 	}
-	return slices.DeleteFunc(r.store.servedBy(r.options.Scope, f.Name), func(t model.Target) bool { return !query.Within(t, f.Target) })
+	return slices.DeleteFunc(r.store.servedBy(r.options.Scope, f.Name), func(t model.Target) bool { return !t.Within(f.Target) })
 }
 
 // pastOf loads a target once, and has later callers wait for that.

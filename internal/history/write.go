@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/headroom/headroom/internal/query"
 	"github.com/headroom/headroom/internal/span"
 	"github.com/headroom/headroom/model"
 )
@@ -117,7 +116,7 @@ func (w *writer) served() []model.Target {
 
 // meet takes note of a target. A feed of many accounts vouches only for those that it has been seen to serve.
 func (w *writer) meet(t model.Target) error {
-	if _, met := w.targets[t]; met || !storable(t) || !query.Within(t, w.feed.Target) || !w.scope.wants(t) {
+	if _, met := w.targets[t]; met || !storable(t) || !t.Within(w.feed.Target) || !w.scope.wants(t) {
 		return nil
 	}
 	w.targets[t] = false

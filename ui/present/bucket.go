@@ -12,17 +12,17 @@ func PartlyRead(b *model.Bucket) bool {
 	return len(b.Gaps) > 0 && b.State != model.StateOK && b.State != model.StateIdle
 }
 
-// Tokens rounds a level down to the tokens that could pay for a call, so that a bucket which throttles reads 0.
-func Tokens(f model.Figure) Number { return withValue(f, float64(words.WholeTokens(f.Value))) }
+// wholeTokens rounds a level down to the tokens that could pay for a call, so that a bucket which throttles reads 0.
+func wholeTokens(f model.Figure) Number { return withValue(f, float64(words.WholeTokens(f.Value))) }
 
-// ExactTokens is a level for scripts. It has two decimals, and the same whole part as Tokens.
+// ExactTokens is a level for scripts. It has two decimals, and the same whole part as people are shown.
 func ExactTokens(level float64) float64 {
 	return min(Round(level, 2), Round(float64(words.WholeTokens(level))+0.99, 2))
 }
 
 // TokensNow is a bucket's level at the end of the window.
 func TokensNow(b *model.Bucket) Number {
-	n := Tokens(model.Figure{Value: b.Now.Tokens, Basis: b.Now.Basis})
+	n := wholeTokens(model.Figure{Value: b.Now.Tokens, Basis: b.Now.Basis})
 	if b.SomeClients && n.Value > 0 { // other clients may have taken more
 		n.Bound = AtMost
 	}
@@ -46,7 +46,7 @@ func Lowest(b *model.Bucket) Number {
 	if PartlyRead(b) && b.Lowest.Value >= b.Limit.Capacity {
 		return Number{}
 	}
-	n := Tokens(b.Lowest)
+	n := wholeTokens(b.Lowest)
 	if tone := LevelTone(b.Lowest.Value / b.Limit.Capacity); n.Basis == model.Observed && tone != Good {
 		n.Tone = tone
 	}
@@ -92,11 +92,11 @@ func Headroom(b *model.Bucket) Number {
 	if b.State == model.StateIdle {
 		return Number{}
 	}
-	return Times(b.Headroom).bounded(AtMost, PartlyRead(b))
+	return timesOver(b.Headroom).bounded(AtMost, PartlyRead(b))
 }
 
-// Times rounds a headroom down, so that too little never reads as enough.
-func Times(headroom model.Figure) Number {
+// timesOver rounds a headroom down, so that too little never reads as enough.
+func timesOver(headroom model.Figure) Number {
 	n := withValue(headroom, words.ShownHeadroom(headroom.Value))
 	if n.Known() && n.Value < 1 {
 		n.Tone = Warning

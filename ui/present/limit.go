@@ -7,14 +7,14 @@ import (
 	"github.com/headroom/headroom/quotas"
 )
 
-// Limit writes a limit unrounded, as "burst 100, refill 20/s".
-func Limit(l quotas.Limit) string {
+// limitText writes a limit unrounded, as "burst 100, refill 20/s".
+func limitText(l quotas.Limit) string {
 	return "burst " + Decimal(l.Capacity, mostDecimals) + ", refill " + Decimal(l.Refill, mostDecimals) + "/s"
 }
 
 // LimitAndOrigin writes a bucket's limit, and says where it comes from.
 func LimitAndOrigin(b quotas.Bucket) Text {
-	limit := say(Plain, Limit(b.Limit))
+	limit := say(Plain, limitText(b.Limit))
 	switch {
 	case b.Confirm:
 		return limit.and(Warning, " (AWS's default; confirm it in Service Quotas)")

@@ -23,18 +23,18 @@ func TestANumberShowsHowItIsKnown(t *testing.T) {
 func TestNoFigureShowsMoreRoomThanThereIs(t *testing.T) {
 	spare := model.Draw{Bucket: quotas.Bucket{Limit: quotas.Limit{Capacity: 100, Refill: 20}}, Spare: quotas.Limit{Capacity: 60, Refill: 19.999}}
 	wantEach(t, [][2]string{
-		{Tokens(counted(72.8)).String(), "72"},
+		{wholeTokens(counted(72.8)).String(), "72"},
 		{Decimal(ExactTokens(0.998), 2), "0.99"},
 		{Decimal(ExactTokens(12.345), 2), "12.35"},
 		{Decimal(ExactTokens(100-1e-9), 2), "100"},
-		{Times(counted(0.999)).String(), "0.99"},
-		{Times(counted(1.15)).String(), "1.15"},
-		{Times(counted(12.6)).String(), "12"},
+		{timesOver(counted(0.999)).String(), "0.99"},
+		{timesOver(counted(1.15)).String(), "1.15"},
+		{timesOver(counted(12.6)).String(), "12"},
 		{Decimal(ExactHeadroom(12.608), 2), "12.6"},
 		{Decimal(ExactHeadroom(2.01), 2), "2.01"},
 		{Decimal(ExactHeadroom(1.15), 2), "1.15"},
 		{Decimal(ExactHeadroom(1.999), 2), "1.99"},
-		{Limit(quotas.Limit{Capacity: 50, Refill: 12.5}), "burst 50, refill 12.5/s"},
+		{limitText(quotas.Limit{Capacity: 50, Refill: 12.5}), "burst 50, refill 12.5/s"},
 		{VCPUs(model.VCPU{InUse: counted(12.25), Quota: counted(20)}).String(), "13 of 20 vCPUs are in use."},
 		{VCPUsInUse(model.VCPU{InUse: counted(0)}).String(), "0"},
 		{PlanRowOf(spare).Spare, "60/19.99"},

@@ -40,10 +40,10 @@ func SupportRequest(board *model.Board, in *model.Incident) []Fact {
 	}
 	limit, wanted := LimitAndOrigin(b.Bucket), ""
 	if Misfit(b) != "" && b.Fitted.Capacity > 0 {
-		limit = limit.and(Warning, ", but the throttles fit "+Limit(b.Fitted))
+		limit = limit.and(Warning, ", but the throttles fit "+limitText(b.Fitted))
 	}
 	if all.Wanted.Capacity > 0 {
-		wanted = Limit(all.Wanted)
+		wanted = limitText(all.Wanted)
 	}
 	var peak, demand Text
 	if n := Peak(b); n.Known() {

@@ -11,7 +11,7 @@ func PeriodHeadroom(p trend.Period, times string) Text {
 	if p.Idle {
 		return say(Muted, "idle")
 	}
-	return Times(p.Headroom).Text(times)
+	return timesOver(p.Headroom).Text(times)
 }
 
 // Usage is what was asked of a bucket over some days.
