@@ -33,7 +33,12 @@ func TestTheForecastsRecordIsAddedUpOverTheBuckets(t *testing.T) {
 	scored := live.changed(func(s *model.Snapshot) {
 		s.Boards[0].Buckets[1].Forecast.Record = model.ForecastRecord{Missed: 2, Calm: 8}
 	})
-	open(t, scored, Options{}, 160, 36).press("d").shows("foresaw 5 of 8", "1 false alarm in 20", "foresaw 5 of 6", "foresaw 0 of 2")
+	d := open(t, scored, Options{}, 160, 36).press("d").shows("foresaw 5 of 8", "1 false alarm in 20")
+	for _, want := range []string{"Service read 5 of 6 1 of 12", "Fargate on-demand 0 of 2 0 of 8"} {
+		if got := d.cells(want[:12]); !strings.Contains(got, want) {
+			t.Errorf("a row is %q, want %q", got, want)
+		}
+	}
 }
 
 func TestASourceInTroubleIsACaveatUnlessAnotherBoardTellsOfIt(t *testing.T) {

@@ -73,7 +73,7 @@ func (c plot) calls(height int) []draw.Line {
 			if s.basis == model.Estimated {
 				drawn = fill <= 1 && (fill > 0 || floor == 0) // minute totals are a line, not a bar
 			}
-			if drawn && s.lost > 0 && floor+1 <= (s.demand-s.lost)/top*float64(height) {
+			if drawn && s.failed > 0 && floor+1 <= (s.demand-s.failed)/top*float64(height) {
 				return barGlyph(s.basis, fill), draw.CalmAccent
 			}
 			if drawn {

@@ -27,7 +27,7 @@ func (t timeScale) slot(second int64) int {
 type sample struct {
 	level     model.Level // its Basis is Unknown when only minute totals are known
 	demand    float64
-	lost      float64     // the part of demand to draw as lost; all of it if 0 and throttled
+	failed    float64     // the part of demand to draw in red; all of it if 0 and throttled
 	basis     model.Basis // of demand; Unknown if the slot has no data
 	throttled bool        // a throttle was seen
 	expected  bool        // one is forecast
@@ -115,8 +115,8 @@ func OfActivity(seconds []model.Activity) Series {
 			from := scale.slot(second.Time.Unix())
 			for x := max(from, 0); x < min(max(scale.slot(second.Time.Unix()+1), from+1), len(samples)); x++ {
 				s := &samples[x]
-				s.basis, s.lost = model.Observed, max(s.lost, float64(second.Lost))
-				s.demand, s.throttled = max(s.demand, s.lost, float64(second.Count)), s.lost > 0
+				s.basis, s.failed = model.Observed, max(s.failed, float64(second.Lost))
+				s.demand, s.throttled = max(s.demand, s.failed, float64(second.Count)), s.failed > 0
 			}
 		}
 		return samples

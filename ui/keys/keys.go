@@ -20,8 +20,8 @@ var (
 	Down     = bind("down/j", "move", "down", "j")
 	PageUp   = bind("pgup", "move a page", "pgup", "ctrl+b", "ctrl+u")
 	PageDown = bind("pgdn", "move a page", "pgdown", "ctrl+f", "ctrl+d")
-	Top      = bind("g", "first, last row", "g", "home")
-	Bottom   = bind("G", "first, last row", "G", "end")
+	top      = bind("g", "first, last row", "g", "home")
+	bottom   = bind("G", "first, last row", "G", "end")
 	Open     = bind("enter", "open the selected row", "enter")
 	Back     = bind("esc", "go back, or clear", "esc")
 	Filter   = bind("/", "filter (!word excludes)", "/")
@@ -74,7 +74,7 @@ func Groups(screens []key.Binding) []Group {
 			Pause, SecondBack, SecondOn, MinuteBack, MinuteOn, HourBack, HourOn, GoTo, NextIncident, PreviousIncident,
 			Slower, Faster, Latest, ZoomIn, ZoomOut,
 		}},
-		{"Lists", []key.Binding{Up, Down, PageUp, PageDown, Top, Bottom, Open, Back, Filter, Sort, Reverse, ShowAll, Remedy}},
+		{"Lists", []key.Binding{Up, Down, PageUp, PageDown, top, bottom, Open, Back, Filter, Sort, Reverse, ShowAll, Remedy}},
 		{"Console", []key.Binding{Copy, CopySummary, Save, Suspend, Quit, Interrupt}},
 	}
 }
@@ -93,9 +93,9 @@ func Motion(msg tea.KeyPressMsg) int {
 		return -PageRows
 	case key.Matches(msg, PageDown):
 		return PageRows
-	case key.Matches(msg, Top):
+	case key.Matches(msg, top):
 		return -math.MaxInt16
-	case key.Matches(msg, Bottom):
+	case key.Matches(msg, bottom):
 		return math.MaxInt16
 	}
 	return 0

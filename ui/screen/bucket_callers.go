@@ -177,12 +177,12 @@ func role(s Scene, id quotas.ID, name string) (part draw.Line) {
 // briefCallers has no heading, so each figure carries its own words.
 func briefCallers(s Scene, b *model.Bucket, a draw.Area) []draw.Line {
 	type caller = model.CallerStats
-	period := muted(" in " + s.period())
+	period := plain(" in " + s.period())
 	_, rows := draw.Table([]draw.Column[caller]{
 		{Squeeze: min(24, a.Width-24-period.Width()), Text: func(c caller) draw.Line { return plain(c.Name) }},
 		{From: 56, Text: func(c caller) draw.Line { return role(s, b.ID, c.Name) }},
 		{Text: func(c caller) draw.Line {
-			return draw.Concat(muted("took ").Add(draw.Bold, words.Percent(c.Share)), period)
+			return draw.Concat(plain("took ").Add(draw.Bold, words.Percent(c.Share)), period)
 		}},
 		{Right: true, Text: func(c caller) draw.Line {
 			if c.Throttled == 0 {

@@ -54,9 +54,9 @@ func (m *dataScreen) Draw(s Scene, a draw.Area) []draw.Line {
 		draw.Section{Title: "Limits to confirm", Rows: draw.FactRows(limitsToConfirm(s.Board), width)},
 		draw.Section{Title: "Time that was not read", Rows: draw.FactRows(gapFacts(s), width)},
 		draw.Section{Title: "What this data cannot show", Rows: blind},
-		draw.Section{Title: "How accurate the forecast has been", Rows: draw.FactRows(recordFacts(s), width)},
 		draw.Section{Title: "Actions with no published limit", Rows: uncountedRows(s.Board, width)},
 		draw.Section{Title: "What has been read", Rows: draw.FactRows(dataFacts(s), width)},
+		draw.Section{Title: "How accurate the forecast has been", Rows: trackRecordRows(s, width)},
 		draw.Section{Title: "Other accounts and Regions", Rows: others},
 	))
 }
@@ -82,21 +82,6 @@ func gapFacts(s Scene) (facts []draw.Fact) {
 		facts = append(facts, fact(words.Duration(totalLength(gaps)), draw.Joined(": ", who, s.spans(gaps))))
 	}
 	return facts
-}
-
-// recordFacts give the forecast's record over the board's buckets, and on each that throttled or was warned of.
-func recordFacts(s Scene) []draw.Fact {
-	var all model.ForecastRecord
-	var each []draw.Fact
-	for _, b := range pointers(s.Board.Buckets) {
-		r := b.Forecast.Record
-		all.Foreseen, all.Missed = all.Foreseen+r.Foreseen, all.Missed+r.Missed
-		all.FalseAlarms, all.Calm = all.FalseAlarms+r.FalseAlarms, all.Calm+r.Calm
-		if r.Foreseen+r.Missed+r.FalseAlarms > 0 {
-			each = append(each, fact(b.Name, inked(present.TrackRecord(r, s.Snapshot.Horizon).Text)))
-		}
-	}
-	return slices.Insert(each, 0, fact("All buckets", inked(present.TrackRecord(all, s.Snapshot.Horizon).Text)))
 }
 
 func uncountedRows(board *model.Board, width int) []draw.Line {
@@ -133,4 +118,29 @@ func dataFacts(s Scene) []draw.Fact {
 		read,
 		inkedFacts(present.EndsEarly(s.Board, s.Snapshot.Window, s.Clock.Stamp), present.CrossCheck(s.Board)),
 		[]draw.Fact{fact("Input", inked(present.Records(s.Snapshot.Input)))})
+}
+
+// trackRecordRows say how the forecast would have done over all the buckets, and on each that throttled or was warned of.
+func trackRecordRows(s Scene, width int) []draw.Line {
+	var all model.ForecastRecord
+	var notable []*model.Bucket
+	for _, b := range pointers(s.Board.Buckets) {
+		r := b.Forecast.Record
+		all.Foreseen, all.Missed = all.Foreseen+r.Foreseen, all.Missed+r.Missed
+		all.FalseAlarms, all.Calm = all.FalseAlarms+r.FalseAlarms, all.Calm+r.Calm
+		if r.Foreseen+r.Missed+r.FalseAlarms > 0 {
+			notable = append(notable, b)
+		}
+	}
+	total := inked(present.TrackRecord(all, s.Snapshot.Horizon).Text).Wrap(width)
+	if len(notable) == 0 {
+		return total
+	}
+	ofAll := func(some, rest int) draw.Line { return plain(count(some)).Add(draw.Muted, " of "+count(some+rest)) }
+	heading, rows := draw.Table([]draw.Column[*model.Bucket]{
+		{Title: "BUCKET", Squeeze: 16, Text: func(b *model.Bucket) draw.Line { return plain(b.Name) }},
+		{Title: "FORESEEN", Text: func(b *model.Bucket) draw.Line { return ofAll(b.Forecast.Record.Foreseen, b.Forecast.Record.Missed) }},
+		{Title: "FALSE ALARMS", Text: func(b *model.Bucket) draw.Line { return ofAll(b.Forecast.Record.FalseAlarms, b.Forecast.Record.Calm) }},
+	}, notable, width)
+	return slices.Concat(total, []draw.Line{heading}, rows)
 }

@@ -55,7 +55,7 @@ func legend(width int) []draw.Section {
 var columnMeanings = []struct{ name, meaning string }{
 	{"TOKENS", "For a bucket, the tokens left. For a caller, the tokens that it took."},
 	{"LOW, LOWEST", "The fewest tokens left in the window."},
-	{"NOW", "The tokens left now, of the most that the bucket holds (its burst)."},
+	{"NOW, *projected", "The tokens left now, of the most that the bucket holds (its burst)."},
 	{"PEAK/REFILL", "Calls in the busiest second, and tokens added each second. MEAN stands in if only calls per minute are known."},
 	{"HEADROOM", "How many times this traffic the bucket would hold. Under 1×, the traffic does not fit."},
 	{"THROTTLED, THROT.", "Calls that AWS throttled. A ~ marks headroom's estimate, where the data has no error codes."},

@@ -221,9 +221,9 @@ func trendCallers(r *trend.Row, width int) []draw.Line {
 	heading, rows := draw.Table([]draw.Column[caller]{
 		{Title: "CALLER", Squeeze: 16, Text: func(c caller) draw.Line { return plain(c.Name) }},
 		{Title: "LOAD", Right: true, Text: func(c caller) draw.Line { return inked(now(c).Load) }},
-		{Title: "WEEK AGO", Short: "WAS", Right: true, Text: func(c caller) draw.Line { return muted(before(c).Load.String()) }},
+		{Title: "WAS", Right: true, Text: func(c caller) draw.Line { return muted(before(c).Load.String()) }},
 		{Title: "CALLS/DAY", Right: true, From: 50, Text: func(c caller) draw.Line { return number(now(c).PerDay) }},
-		{Title: "WEEK AGO", Short: "WAS", Right: true, From: 50, Text: func(c caller) draw.Line { return muted(number(before(c).PerDay).String()) }},
+		{Title: "WAS", Right: true, From: 50, Text: func(c caller) draw.Line { return muted(number(before(c).PerDay).String()) }},
 	}, r.Callers, width)
 	return slices.Insert(rows, 0, heading)
 }
