@@ -173,3 +173,13 @@ func TestCSV(t *testing.T) {
 		t.Errorf("got:\n%swant:\n%s", got, want)
 	}
 }
+
+func TestScriptsAreNotToldOfATokenThatIsNotThere(t *testing.T) {
+	s := sweepIncident()
+	b := &s.Boards[0].Buckets[0]
+	b.Lowest, b.Now.Tokens = observed(0.998), 33.998
+	wantAll(t, asJSON(t, s), `"lowest_tokens": 0.99,`, `"estimate": 33.99,`)
+	wantAll(t, scraper(t, s)(), "headroom_bucket_tokens_lowest"+serviceRead+"0.99\n", "headroom_bucket_tokens"+serviceRead+"33.99\n")
+	seconds := slices.Values([]model.Second{{Level: b.Now}})
+	wantAll(t, written(t, func(w io.Writer) error { return trafficCSV(w, Traffic{Seconds: seconds}, Options{}) }), ",33.99,")
+}
