@@ -4,6 +4,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/headroom/headroom/aws/trail/internal/caller"
+	"github.com/headroom/headroom/aws/trail/internal/record"
 )
 
 func TestAPanicLeavesNoHalfMadeCall(t *testing.T) {
@@ -11,13 +14,14 @@ func TestAPanicLeavesNoHalfMadeCall(t *testing.T) {
 	if err := d.Object(ecsRecord("ListTasks", `"userIdentity":{"type":"Root"},"awsRegion":"r"`)); err != nil {
 		t.Fatal(err)
 	}
-	d.cache.names.slots = nil // so the next new name panics, which is the cluster's
+	d.cache = nil // so copying the cluster's name panics, once the call is half made
 	defer func() {
 		if recovered := recover(); recovered == nil || len(d.out.batch.Calls) != 1 || d.out.batch.Input.Records != 1 {
 			t.Errorf("after %v: %d calls of %d records", recovered, len(d.out.batch.Calls), d.out.batch.Input.Records)
 		}
 	}()
-	_ = d.Object(ecsRecord("ListTasks", `"userIdentity":{"type":"Root"},"awsRegion":"r","requestParameters":{"cluster":"c"}`))
+	what := record.Operation{Action: "ListTasks", Matters: true}
+	_ = d.addRecord("2026-03-14T09:00:00Z", new(caller.Actor), &what, &record.Details{Request: &record.Request{Cluster: "c"}})
 }
 
 func TestACallSharesNoMemoryWithItsRecord(t *testing.T) {

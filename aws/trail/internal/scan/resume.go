@@ -53,7 +53,7 @@ func (s *splitter) messageStart(brace int) (start int, ok bool) {
 		start, before, ok = brace-1, text[:brace-1], true
 	} else {
 		key, _ := firstKey(text[brace:])
-		ok = recordKeys[key] || messageKeys[key] || startsListing(key) || s.like.opening != "" && strings.HasPrefix(text[brace:], s.like.opening)
+		ok = recordKeys[key] || messageKeys[key] || startsListing(key) || s.opening != "" && strings.HasPrefix(text[brace:], s.opening)
 	}
 	return start, ok && !strings.HasSuffix(strings.TrimRight(before, " "), ":")
 }

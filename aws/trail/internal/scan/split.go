@@ -78,12 +78,12 @@ func (s *splitter) skipSpace() {
 }
 
 func (s *splitter) objectAhead() error {
-	if s.like.opening != "" && !s.astray && !s.inObject() && strings.HasPrefix(s.in.text, s.like.opening) {
+	if s.opening != "" && !s.astray && !s.inObject() && strings.HasPrefix(s.in.text, s.opening) {
 		if workers := s.blocks.due(s.in); workers > 0 && !s.inColumns {
 			s.blocks.read(s.search, s.in, workers, s.blockFormat())
 			return nil
 		}
-		if guess := s.like.guess(s.in.text, s.inContainer()); guess != "" {
+		if guess := guessObject(s.in.text, s.opening, s.inContainer()); guess != "" {
 			if err := s.search.object(guess); !undecoded(err) {
 				return s.settle(guess, err)
 			}
@@ -96,17 +96,17 @@ func (s *splitter) objectAhead() error {
 	if startsListing(key) {
 		return s.enter('}', nil)
 	}
-	found, start, opening := s.tally.found(), s.in.offset, strings.Clone(opening)
+	found, opening := s.tally.found(), strings.Clone(opening)
 	err := s.value(s.search.object)
 	if s.tally.found() > found {
-		s.like.note(opening, int(s.in.offset-start))
+		s.opening = opening
 	}
 	return err
 }
 
 // blockFormat reads on from between two objects that open as the last one did.
 func (s *splitter) blockFormat() blockFormat {
-	open, like := slices.Clone(s.open), s.like
+	open, opening := slices.Clone(s.open), s.opening
 	for i := range open {
 		open[i].fault, open[i].progress = nil, -1 // records have been found in each
 	}
@@ -114,16 +114,9 @@ func (s *splitter) blockFormat() blockFormat {
 		return a.closing == b.closing && a.incidental == b.incidental && a.fault == nil
 	}
 	return blockFormat{
-		cut: func(text string) int {
-			if len(open) == 0 {
-				if line := strings.LastIndex(text, "\n{"); line >= 0 {
-					return line + 1
-				}
-			}
-			return strings.LastIndex(text, like.opening)
-		},
+		cut: func(text string) int { return strings.LastIndex(text, opening) },
 		read: func(search *searcher, block *window) bool {
-			part := splitter{in: block, search: search, tally: search.tally, open: slices.Clone(open), like: like}
+			part := splitter{in: block, search: search, tally: search.tally, open: slices.Clone(open), opening: opening}
 			part.run()
 			return slices.EqualFunc(part.open, open, same) && !part.inColumns
 		},

@@ -17,7 +17,8 @@ type splitter struct {
 
 	open []container
 	key  memberKey // names the member whose value comes next
-	like likeness
+	// opening is the last object that held a record, up to the end of its first key. The next is likely to begin the same.
+	opening string
 
 	astray    bool // from a damaged record to the next sound one
 	damaged   bool // from the first damaged record on
