@@ -23,11 +23,11 @@ const (
 )
 
 var (
-	errWorkbook    = errors.New("it is a workbook; save it as CSV")
-	errDocument    = errors.New("it is an office document; if it has a table of calls, save it as CSV")
-	errZipTooLarge = fmt.Errorf("it is a zip archive of over %d MiB in a pipe or another archive; save it as a file and name that", maxHeldZip>>20)
-	errZipIndex    = errors.New("it is a zip archive that is cut off or damaged, so that its index cannot be read")
-	errEncrypted   = errors.New("it is encrypted; unpack the archive and name the folder")
+	errWorkbook    = errors.New("it is a spreadsheet workbook. Save it as CSV")
+	errDocument    = errors.New("it is an office document. If it has a table of calls, save that as CSV")
+	errZipTooLarge = fmt.Errorf("it is a zip archive of over %d MiB inside a pipe or another archive. Save the zip as a file of its own, and name that file", maxHeldZip>>20)
+	errZipIndex    = errors.New("it is a zip archive whose index is cut off or damaged. Download or copy it again")
+	errEncrypted   = errors.New("it is encrypted. Unpack the archive, and name the folder")
 )
 
 // member is one entry of an archive.

@@ -63,7 +63,7 @@ func TestAnArchiveReadsAsAFolder(t *testing.T) {
 			if !slices.Equal(slices.Sorted(slices.Values(got.ids())), keptIDs(all)) || got.Input != (model.Input{Records: 9, Malformed: 1}) || len(got.Extents) != 3 {
 				t.Errorf("%s: got %q, %+v, %v", name, got.ids(), got.Input, got.Extents)
 			}
-			got.wantWarning(t, "/../3, line 4", "2 unrelated files")
+			got.wantWarning(t, "/../3 was not read at line 4", "2 unrelated files")
 		}
 	}
 }
@@ -98,11 +98,11 @@ func TestArchivesThatAreRefused(t *testing.T) {
 		bomb = zipOf(copies)
 	}
 	for _, test := range []struct{ text, reason string }{
-		{sound[:len(sound)-30], "index cannot be read"},
+		{sound[:len(sound)-30], "index is cut off or damaged"},
 		{zipOf(nil), "no files"},
-		{zipOf(map[string]string{"[Content_Types].xml": "<a/>"}), "save it as CSV"},
+		{zipOf(map[string]string{"[Content_Types].xml": "<a/>"}), "save that as CSV"},
 		{deep, "limit of 8 archives"},
-		{bomb, "too much of the archive holds no record"},
+		{bomb, "512 MiB of files in the archive that hold no record"},
 		{zipped("PK\x03\x04" + strings.Repeat("a", maxHeldZip)), "over 32 MiB"},
 	} {
 		if _, err := readFile(t, test.text); err == nil || !strings.Contains(err.Error(), test.reason) {

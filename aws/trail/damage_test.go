@@ -71,10 +71,10 @@ func TestDamageIsCountedAndPlaced(t *testing.T) {
 	sound := fixture{source: ecsSource, action: "ListTasks"}.json()
 	for line, reason := range map[string]string{
 		"not JSON at all":  "not a record",
-		`{"broken": }`:     "not valid JSON: at its byte 12, invalid character '}'",
-		`{"took": NaN}`:    "not valid JSON: at its byte 10, invalid character 'N'",
-		`{"a":[{}],}`:      "not valid JSON: at its byte 11, invalid character '}'",
-		`[{"a":1},]`:       "not valid JSON: at its byte 10, invalid character ']'",
+		`{"broken": }`:     "not valid JSON at its byte 12 (invalid character '}'",
+		`{"took": NaN}`:    "not valid JSON at its byte 10 (invalid character 'N'",
+		`{"a":[{}],}`:      "not valid JSON at its byte 11 (invalid character '}'",
+		`[{"a":1},]`:       "not valid JSON at its byte 10 (invalid character ']'",
 		"{\"a\":\x1b[2J}":  `invalid character '\x1b'`,
 		"\x00\x00\xff\xfe": "not a record",
 		sound[1:]:          "not a record",
@@ -88,7 +88,7 @@ func TestDamageIsCountedAndPlaced(t *testing.T) {
 		if !slices.Equal(got.ids(), keptIDs(all)) || got.Input != (model.Input{Records: 6, Malformed: 1}) {
 			t.Errorf("%.30q: got %q and %+v", line, got.ids(), got.Input)
 		}
-		got.wantWarning(t, fmt.Sprintf("input, line 4, byte %d: ", len(before)+1), reason)
+		got.wantWarning(t, fmt.Sprintf("input was not read at line 4, byte %d: ", len(before)+1), reason)
 	}
 }
 

@@ -215,7 +215,7 @@ func TestAServicesMessagesWithoutTheService(t *testing.T) {
 }
 
 func TestAnErrorCodeThatAToolMovedIsRead(t *testing.T) {
-	if c := onlyCall(t, ecsRecord(`"userIdentity":{"type":"Root"},"error":{"kind":"ThrottlingException"}`)); c.Outcome != model.Throttled {
+	if c := onlyCall(t, ecsRecord(`"awsRegion":"us-east-1","userIdentity":{"type":"Root"},"error":{"kind":"ThrottlingException"}`)); c.Outcome != model.Throttled {
 		t.Errorf("got %+v", c)
 	}
 }
@@ -286,10 +286,10 @@ func TestAServicesMishapsAreKeptWhateverTheirWords(t *testing.T) {
 func TestARefusalNamesWhatWasSeenAndNeverAValue(t *testing.T) {
 	const secret = "wJalrXUtnFEMIK7MDENGbPxRfiCYEXAMPLEKEY00"
 	for text, want := range map[string]string{
-		`{"hits":[{"when":1,"what":"` + secret + `"},{"when":2,"what":"b"}]}`:              "keys such as when, what, and headroom needs",
-		"host;status code\nweb;" + secret + "\n":                                           "columns are host, status code, and headroom needs",
-		"_time,source,eventName\n2026-03-14T09:00:00Z,s3://a,ListTasks\n":                  "columns are _time, source, eventName, and headroom needs",
-		"Event time,Event name\n":                                                          "(its columns are Event time, Event name)",
+		`{"hits":[{"when":1,"what":"` + secret + `"},{"when":2,"what":"b"}]}`:              "keys such as when, what. Export whole",
+		"host;status code\nweb;" + secret + "\n":                                           "columns are host, status code. Export whole",
+		"_time,source,eventName\n2026-03-14T09:00:00Z,s3://a,ListTasks\n":                  "columns are _time, source, eventName. Export whole",
+		"Event time,Event name\n":                                                          "Its columns are Event time, Event name",
 		`{"Rows":[{"Data":[{"VarCharValue":"eventtime"},{"VarCharValue":"eventname"}]}]}`:  "columns are eventtime, eventname",
 		`{"results":[[{"field":"host","value":"a"},{"field":"bytes","value":"1"}]],"n":1}`: "columns are host, bytes",
 		"user," + secret + "\n":                                                            "none of the formats",

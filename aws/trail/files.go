@@ -57,7 +57,7 @@ func ReadFiles(ctx context.Context, paths []string, options Options, emit func(m
 	if err := out.close(); err != nil {
 		return err
 	}
-	last, err := summarise(withResults(inputs)).ofPaths(paths)
+	last, err := summarise(withResults(inputs), (*input).name).ofPaths(paths)
 	if err != nil {
 		return err
 	}

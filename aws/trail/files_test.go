@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/headroom/headroom/aws/internal/stray"
 	"github.com/headroom/headroom/model"
 )
 
@@ -84,7 +85,7 @@ func TestNothingReadableIsAnErrorThatNamesTheFile(t *testing.T) {
 
 func TestInputWithoutECSCallsSaysWhatItHolds(t *testing.T) {
 	for text, holds := range map[string]string{
-		fixtures(3)[2].json():                               "1 other record (ec2.amazonaws.com 1)",
+		fixtures(3)[2].json():                               "1 other record (1 from ec2.amazonaws.com)",
 		`{"events":[{"logStreamName":"s","message":"up"}]}`: "1 other log message",
 		`{"Events": []}`:                                    "an empty list",
 		"[]":                                                "an empty list",
@@ -123,4 +124,16 @@ func TestCancellingEndsABlockedRead(t *testing.T) {
 	if err := ReadFiles(ctx, []string{"-"}, Options{Stdin: stdin}, new(received).add); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestACaveatIsGivenOnceAndNamesAFile(t *testing.T) {
+	const caveat = " has no Region column"
+	all := fixtures(2)
+	rows := selection(all, ',', selected)
+	readTogether(t, jsonLines(all), rows).wantWarning(t, "1.json"+caveat)
+	got := readTogether(t, jsonLines(all), rows, rows, rows)
+	if got.wantWarning(t, "1.json, like 2 other files,"+caveat); strings.Count(strings.Join(got.Warnings, ""), caveat) != 1 {
+		t.Errorf("got %q", got.Warnings)
+	}
+	readFrom(t, "s3://trail/a.csv", stray.File{Reader: strings.NewReader(rows)}).wantWarning(t, "An export"+caveat)
 }

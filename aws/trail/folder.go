@@ -63,7 +63,7 @@ func (w *walk) visit(p place) {
 	case info.Mode().IsRegular():
 		w.inputs = append(w.inputs, &input{path: p.path, size: info.Size(), found: true})
 	default: // to open a pipe is to wait for its writer
-		w.passOver(p.path, "it is a pipe, a socket or a device; name it to have it read")
+		w.passOver(p.path, "it is a pipe, a socket or a device. To read it, name it on the command line")
 	}
 }
 
@@ -97,12 +97,12 @@ func (w *walk) follow(link place) {
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		w.fail(link.path, errors.New("it is a link to something that does not exist"))
+		w.fail(link.path, errors.New("it is a link to a file that does not exist. Restore that file, or remove the link"))
 	case err != nil:
-		w.fail(link.path, fmt.Errorf("it is a link that cannot be followed (%w)", cause(err)))
+		w.fail(link.path, fmt.Errorf("it is a link that cannot be followed (%w). Repair or remove the link", cause(err)))
 	case w.seen[target]:
 	case strings.HasPrefix(w.root.real, inside(target, "")): // it would bring in all that lies beside what was named
-		w.passOver(link.path, "it is a link to a folder above the one that was named; name that folder to have it read")
+		w.passOver(link.path, "it is a link to a folder above the one that you named. To read that folder, name it on the command line")
 	default:
 		w.visit(place{link.path, target})
 	}

@@ -40,6 +40,8 @@ func displayName(path string) string {
 	return model.ShowPeople.Text(path)
 }
 
+func (in *input) name() string { return displayName(in.path) }
+
 // namedAsData leaves out hidden files, and the one that Excel keeps beside an open workbook.
 var namedAsData = regexp.MustCompile(`^[^.~].*\.((json|jsonl|ndjson|parquet|orc|avro|xls[xmb]?)(\.gz)?(\.` + packers + `)?|(csv|tsv|tar)\.` + packers + `)$`)
 

@@ -10,8 +10,6 @@ import (
 	"github.com/headroom/headroom/model"
 )
 
-const nextPage = "An export says that another page follows it. Unless every page was read, calls are missing."
-
 // judgeParts settles what the files prove that hold part of a query's rows. Those that state the same
 // total are taken for its pages, and are whole if they add up to it. A page that stands alone proves its own
 // time if it is sorted by time; the rows of any other part may have been picked from anywhere.
@@ -37,15 +35,15 @@ func judgeParts(inputs []*input) (batches []model.Batch) {
 		stated, proves := r.report.Stated, false
 		switch {
 		case stated.Unfinished:
-			r.shortfall = "says that its query had not finished, so it cannot vouch for any time. Export it again once the query is complete"
+			r.shortfall = "says that its query had not finished, so its time counts as not read. Export it again once the query is complete"
 		case r.endsOpen() && !mayHaveLastPage && !r.part.Sorted():
-			r.shortfall = "has rows in no order of time and lacks its last page, so it cannot vouch for any time. Export the rest too"
+			r.shortfall = "lacks its last page and is not sorted by time, so its time counts as not read. Export the other pages too"
 		case rows[stated.Total] >= stated.Total && !stated.OverTotal:
 			proves = true
 		case pages[stated.Total] == 1 && r.part.Sorted():
-			r.shortfall, proves = r.share()+", and vouches only for the time between them. Export the rest too", true
+			r.shortfall, proves = r.share()+", so only the time between those rows counts as read. Export the rest too", true
 		default:
-			r.shortfall = r.share() + ", so it cannot vouch for any time. Export the rest too"
+			r.shortfall = r.share() + ", so its time counts as not read. Export the rest too"
 		}
 		if proves {
 			batches = append(batches, r.prove(r.part)...)

@@ -27,7 +27,7 @@ func TestAnExportThatSaysItIsAPart(t *testing.T) {
 	}{
 		"whole":                    {[]string{hits("", `{"value":3}`, 5, 1, 9)}, true, ""},
 		"a page in no order":       {[]string{hits("", `{"value":6}`, 5, 1, 9)}, false, "3 rows of the 6"},
-		"a sorted page":            {[]string{hits("", "6", 9, 5, 1)}, true, "only for the time between them"},
+		"a sorted page":            {[]string{hits("", "6", 9, 5, 1)}, true, "only the time between those rows"},
 		"all pages":                {[]string{hits("", "6", 5, 1, 9), hits("", "6", 4, 2, 8)}, true, ""},
 		"all pages in one file":    {[]string{hits("", "6", 5, 1, 9) + hits("", "6", 4, 2, 8)}, true, ""},
 		"a page twice":             {[]string{hits("", "6", 5, 1, 9), hits("", "6", 5, 1, 9)}, false, "3 rows of the 6"},
@@ -39,9 +39,9 @@ func TestAnExportThatSaysItIsAPart(t *testing.T) {
 		"over its limit":           {[]string{insights(`"statistics":{"recordsMatched":6.0},"status":"Complete"`, 5, 1, 9)}, false, "3 rows of the 6"},
 		"complete":                 {[]string{insights(`"statistics":{"recordsMatched":3.0},"status":"Complete"`, 5, 1, 9)}, true, ""},
 		"a next page":              {[]string{insights(`"NextToken":"a"`, 9, 5, 1)}, true, "another page"},
-		"a first page in no order": {[]string{insights(`"NextToken":"a"`, 5, 1, 9)}, false, "in no order of time"},
-		"no last page":             {[]string{insights(`"NextToken":"a"`, 5, 1, 9), insights(`"NextToken":"b"`, 4, 2, 8)}, false, "in no order of time"},
-		"no last page in one file": {[]string{insights(`"NextToken":"a"`, 5, 1, 9) + insights(`"NextToken":"b"`, 4, 2, 8)}, false, "in no order of time"},
+		"a first page in no order": {[]string{insights(`"NextToken":"a"`, 5, 1, 9)}, false, "not sorted by time"},
+		"no last page":             {[]string{insights(`"NextToken":"a"`, 5, 1, 9), insights(`"NextToken":"b"`, 4, 2, 8)}, false, "not sorted by time"},
+		"no last page in one file": {[]string{insights(`"NextToken":"a"`, 5, 1, 9) + insights(`"NextToken":"b"`, 4, 2, 8)}, false, "not sorted by time"},
 		"a last page in one file":  {[]string{insights(`"NextToken":"a"`, 5, 1, 9) + insights(`"NextToken":null`, 4, 2, 8)}, true, "another page"},
 		"no next page":             {[]string{insights(`"NextToken":null`, 9, 5, 1)}, true, ""},
 		"grouped":                  {[]string{grouped}, true, ""},
@@ -51,7 +51,9 @@ func TestAnExportThatSaysItIsAPart(t *testing.T) {
 		if proves := len(got.Extents) > 0; proves != test.proves || len(got.Calls) == 0 {
 			t.Errorf("%s: %d calls prove %v", name, len(got.Calls), got.Extents)
 		}
-		said := slices.DeleteFunc(got.Warnings, func(warning string) bool { return strings.HasPrefix(warning, "The export has") })
+		said := slices.DeleteFunc(got.Warnings, func(warning string) bool {
+			return strings.Contains(warning, " has no ") || strings.Contains(warning, " has a count column")
+		})
 		if test.warning == "" && len(said) > 0 || !strings.Contains(strings.Join(said, "\n"), test.warning) {
 			t.Errorf("%s: got %q, want %q", name, said, test.warning)
 		}

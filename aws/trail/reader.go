@@ -25,10 +25,11 @@ const (
 )
 
 var (
-	errTooManyLayers = fmt.Errorf("it lies within more than the limit of %d archives", scan.MaxEnvelopes)
+	errTooManyLayers = fmt.Errorf("it is nested in more than the limit of %d archives. Unpack them, and name the folder", scan.MaxEnvelopes)
 	errEmptyArchive  = errors.New("it is an archive with no files")
-	errArchiveCutOff = errors.New("the archive is cut off")
-	errBarrenArchive = fmt.Errorf("the rest was not read, because too much of the archive holds no record (the limit is %d MiB)", maxBarrenMembers>>20)
+	errArchiveCutOff = errors.New("the archive is cut off. Download or copy it again")
+	errBarrenArchive = fmt.Errorf("headroom stopped after %d MiB of files in the archive that hold no record. Unpack it, and name only the files with records",
+		maxBarrenMembers>>20)
 )
 
 // reader reads files of any format on the cores that it has.

@@ -114,3 +114,15 @@ func TestATableWithNoErrorCodesMayStateEachRowsOutcome(t *testing.T) {
 		}
 	}
 }
+
+func TestARowNamesItsCallerByWhatItHas(t *testing.T) {
+	for columns, want := range map[[2]string]string{
+		{"userName,userAgent", "ops,cloudformation.amazonaws.com"}: "ops via CloudFormation",
+		{"actor.user.uid", "AROAEXAMPLE:nightly"}:                  "nightly",
+	} {
+		got := readText(t, "eventTime,eventSource,eventName,"+columns[0]+"\n2026-03-14T09:00:00Z,ecs.amazonaws.com,ListTasks,"+columns[1]+"\n")
+		if name := got.Calls[0].Caller.Name(); name != want {
+			t.Errorf("%s: got %q", columns, name)
+		}
+	}
+}

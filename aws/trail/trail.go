@@ -48,17 +48,22 @@ func readStream(ctx context.Context, name string, r io.Reader, found bool, emit 
 		return err
 	}
 	if source.err != nil {
-		return fmt.Errorf("read %s: %w", name, source.err)
+		return fmt.Errorf("cannot read %s: %w", name, source.err)
 	}
-	s := summarise(read)
+	s := summarise(read, func(file *input) string {
+		if found { // thousands may be read one by one, and each would repeat the caveat under its own name
+			return "An export"
+		}
+		return file.name()
+	})
 	if len(in.members) == 0 && in.unrelated() { // it may be all that there is, so say why
-		s.batch.Warnings = []string{fmt.Sprintf("Skipped %s: %s.", displayName(name), in.result.whyNot())}
+		s.batch.Warnings = []string{fmt.Sprintf("Skipped %s: %s.", in.name(), whyNotRead(in.result))}
 	}
 	if found && slices.ContainsFunc(read, (*input).lacksRows) { // the time next to it would pass for idle
 		s.batch.Input.Malformed++
-		s.batch.Warnings = append(s.batch.Warnings, "To have the parts of an export judged together, copy them to a folder and read that.")
+		s.warn("headroom cannot add up the pages of an export in S3. Copy them to a folder, and read that folder.")
 	}
-	if s.batch.Warnings = append(s.batch.Warnings, s.contents.Caveats...); len(s.batch.Warnings) == 0 {
+	if len(s.batch.Warnings) == 0 {
 		return nil
 	}
 	return emit(s.batch)

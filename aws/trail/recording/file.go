@@ -3,7 +3,7 @@ package recording
 import (
 	"bufio"
 	"bytes"
-	"errors"
+	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -54,7 +54,7 @@ func mendLastLine(path string) error {
 	}
 	defer file.Close()
 	if !Is(file) {
-		return errors.New(path + " exists and is not a recording; name another file")
+		return fmt.Errorf("%s already exists and is not a recording. Name another file", path)
 	}
 	tail := make([]byte, min(info.Size(), longestLine))
 	if _, err := file.ReadAt(tail, info.Size()-int64(len(tail))); err != nil {

@@ -33,7 +33,7 @@ func ReadNote(text string) (model.Batch, error) {
 	}
 	var l line
 	if err := json.Unmarshal([]byte(text), &l); err != nil || l.Note.Version < 1 {
-		return model.Batch{}, fmt.Errorf("a line of the recording is not as format %d has it", record.Version)
+		return model.Batch{}, fmt.Errorf("a note of the recording does not follow format %d. Remove that line, or record again", record.Version)
 	}
 	return l.Note.batch(), nil
 }

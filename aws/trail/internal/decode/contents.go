@@ -4,12 +4,13 @@ import "slices"
 
 // Contents is what was met in a stream, apart from its calls.
 type Contents struct {
-	Found   int            // records, and other things that were understood
-	Grouped int            // further calls that rows with a count stand for
-	Kept    int            // ECS calls, events and counts
-	Sources map[string]int // other records, by source; complete only while Kept is 0
-	Others  map[string]int // what is no record, by kind
-	Caveats []string       // what the format cannot tell
+	Found    int            // records, and other things that were understood
+	Grouped  int            // further calls that rows with a count stand for
+	Kept     int            // ECS calls, events and counts
+	Sources  map[string]int // other records, by source; complete only while Kept is 0
+	Others   map[string]int // what is no record, by kind
+	Caveats  []string       // what the format cannot show, each worded to follow the name of the file
+	Warnings []string       // that a recording has noted
 }
 
 // Bounds on what is said about one input.
@@ -38,6 +39,7 @@ func (c *Contents) Add(other *Contents) {
 		c.AddOthers(kind, n)
 	}
 	c.caveat(other.Caveats...)
+	c.Warnings = withNew(c.Warnings, other.Warnings)
 }
 
 func (c *Contents) addSource(source string, n int) {
@@ -69,10 +71,14 @@ func (c *Contents) other(kind string) {
 	c.AddOthers(kind, 1)
 }
 
-func (c *Contents) caveat(texts ...string) {
+func (c *Contents) caveat(texts ...string) { c.Caveats = withNew(c.Caveats, texts) }
+
+// withNew adds the texts that the list lacks, while there is room.
+func withNew(list, texts []string) []string {
 	for _, text := range texts {
-		if len(c.Caveats) < maxCaveats && !slices.Contains(c.Caveats, text) {
-			c.Caveats = append(c.Caveats, text)
+		if len(list) < maxCaveats && !slices.Contains(list, text) {
+			list = append(list, text)
 		}
 	}
+	return list
 }

@@ -115,7 +115,7 @@ func (d *Decoder) datagram(text string) error {
 		d.countOther(d.cache.intern(g.Source()), model.Target{Account: account, Region: g.Region}, when)
 		return nil
 	}
-	d.out.contents.caveat("Client-side monitoring shows only the clients that opted in, and no task counts.")
+	d.out.contents.caveat("holds client-side monitoring, which shows only the clients that opted in, and no task counts. CloudTrail has every call.")
 	call, err := g.Call()
 	if call.Target.Account = account; err == nil {
 		d.addCall(&call)
@@ -158,7 +158,8 @@ func (d *Decoder) Described(text string) error {
 		d.out.contents.other(otherServices)
 		return nil
 	}
-	d.out.contents.caveat("The output of describe-services and describe-tasks shows events and launches but no calls, so it cannot vouch for any bucket.")
+	d.out.contents.caveat("holds the output of describe-services or describe-tasks, which has events and launches but no API calls. " +
+		"To see the buckets, add CloudTrail records of the same time.")
 	for i := range calls {
 		d.cache.ownNames(&calls[i])
 		d.cache.ownDetails(&calls[i])

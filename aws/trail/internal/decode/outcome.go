@@ -38,7 +38,8 @@ func (r *rowOutcomes) add(f *fields.Row, call *model.Call, out *output) {
 	succeeded, mayHaveFailed := statedOutcome(f)
 	if call.Outcome == model.Succeeded && f.Values[fields.ErrorCode] == "" && mayHaveFailed {
 		call.Outcome, r.lostErrorCodes = model.OutcomeUnknown, true
-		out.contents.caveat("Some rows have an error message or a failed outcome, and no error code, so whether AWS throttled those calls cannot be known.")
+		out.contents.caveat("has rows that failed but have no error code, so headroom cannot tell whether AWS throttled those calls. " +
+			"Export it again with errorCode.")
 	}
 	if f.Dense && !f.Has(fields.ErrorCode) { // the codes of other columns in the stream say nothing of this one
 		if !succeeded || !f.Has(fields.Outcome) {
@@ -75,6 +76,6 @@ func (r *rowOutcomes) release(out *output) {
 func doubtSuccess(call *model.Call, out *output) {
 	if call.Outcome == model.Succeeded {
 		call.Outcome = model.OutcomeUnknown
-		out.contents.caveat("Where the export has no error code column, whether AWS throttled a call cannot be known, and can only be modelled.")
+		out.contents.caveat("has no error code column, so headroom can only estimate whether AWS throttled a call. Export it again with errorCode.")
 	}
 }

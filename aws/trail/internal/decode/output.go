@@ -74,7 +74,7 @@ func (o *output) addUsage(usage []model.Usage) {
 func (o *output) addNote(note model.Batch) {
 	o.contents.Found++
 	o.contents.Kept += len(note.Usage)
-	o.contents.caveat(note.Warnings...)
+	o.contents.Warnings = withNew(o.contents.Warnings, note.Warnings)
 	note.Warnings = nil
 	o.flush()
 	o.send(note)

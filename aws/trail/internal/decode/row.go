@@ -26,7 +26,7 @@ func (d *Decoder) Row(f *fields.Row, order printed.DayOrder) error {
 		return nil
 	}
 	if f.Values[fields.Source] == "" {
-		return errors.New("a row has no event source")
+		return errors.New("a row has no event source. Fill it in, or use the original export")
 	}
 	var call model.Call
 	if call.Time, call.Precise, err = printed.Time(time); err != nil {
@@ -41,14 +41,14 @@ func (d *Decoder) Row(f *fields.Row, order printed.DayOrder) error {
 	} else if err != nil {
 		return err
 	} else if count > 0 {
-		d.out.contents.caveat("The export has a count column, so each row is taken as that many calls in its second. Group by nothing coarser.")
+		d.out.contents.caveat("has a count column, so each row counts as that many calls in one second. If the query groups by a longer time, group it by the second.")
 	}
 	how.ReadRow(f, what, d.cache.emptyRequest())
 	if err := d.fill(&call, who, what, &how); err != nil {
 		return err
 	}
 	if call.Count = count; call.Service == "" {
-		d.noteLimits(f, &call)
+		noteMissingColumns(f, &call, &d.out.contents)
 	}
 	d.outcomes.add(f, &call, &d.out)
 	return nil
@@ -68,42 +68,43 @@ func rowCount(f *fields.Row) (int, error) {
 	}
 	calls, err := strconv.ParseFloat(f.Values[fields.Calls], 64)
 	if inRange := calls >= 1 && calls <= record.MaxCount; err != nil || !inRange || calls != math.Trunc(calls) {
-		return 0, fmt.Errorf("the count %s is not a number of calls", printed.Quote(f.Values[fields.Calls]))
+		return 0, fmt.Errorf("the count %s is not a number of calls. Correct it, or use the original export", printed.Quote(f.Values[fields.Calls]))
 	}
 	return int(calls), nil
 }
 
-// noteLimits says what the row's columns cannot tell about a call, and marks that as unknown in it.
-func (d *Decoder) noteLimits(f *fields.Row, call *model.Call) {
+// noteMissingColumns says what the row's columns cannot tell about a call, and marks that as unknown in it.
+func noteMissingColumns(f *fields.Row, call *model.Call, contents *Contents) {
 	if call.Action == record.RunTask && !f.Has(fields.Request, fields.Response, fields.LaunchType) {
 		call.Launch = model.Launch{}
 		if f.Dense || call.Outcome != model.Throttled { // CloudTrail itself may leave out a throttled request
-			d.out.contents.caveat("The export has no task counts or launch types, so Fargate launches cannot be known. A JSON export has them.")
+			contents.caveat("has no task counts or launch types, so headroom cannot count Fargate launches. Export it again as JSON.")
 		}
 	}
 	if call.Outcome == model.Failed && !f.Has(fields.ErrorMessage) {
-		d.out.contents.caveat("The export has no error messages, so errors that only look like throttling cannot be told apart.")
+		contents.caveat("has no error messages, so headroom cannot tell which other limits the failed calls met. Export it again with errorMessage, or as JSON.")
 	}
 	if f.Has(fields.UserName) && !f.Has(fields.Identity, fields.ARN, fields.Issuer) {
-		d.out.contents.caveat("The export names sessions, not roles, so one caller may appear as several and several as one.")
+		contents.caveat("names sessions, not roles, so one caller may appear as several, and several as one. Export it again with userIdentity, or as JSON.")
 	}
 	if !f.Has(fields.Identity, fields.ARN, fields.PrincipalID, fields.UserName, fields.Issuer, fields.InvokedBy) {
-		d.out.contents.caveat("The export has no column that says who called. Export it again with userIdentity, or its arn.")
+		contents.caveat("has no column that says who called. Export it again with userIdentity or userIdentity.arn.")
 	}
 	if f.MayCount != "" && !f.Has(fields.EventID, fields.RequestID, fields.Calls) {
-		d.out.contents.caveat("The export has no ID column, and its column " + printed.Quote(model.ShowPeople.Text(f.MayCount)) +
-			" could be a count. Each row is taken as one call; if it stands for more, name that column count.")
+		contents.caveat("has no ID column, and its column " + printed.Quote(model.ShowPeople.Text(f.MayCount)) +
+			" could be a count. Each row counts as one call. If a row stands for several, rename that column to count.")
 	}
 	if !f.Has(fields.Region) {
-		d.out.contents.caveat("The export has no Region column, so its calls are taken to share one Region's buckets.")
+		contents.caveat("has no Region column, so headroom assumes that all its calls are in one Region. If they are not, export it again with awsRegion.")
 	}
 	if !f.Has(fields.Time, fields.Operation) {
-		d.out.contents.caveat("The export has no event time column. Its timestamps are used, which may be times of delivery and bunch the calls.")
+		contents.caveat("has no event time column, so headroom uses its timestamps. Those may be times of delivery, which make calls look like bursts. " +
+			"Export it again with eventTime.")
 	}
 	if cell := f.Values[fields.Account]; cell != "" && cell != call.Target.Account && printed.AccountID(cell) == "" {
-		d.out.contents.caveat("A spreadsheet has rounded the account IDs, so accounts may not be told apart. The original export has them.")
+		contents.caveat("has account IDs that a spreadsheet rounded, so headroom may not tell accounts apart. Use the original export.")
 	}
 	if account := call.Target.Account; account != "" && strings.Trim(account, "0123456789") != "" {
-		d.out.contents.caveat("Some account IDs are not numbers. Each is taken for an account of its own, with its own buckets.")
+		contents.caveat("has account IDs that are not numbers. Each counts as an account with its own buckets. If that is wrong, use the original export.")
 	}
 }

@@ -66,7 +66,8 @@ func readSeries(text, file string) (s series, err error) {
 	object := gjson.Parse(text)
 	label := object.Get("Label").Str
 	if s.Action = actionOf(label, object.Get("Id").Str, file); s.Action == "" {
-		s.warn("The CloudWatch series %s was skipped: neither its label nor its file's name is an ECS action, such as DescribeTasks.", printed.Quote(label))
+		s.warn("has a CloudWatch series, %s, that was skipped because it names no ECS action. "+
+			"If it counts ECS calls, put the action in its label or in the name of the file, as in DescribeTasks.json.", printed.Quote(label))
 		return s, nil
 	}
 	times, values := object.Get("Timestamps").Array(), object.Get("Values").Array()
@@ -74,7 +75,7 @@ func readSeries(text, file string) (s series, err error) {
 		times, values = append(times, point.Get("Timestamp")), append(values, point.Get("Sum"))
 	}
 	if len(times) != len(values) {
-		return series{}, fmt.Errorf("the series has %s and %s", words.Count(len(times), "timestamp"), words.Count(len(values), "value"))
+		return series{}, fmt.Errorf("a CloudWatch series has %s but %s. Export it again", words.Count(len(times), "timestamp"), words.Count(len(values), "value"))
 	}
 	target := model.Target{Account: strings.Clone(accountName.FindString(label)), Region: quotas.RegionIn(label)}
 	for i, value := range values {
@@ -85,10 +86,11 @@ func readSeries(text, file string) (s series, err error) {
 		s.Usage = append(s.Usage, u)
 	}
 	if status := object.Get("StatusCode").Str; status != "" && status != "Complete" {
-		s.warn("CloudWatch marked the counts of %s as %s, so some minutes may be missing.", s.Action, printed.Quote(status))
+		s.warn("has counts of %s that CloudWatch marked as %s, so some minutes may be missing. Export them again, with every page.", s.Action, printed.Quote(status))
 	}
 	if step := commonStep(s.Usage); step > 1 {
-		s.warn("The counts of %s are %d minutes apart, and each is taken as one minute's. If the period was longer, export them again with a period of 60.", s.Action, step)
+		s.warn("has counts of %s that are %d minutes apart. headroom assumes that each is for one minute. "+
+			"If the period was longer, export them again with --period 60.", s.Action, step)
 	}
 	return s, nil
 }
@@ -103,9 +105,9 @@ func pointOf(stamp, sum gjson.Result) (minute time.Time, calls int, err error) {
 	switch {
 	case err != nil:
 	case !sum.Exists():
-		err = errors.New("the series has no Sum; ask for --statistics Sum --period 60")
+		err = errors.New("a CloudWatch series has no Sum. Export it again with --statistics Sum --period 60")
 	case notNumber != nil || math.IsNaN(number) || number < 0 || number > record.MaxCount:
-		err = fmt.Errorf("%s is not a count of calls", printed.Quote(sum.String()))
+		err = fmt.Errorf("%s is not a count of calls. Export the CloudWatch series again", printed.Quote(sum.String()))
 	}
 	return when.Truncate(time.Minute), int(math.Round(number)), err
 }

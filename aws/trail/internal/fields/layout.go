@@ -114,11 +114,11 @@ func (l *Layout) Readable() bool {
 func (l *Layout) Missing() string {
 	switch has := l.empty.Has; {
 	case !has(Source):
-		return "it has no event source column, so ECS's calls cannot be told from other services'; export it again with that column, or as JSON"
+		return "it has no event source column, so headroom cannot tell ECS calls from the calls of other services. Export it again with eventSource, or as JSON"
 	case !has(Name, Operation):
-		return "it has no event name column; export it again with that column"
+		return "it has no event name column. Export it again with eventName"
 	case !has(Time, LogTime):
-		return "it has no event time column; export it again with that column"
+		return "it has no event time column. Export it again with eventTime"
 	}
 	return ""
 }

@@ -3,6 +3,7 @@ package printed
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -16,7 +17,10 @@ const (
 )
 
 // ErrAmbiguousDate is for a row that can be read once the DayOrder is known.
-var ErrAmbiguousDate = errors.New("could be day/month or month/day; use the original export, or save times as yyyy-mm-dd hh:mm:ss")
+var ErrAmbiguousDate = errors.New("could be day/month or month/day. Use the original export, or save times as yyyy-mm-dd hh:mm:ss")
+
+// numericDate is a date whose year comes last, so that day and month may be in either order.
+var numericDate = regexp.MustCompile(`^(\d{1,2})([/.-])(\d{1,2})[/.-](\d{4}|\d\d)\b`)
 
 func numericDateOf(text string) []string {
 	if !strings.ContainsAny(text[:min(len(text), len("31/"))], "/.-") {

@@ -11,8 +11,8 @@ import (
 
 // Why text is not JSON that can be read.
 var (
-	ErrNotJSON = errors.New("a record is not valid JSON")
-	ErrTooDeep = errors.New("it is nested deeper than the limit of 10000 levels") // the JSON libraries' own
+	ErrNotJSON = errors.New("a record is not valid JSON. Repair it, or export the file again")
+	ErrTooDeep = errors.New("the JSON is nested deeper than the limit of 10000 levels. Export the records alone") // the limit is the libraries' own
 )
 
 // Unmarshal validates text and fills v from it, with strings that share text's memory.

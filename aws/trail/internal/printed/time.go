@@ -29,21 +29,19 @@ func Time(text string) (t time.Time, precise bool, err error) {
 		}
 	}
 	if t = t.UTC(); t.Unix() < earliest || t.Unix() >= latest {
-		return time.Time{}, false, fmt.Errorf("the time %s is not between the years %d and %d", Quote(text), firstYear, lastYear)
+		return time.Time{}, false, fmt.Errorf("the time %s is not between the years %d and %d. Correct it, or use the original export", Quote(text), firstYear, lastYear)
 	}
 	return t, t.Nanosecond() != 0, nil
 }
 
 var (
-	// numericDate is a date whose year comes last, so that day and month may be in either order.
-	numericDate = regexp.MustCompile(`^(\d{1,2})([/.-])(\d{1,2})[/.-](\d{4}|\d\d)\b`)
 	// dotNetDate is how Windows PowerShell's ConvertTo-Json prints a time. The number is UTC whatever zone follows it.
 	dotNetDate = regexp.MustCompile(`^/Date\((\d+)(?:[+-]\d{4})?\)/$`)
 )
 
 func parseLoosely(text string) (time.Time, error) {
 	if text == "" {
-		return time.Time{}, errors.New("the time is missing")
+		return time.Time{}, errors.New("the time is missing. Export the file again with eventTime")
 	}
 	if t, err := time.Parse(time.DateTime, strings.TrimSuffix(text, " UTC")); err == nil { // as Athena and CloudTrail Lake print times
 		return t, nil
@@ -76,11 +74,11 @@ func parseLoosely(text string) (time.Time, error) {
 }
 
 func errNotATime(text string) error {
-	return fmt.Errorf("%s is not a date and time, such as 2026-01-31T14:05:09Z", Quote(text))
+	return fmt.Errorf("%s is not a date and time, such as 2026-01-31T14:05:09Z. Correct it, or use the original export", Quote(text))
 }
 
 func errNoSeconds(text string) error {
-	return fmt.Errorf("the time %s has no seconds, and headroom needs them to follow a token bucket; use the original export, or save times as yyyy-mm-dd hh:mm:ss", Quote(text))
+	return fmt.Errorf("the time %s has no seconds, and headroom needs them to follow a token bucket. Use the original export, or save times as yyyy-mm-dd hh:mm:ss", Quote(text))
 }
 
 // numberTime reads Unix time in seconds or any thousandth of them, or a spreadsheet's days since 1899-12-30.

@@ -65,7 +65,7 @@ func (d *Datagram) Matters() bool {
 // Call converts the datagram. The result has no account.
 func (d *Datagram) Call() (model.Call, error) {
 	if d.API == "" {
-		return model.Call{}, errors.New("the datagram has no Api")
+		return model.Call{}, errors.New("a client-side monitoring report has no Api field. Save the reports as the SDK sends them")
 	}
 	r := Record{EventTime: d.Timestamp.String(), Details: Details{RequestID: d.RequestID}, Invocation: Invocation{
 		EventSource: d.Source(), EventName: d.API, Region: d.Region, UserAgent: d.UserAgent, ErrorCode: d.errorCode(), ErrorMessage: d.Message,

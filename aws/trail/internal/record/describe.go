@@ -94,7 +94,7 @@ func (s *service) calls() (calls []model.Call, err error) {
 			call.Precise = false // the message follows the launch by a moment
 			call.Launch.Known = e.Detail.LaunchType != "" || e.Detail.Provider != ""
 			if calls = append(calls, call); len(calls) > maxServiceCalls {
-				return nil, fmt.Errorf("a service has more than the limit of %d events and launches", maxServiceCalls)
+				return nil, fmt.Errorf("a service has more than the limit of %d events and launches. Save the output of describe-services as it is", maxServiceCalls)
 			}
 		}
 	}

@@ -68,7 +68,7 @@ func (e *Event) Call() (model.Call, error) {
 	d.addTo(&c.Launch)
 	c.Attempt, c.Other = d.attempt()
 	if c.Created, c.Precise, err = printed.Time(string(d.CreatedAt)); err != nil {
-		return model.Call{}, errors.New("the task event has no createdAt that can be read")
+		return model.Call{}, errors.New("a task has no valid createdAt time. Export it again with that field")
 	}
 	c.Precise = c.Precise || strings.Contains(string(d.CreatedAt), ".") // ECS itself writes milliseconds
 	return c, e.Extra.apply(&c)

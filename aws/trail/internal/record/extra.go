@@ -13,7 +13,7 @@ const Version = 1
 // CheckVersion fails for a line that a later headroom wrote in another format.
 func CheckVersion(version int) error {
 	if version > Version {
-		return fmt.Errorf("the recording has format %d, which needs a newer headroom", version)
+		return fmt.Errorf("the recording is in format %d, which needs a newer headroom. Upgrade headroom", version)
 	}
 	return nil
 }
@@ -111,7 +111,7 @@ func (x *Extra) apply(c *model.Call) error {
 		return nil
 	}
 	if x.Count < 0 || x.Count > MaxCount {
-		return fmt.Errorf("the count %d is out of range", x.Count)
+		return fmt.Errorf("a recorded line stands for %d calls, which is impossible. Remove that line, or record again", x.Count)
 	}
 	c.Count = x.Count
 	if x.Items != nil {

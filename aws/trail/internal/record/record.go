@@ -68,7 +68,7 @@ func (r *Record) Call() (c model.Call, err error) {
 // Fill puts all of a call but its time together from the parts of its record.
 func (r *Details) Fill(c *model.Call, who *caller.Actor, what *Operation) error {
 	if what.Action == "" {
-		return errors.New("the record has no eventName")
+		return errors.New("a record has no eventName. Export it again with that field")
 	}
 	c.Target, c.Service, c.Action, c.Outcome = r.Target(who, what), what.Service, what.Action, what.Outcome
 	c.Caller, c.Client = who.Caller(&what.Agent, bool(r.FromConsole)), what.Agent.Client

@@ -20,11 +20,11 @@ const (
 )
 
 var (
-	errTooLong         = fmt.Errorf("a record is longer than the limit of %d MiB", maxRecord>>20)
-	errTooWide         = fmt.Errorf("a record has more than the limit of %d values", maxValues)
-	errTooDeepToSearch = fmt.Errorf("what lies deeper than the limit of %d levels was not searched for records", maxDepth)
-	errTooWrapped      = fmt.Errorf("a message is wrapped more than the limit of %d times", MaxEnvelopes)
-	errBarren          = fmt.Errorf("the rest was not read, because too much in a row holds no record (the limit is %d MiB or %d items)",
+	errTooLong         = fmt.Errorf("a record is longer than the limit of %d MiB. Remove it, or export the file again", maxRecord>>20)
+	errTooWide         = fmt.Errorf("a record has more than the limit of %d values. Remove it, or export the file again", maxValues)
+	errTooDeepToSearch = fmt.Errorf("the JSON is nested deeper than the %d levels that headroom searches. Export the records alone", maxDepth)
+	errTooWrapped      = fmt.Errorf("the data is wrapped or compressed more than the limit of %d times. Unpack it first", MaxEnvelopes)
+	errBarren          = fmt.Errorf("headroom skipped the rest, after %d MiB or %d items with no record. Export the records alone",
 		maxBarrenBytes>>20, maxBarrenSteps)
 )
 

@@ -111,7 +111,7 @@ type endless string
 func (e endless) Read(p []byte) (int, error) { return copy(p, e), nil }
 
 func (o outcome) blames(err error) bool {
-	return slices.ContainsFunc(o.Faults, func(fault string) bool { return strings.HasSuffix(fault, err.Error()) })
+	return slices.ContainsFunc(o.Faults, func(fault Fault) bool { return fault.Reason == err.Error() })
 }
 
 const openRecord = `{"eventVersion":"1","eventSource":"ecs.amazonaws.com","requestParameters":`

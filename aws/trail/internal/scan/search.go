@@ -116,7 +116,7 @@ func (s *searcher) callIfComplete(named *fields.Row) error {
 		return s.call(named, 0)
 	}
 	if lacks := named.Lacks(); lacks != "" {
-		return s.decoded(fmt.Errorf("the record has no %s", lacks))
+		return s.decoded(fmt.Errorf("a record has no %s. Export it again with that field", lacks))
 	}
 	return decode.ErrUnrelated
 }

@@ -13,16 +13,22 @@ import (
 // MaxFaults is how many damaged records of a stream are named.
 const MaxFaults = 5
 
+// Fault is a part of a stream that could not be read.
+type Fault struct {
+	Place  string // such as "line 4, byte 310"
+	Reason string // what is wrong and what to do, to follow a colon
+}
+
 // Report is what a stream held that gave the decoder nothing.
 type Report struct {
-	// Familiar says that the stream is of a format that holds records, so that what could not be read of it is a loss.
+	// Familiar says that the stream is of a format that holds records, so that what could not be read of it is damage.
 	Familiar   bool
-	Unreadable string   // why it cannot be read, if that is plain; a few records may still have been found
-	Malformed  int      // damaged records
-	Faults     []string // the first few, each with its place
-	NotData    bool     // the first fault is text in no known format
-	Suspected  bool     // it may hold calls that were not read, to judge by its start alone
-	CutOff     bool     // its end is lost
+	Unreadable string  // why it cannot be read, if that is plain; a few records may still have been found
+	Malformed  int     // damaged records
+	Faults     []Fault // the first few
+	NotData    bool    // the first fault is text in no known format
+	Suspected  bool    // it may hold calls that were not read, to judge by its start alone
+	CutOff     bool    // its end is missing
 	Stated     Stated
 
 	Unrelated   int // JSON values that hold no record
@@ -71,7 +77,7 @@ func (t *tally) goOn(p *patience, w *window) bool {
 func (t *tally) abandon() {
 	if r := &t.report; !t.abandoned {
 		t.abandoned, r.CutOff, r.Malformed = true, true, max(r.Malformed, 1)
-		r.Faults = append(r.Faults, t.place()+": "+errBarren.Error())
+		r.Faults = append(r.Faults, Fault{t.place(), errBarren.Error()})
 	}
 }
 
@@ -121,7 +127,7 @@ func (t *tally) damageAt(place string, err error) {
 		r.NotData = errors.Is(err, errNoRecord)
 	}
 	if len(r.Faults) < MaxFaults {
-		r.Faults = append(r.Faults, cmp.Or(place, t.place())+": "+err.Error())
+		r.Faults = append(r.Faults, Fault{cmp.Or(place, t.place()), err.Error()})
 	}
 }
 
@@ -130,7 +136,7 @@ func (t *tally) damageIn(w *window, err error) {
 	if errors.Is(err, errCutOff) {
 		t.cutOff(w)
 		if w.err != nil && !errors.Is(w.err, io.ErrUnexpectedEOF) {
-			err = fmt.Errorf("the rest cannot be read (%w)", w.err)
+			err = fmt.Errorf("the rest cannot be read (%w). Download or export the file again", w.err)
 		}
 	}
 	t.damageAt("", err)
@@ -165,7 +171,7 @@ func (t *tally) try(read func() error) (err error) {
 	return read()
 }
 
-// tryStream reads the whole stream, whose end is lost if that panics.
+// tryStream reads the whole stream, whose end is missing if that panics.
 func (t *tally) tryStream(read func()) {
 	finished := false
 	t.damage(t.try(func() error {

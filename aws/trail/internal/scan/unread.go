@@ -8,19 +8,19 @@ import (
 	"strings"
 )
 
-var errUnknownLayout = errors.New("it seems to hold calls, but in a layout that is not read or with no header that names " +
-	"eventTime, eventSource and eventName; save it as JSON, or as CSV with such a header")
+var errUnknownLayout = errors.New("it seems to hold calls, but headroom does not know its layout or finds no header. " +
+	"Save it as JSON, or as CSV with a header that has eventTime, eventSource and eventName")
 
 // otherFormats are those that people have their records in, and that are not read.
 var otherFormats = []struct{ magic, advice string }{
-	{"PAR1", "it is Parquet; query it with Athena or DuckDB, and save the result as CSV or JSON"},
-	{"SQLite format 3\x00", "it is a SQLite database; query it, and save the result as CSV or JSON"},
-	{"\x28\xb5\x2f\xfd", "it is compressed with zstd; pipe it through zstd -dc"},
-	{"\xfd7zXZ", "it is compressed with xz; pipe it through xz -dc"},
-	{"BZh", "it is compressed with bzip2; pipe it through bzip2 -dc"},
-	{"\x04\x22\x4d\x18", "it is compressed with lz4; pipe it through lz4 -dc"},
-	{"Rar!\x1a\x07", "it is a RAR archive; unpack it and name the folder"},
-	{"7z\xbc\xaf", "it is a 7z archive; unpack it and name the folder"},
+	{"PAR1", "it is a Parquet file. Query it with Athena or DuckDB, and save the result as CSV or JSON"},
+	{"SQLite format 3\x00", "it is a SQLite database. Query it, and save the result as CSV or JSON"},
+	{"\x28\xb5\x2f\xfd", "it is compressed with zstd. Unpack it first, with zstd -d"},
+	{"\xfd7zXZ", "it is compressed with xz. Unpack it first, with xz -d"},
+	{"BZh", "it is compressed with bzip2. Unpack it first, with bzip2 -d"},
+	{"\x04\x22\x4d\x18", "it is compressed with lz4. Unpack it first, with lz4 -d"},
+	{"Rar!\x1a\x07", "it is a RAR archive. Unpack it, and name the folder"},
+	{"7z\xbc\xaf", "it is a 7z archive. Unpack it, and name the folder"},
 }
 
 // otherFormat returns the advice for a file that begins as one of those does, or "".
@@ -41,9 +41,9 @@ func unreadableKind(w *window) string {
 	switch {
 	case w.err != nil:
 	case w.ended() && strings.TrimSpace(w.text) == "":
-		return "it is empty"
+		return "it is empty. Check that the command which wrote it succeeded"
 	case strings.Contains(w.text, "\x00") && !strings.Contains(w.text, `{"`) && !strings.Contains(w.text, ".amazonaws.com"):
-		return "it is not text, or is UTF-16 with no byte order mark"
+		return "it is not text, or it is UTF-16 with no byte order mark. Save it as JSON or CSV in UTF-8"
 	}
 	return ""
 }
@@ -56,7 +56,7 @@ func explained(r Report, start string, gaveRecords bool) Report {
 	}
 	switch printout := printoutOf(start); {
 	case printout != "" && r.Malformed > 0:
-		r.Unreadable = "it is " + printout + "; run the command again with --output json"
+		r.Unreadable = "it is " + printout + ". Run the command again with --output json"
 		r.Malformed, r.Faults, r.Columns, r.Keys, r.Unrelated = 0, nil, nil, nil, 0 // all say less than that
 		r.Suspected = showsCall(start) || serviceOrTask.MatchString(start) && anyTime.MatchString(start)
 	case gaveRecords:

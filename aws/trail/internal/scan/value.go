@@ -3,7 +3,6 @@ package scan
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"strings"
@@ -92,7 +91,7 @@ func (s *splitter) measure() (int, error) {
 		if strings.Contains(syntax.Error(), "depth") {
 			return 0, printed.ErrTooDeep
 		}
-		return int(syntax.Offset), fmt.Errorf("%w: at its byte %d, %w", printed.ErrNotJSON, syntax.Offset, syntax)
+		return int(syntax.Offset), syntaxFault{syntax}
 	case errors.Is(err, errTooWide):
 		s.wasted += int64(len(s.in.text))
 		return len(s.in.text), err
