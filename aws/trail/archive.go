@@ -30,6 +30,14 @@ var (
 	errEncrypted   = errors.New("it is encrypted. Unpack the archive, and name the folder")
 )
 
+// unpacking words a library's error, if there is one.
+func unpacking(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("it cannot be unpacked (%w). Unpack the archive with another tool, and name the folder", err)
+}
+
 // member is one entry of an archive.
 type member struct {
 	name string
@@ -47,7 +55,7 @@ func eachMember(stream *scan.Stream, whole *io.SectionReader, visit func(member)
 	if whole == nil || stream.Unzipped() {
 		content, err := io.ReadAll(io.LimitReader(stream, maxHeldZip+1))
 		if err != nil {
-			return err
+			return unpacking(err)
 		} else if len(content) > maxHeldZip {
 			return errZipTooLarge
 		}
@@ -66,13 +74,13 @@ func eachTarMember(stream io.Reader, visit func(member) bool) error {
 			if errors.Is(err, io.EOF) {
 				return nil
 			}
-			return err
+			return unpacking(err)
 		} else if err != nil {
-			return err
+			return unpacking(err)
 		}
 		m, err := tarMember(header, files)
 		if !visit(m) || err != nil {
-			return err
+			return unpacking(err)
 		}
 	}
 }
@@ -107,10 +115,13 @@ func eachZipMember(whole *io.SectionReader, visit func(member) bool) error {
 		return err
 	}
 	for _, file := range index.File {
-		m := member{name: file.Name, open: file.Open, detached: true}
-		if file.Flags&encrypted != 0 {
-			m.open = func() (io.ReadCloser, error) { return nil, errEncrypted }
-		}
+		m := member{name: file.Name, detached: true, open: func() (io.ReadCloser, error) {
+			if file.Flags&encrypted != 0 {
+				return nil, errEncrypted
+			}
+			content, err := file.Open()
+			return content, unpacking(err)
+		}}
 		if file.Mode().IsRegular() && !visit(m) {
 			break
 		}

@@ -85,17 +85,17 @@ func TestNothingReadableIsAnErrorThatNamesTheFile(t *testing.T) {
 
 func TestInputWithoutECSCallsSaysWhatItHolds(t *testing.T) {
 	for text, holds := range map[string]string{
-		fixtures(3)[2].json():                               "1 other record (1 from ec2.amazonaws.com)",
-		`{"events":[{"logStreamName":"s","message":"up"}]}`: "1 other log message",
-		`{"Events": []}`:                                    "an empty list",
-		"[]":                                                "an empty list",
-		"eventtime,eventsource,eventname\n":                 "an empty list",
+		fixtures(3)[2].json():                               "only 1 other record (1 from ec2.amazonaws.com)",
+		`{"events":[{"logStreamName":"s","message":"up"}]}`: "only 1 other log message",
+		`{"Events": []}`:                                    "and no other records",
+		"[]":                                                "and no other records",
+		"eventtime,eventsource,eventname\n":                 "and no other records",
 	} {
 		var got received
 		if err := ReadFiles(t.Context(), []string{"-"}, Options{Stdin: strings.NewReader(text)}, got.add); err != nil {
 			t.Error(err)
 		}
-		got.wantWarning(t, "standard input holds no ECS calls, only "+holds)
+		got.wantWarning(t, "standard input holds no ECS calls, "+holds)
 	}
 }
 

@@ -112,7 +112,7 @@ func (w *walk) fail(path string, why error) {
 	w.inputs = append(w.inputs, &input{path: path, result: failed(why)})
 }
 
-// passOver lists what is not read, and is a loss only if it is named as data.
+// passOver lists what is not read, and counts as damaged only if it is named as data.
 func (w *walk) passOver(path, why string) {
 	w.inputs = append(w.inputs, &input{path: path, found: true, result: passedOver(errors.New(why))})
 }

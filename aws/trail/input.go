@@ -3,6 +3,8 @@ package trail
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"io/fs"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -65,4 +67,9 @@ func (in *input) unrelated() bool {
 }
 
 // cause strips the operation and path that the os package puts in front of an error.
-func cause(err error) error { return cmp.Or(errors.Unwrap(err), err) }
+func cause(err error) error {
+	if err = cmp.Or(errors.Unwrap(err), err); errors.Is(err, fs.ErrPermission) {
+		return fmt.Errorf("%w. Get permission to read it", err)
+	}
+	return err
+}

@@ -60,7 +60,11 @@ func (s *summary) ofPaths(paths []string) (model.Batch, error) {
 		if len(paths) == 1 {
 			subject = displayName(paths[0])
 		}
-		s.warn(fmt.Sprintf("%s holds no ECS calls, only %s.", subject, describe(&s.contents)))
+		if others := describe(&s.contents); others != "" {
+			s.warn(subject + " holds no ECS calls, only " + others + ".")
+		} else {
+			s.warn(subject + " holds no ECS calls, and no other records. Check the time range and the filters that made it.")
+		}
 	}
 	return s.batch, nil
 }

@@ -91,7 +91,7 @@ func caveatWarnings(files []*input, nameOf func(*input) string) (warnings []stri
 	return warnings
 }
 
-// describe lists what was met other than ECS calls.
+// describe lists what was met other than ECS calls, if anything.
 func describe(c *decode.Contents) string {
 	const shown = 3
 	var parts []string
@@ -113,5 +113,5 @@ func describe(c *decode.Contents) string {
 	for _, kind := range slices.Sorted(maps.Keys(c.Others)) {
 		parts = append(parts, words.Count(c.Others[kind], kind))
 	}
-	return cmp.Or(strings.Join(parts, " and "), "an empty list")
+	return strings.Join(parts, " and ")
 }

@@ -37,7 +37,7 @@ type Identity struct {
 	OnBehalfOf namesUser `json:"onBehalfOf,omitempty"`
 }
 
-// namesUser says that an object has the ID of an Identity Center user. Tables have the member with no value.
+// namesUser says that an object has the ID of an Identity Center user. Query results have the member with no value.
 type namesUser bool
 
 func (n *namesUser) UnmarshalJSON(text []byte) error {

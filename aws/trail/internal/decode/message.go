@@ -50,7 +50,7 @@ func (m *message) isRow(text string, misfit bool) bool {
 }
 
 // selected reports whether an object lacks both members that every record has and few queries ask for.
-// It may then have lost its error code too.
+// It may then lack its error code too.
 func selected(object string) bool {
 	return !gjson.Get(object, "userIdentity").Exists() && !gjson.Get(object, "eventVersion").Exists()
 }

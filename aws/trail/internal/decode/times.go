@@ -114,7 +114,7 @@ func (x *Times) Span() model.Span { return x.all.span() }
 // Sorted reports whether the records are in order of time, either way.
 func (x *Times) Sorted() bool { return x.late == 0 || x.early == 0 }
 
-// doubtful returns the time that the lost end of a cut-off file may have had more records of:
+// doubtful returns the time that the missing end of a cut-off file may have had more records of:
 // none if the file is sorted, and all of it if it is in no order, as a trail's files are.
 func (x *Times) doubtful() (span model.Span, ok bool) {
 	if x.late <= x.early {

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Layout says where a table has each column.
+// Layout says where the rows under one header have each column.
 type Layout struct {
 	// Roles has an entry for each heading.
 	Roles []Role
@@ -15,7 +15,7 @@ type Layout struct {
 	known []heading
 	// unknown is kept only where one of them may be a count.
 	unknown []heading
-	empty   Row // has the table's columns
+	empty   Row // has the header's columns
 	// The event source may be within an object in a cell, as in OCSF, or under a vague name.
 	nestedSource, vagueSource bool
 }
@@ -29,7 +29,7 @@ type heading struct {
 // oftenEmpty are the columns that a spreadsheet may leave off the end of a row.
 var oftenEmpty = []Column{Status, ErrorCode, ErrorMessage, Request, Response, Addendum, FromConsole, InvokedBy, Failure, Tasks}
 
-// LayoutOf reads a table's headings. A tool that flattens JSON may begin them with the path of the record, such as "_source.".
+// LayoutOf reads the headings of some rows. A tool that flattens JSON may begin them with the path of the record, such as "_source.".
 func LayoutOf(header []string) *Layout {
 	l := layoutWithin("", header)
 	if l.Missing() != "" {

@@ -1,5 +1,5 @@
-// Package fields maps named fields to the parts of a CloudTrail record by one table of names, whether they
-// come as the columns of a table, the members of a JSON object or the cells of a query's result.
+// Package fields maps named fields to the parts of a CloudTrail record by one list of names, whether they
+// come as the columns of a CSV file, the members of a JSON object or the cells of a query's result.
 package fields
 
 import (
@@ -56,7 +56,7 @@ func (c Column) structured() bool {
 	return c == Identity || c == Request || c == Response || c == Addendum
 }
 
-// columnNames is the one table of names: CloudTrail's own, and those of the console, Athena, Logs Insights, OCSF,
+// columnNames is the one list of names: CloudTrail's own, and those of the console, Athena, Logs Insights, OCSF,
 // the Elastic Common Schema and other log tools. Only a name's letters count, in any case. Of two names for
 // one column the earlier wins. A dot stands where JSON may nest.
 var columnNames = [columnCount][]string{
@@ -185,7 +185,7 @@ func meaningOf(name string) meaning {
 	return meanings[string(letters(buffer[:0], name))]
 }
 
-// ownNames are the names in the table that are members of a record as CloudTrail writes it.
+// ownNames are the names in columnNames that are members of a record as CloudTrail writes it.
 var ownNames = strings.Fields(`eventTime eventSource eventName awsRegion errorCode errorMessage userAgent recipientAccountId requestParameters
 	responseElements requestID eventID eventType eventCategory addendum sessionCredentialFromConsole userIdentity`)
 

@@ -13,7 +13,7 @@ import (
 // Row is the values of the columns that a row has. The zero value has none.
 type Row struct {
 	Values [columnCount]string
-	// Dense says that the row has every column of its table, and does not leave out the empty ones.
+	// Dense says that the row has every column of its header, and does not leave out the empty ones.
 	Dense bool
 	// MayCount names the last unknown field whose value could be a count of several calls.
 	MayCount string
@@ -72,7 +72,7 @@ func (r *Row) setCell(m meaning, name, cell string) {
 	}
 }
 
-// SetMembers sets the columns that a JSON object has, at any depth that the table of names goes to.
+// SetMembers sets the columns that a JSON object has, at any depth that a known name goes to.
 func (r *Row) SetMembers(object string) { r.setMembers(gjson.Parse(object), nil) }
 
 func (r *Row) setMembers(object gjson.Result, path []byte) {

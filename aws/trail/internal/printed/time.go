@@ -15,7 +15,7 @@ import (
 	"github.com/headroom/headroom/internal/timetext"
 )
 
-// Times outside these years are damage, and would overflow the mirror's arithmetic.
+// Times outside these years are damage, and would overflow the model's arithmetic.
 const firstYear, lastYear = 2000, 2200
 
 var earliest, latest = time.Date(firstYear, 1, 1, 0, 0, 0, 0, time.UTC).Unix(), time.Date(lastYear+1, 1, 1, 0, 0, 0, 0, time.UTC).Unix()

@@ -7,7 +7,7 @@ import (
 )
 
 // Line returns the line of a recording for a call, to be encoded as JSON.
-// It says as much as it can in AWS's own members, reads that back, and adds what was lost.
+// It says as much as it can in AWS's own members, reads that back, and adds what is missing.
 func Line(c model.Call) any {
 	if c.Kind == model.APICall {
 		r := recordOf(c)

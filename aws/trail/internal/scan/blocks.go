@@ -15,7 +15,7 @@ import (
 
 const (
 	blockSize = windowSize
-	// maxWorkers is about as many as one mirror can take calls from.
+	// maxWorkers is about as many as the model can take calls from.
 	maxWorkers = 8
 )
 

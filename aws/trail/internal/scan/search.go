@@ -278,7 +278,7 @@ func (s *searcher) headerRow(layout *fields.Layout, headings []string) error {
 	return nil
 }
 
-// unplaced deals with a row that no header has explained. One that looks like a call is a loss,
+// unplaced deals with a row that no header has explained. One that looks like a call is damage,
 // unless it can wait for its header: Athena's later pages name their columns last.
 func (s *searcher) unplaced(row resultRow) error {
 	switch {
