@@ -11,7 +11,7 @@ import (
 
 func TestAPanicLeavesNoHalfMadeCall(t *testing.T) {
 	d := &Decoder{cache: new(cache)}
-	if err := d.Object(ecsRecord("ListTasks", `"userIdentity":{"type":"Root"},"awsRegion":"r"`)); err != nil {
+	if err := d.Object(ecsRecord(`"userIdentity":{"type":"Root"},"awsRegion":"r"`)); err != nil {
 		t.Fatal(err)
 	}
 	d.cache = nil // so copying the cluster's name panics, once the call is half made
@@ -25,13 +25,13 @@ func TestAPanicLeavesNoHalfMadeCall(t *testing.T) {
 }
 
 func TestACallSharesNoMemoryWithItsRecord(t *testing.T) {
-	got := onlyCall(t, ecsRecord("ListTasks", `"recipientAccountId":"account","eventID":"event","requestParameters":{"cluster":"prod"},`+
+	got := onlyCall(t, ecsRecord(`"recipientAccountId":"account","eventID":"event","requestParameters":{"cluster":"prod"},`+
 		`"headroom":{"v":1,"session":"session","caller":{"principal":"role"},"client":{"sdk":"sdk"}}`))
 	names := []string{got.Target.Account, got.EventID, got.Cluster, got.Session, got.Caller.Principal, got.Client.SDK}
 	if want := []string{"account", "event", "prod", "session", "role", "sdk"}; !slices.Equal(names, want) {
 		t.Errorf("got %q", names)
 	}
-	if got := onlyCall(t, ecsRecord("ListTasks", `"recipientAccountId":"account"`)).Target.Account; got != "account" {
+	if got := onlyCall(t, ecsRecord(`"recipientAccountId":"account"`)).Target.Account; got != "account" {
 		t.Errorf("with no headroom member, got %q", got)
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/headroom/headroom/model"
 )
 
-func ecsRecord(action, members string) string {
-	return `{"eventVersion":"1.11","eventTime":"2026-03-14T09:00:00Z","eventSource":"ecs.amazonaws.com","eventName":"` + action + `",` + members + `}`
+func ecsRecord(members string) string {
+	return `{"eventVersion":"1.11","eventTime":"2026-03-14T09:00:00Z","eventSource":"ecs.amazonaws.com","eventName":"ListTasks",` + members + `}`
 }
 
 // decode reads an object, and then wipes it, to which the batch must be indifferent.

@@ -66,7 +66,7 @@ func TestRowsThatOmitTheErrorCodeSucceededIfAnotherHasOne(t *testing.T) {
 		d := ForMessage()
 		for _, members := range test.members {
 			var row fields.Row
-			row.SetMembers(ecsRecord("ListTasks", members))
+			row.SetMembers(ecsRecord(members))
 			_ = d.Row(&row, 0)
 		}
 		var got []model.Outcome

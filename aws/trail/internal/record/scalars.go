@@ -13,11 +13,13 @@ import (
 // Flag is CloudTrail's "true", which a tool may have rewritten without its quotes.
 type Flag bool
 
+// UnmarshalJSON takes true with or without quotes.
 func (f *Flag) UnmarshalJSON(text []byte) error {
 	*f = strings.Trim(string(text), `"`) == "true"
 	return nil
 }
 
+// MarshalJSON writes the quotes, as CloudTrail does.
 func (f Flag) MarshalJSON() ([]byte, error) { return fmt.Appendf(nil, `"%t"`, bool(f)), nil }
 
 // whole is an integer that a tool may have rewritten as 3.0 or "3".
