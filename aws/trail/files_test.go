@@ -11,7 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/headroom/headroom/aws/internal/stray"
 	"github.com/headroom/headroom/model"
 )
 
@@ -135,5 +134,9 @@ func TestACaveatIsGivenOnceAndNamesAFile(t *testing.T) {
 	if got.wantWarning(t, "1.json, like 2 other files,"+caveat); strings.Count(strings.Join(got.Warnings, ""), caveat) != 1 {
 		t.Errorf("got %q", got.Warnings)
 	}
-	readFrom(t, "s3://trail/a.csv", stray.File{Reader: strings.NewReader(rows)}).wantWarning(t, "An export"+caveat)
+	var found received
+	if err := ReadFound(t.Context(), "s3://trail/a.csv", strings.NewReader(rows), found.add); err != nil {
+		t.Fatal(err)
+	}
+	found.wantWarning(t, "An export"+caveat)
 }
