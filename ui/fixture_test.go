@@ -227,8 +227,8 @@ var scalingOut = live.changed(func(s *model.Snapshot) {
 			Group: "service:checkout", Launched: 1000, Started: 580, Failed: 415,
 			Start: model.Durations{P50: seen(31), P95: seen(74)}, Pull: model.Durations{P50: seen(9), P95: seen(22)},
 			Reasons: []model.Reason{
-				{Kind: model.SecretsThrottle, Count: 412, Example: "unable to retrieve secrets from ssm: Rate exceeded", Advice: "Read fewer parameters.", Last: ago(3 * time.Minute)},
-				{Count: 3, Last: ago(9 * time.Minute), Example: "CannotPullContainerError: not found"},
+				{Kind: model.SecretsThrottle, Count: 412, Lost: 412, Example: "unable to retrieve secrets from ssm: Rate exceeded", Advice: "Read fewer parameters.", Last: ago(3 * time.Minute)},
+				{Count: 3, Lost: 3, Last: ago(9 * time.Minute), Example: "CannotPullContainerError: not found"},
 			},
 		},
 		{Group: "service:web", Launched: 1400, Started: 1400, Start: model.Durations{P50: seen(18), P95: seen(25)}},

@@ -96,3 +96,11 @@ func TestNoLaunchesIsNoAllClearWhileTheyAreUnread(t *testing.T) {
 		open(t, w, Options{}, 120, 36).press("u").shows("No launch", "Too little has been read")
 	}
 }
+
+func TestAnEventIsNotCountedAsALaunchThatDidNotStart(t *testing.T) {
+	open(t, failingStarts, Options{}, 120, 36).press("u").shows("412 did not start")
+	slowed := failingStarts.changed(func(s *model.Snapshot) {
+		s.Boards[0].Launches[0].Reasons = []model.Reason{{Kind: model.SchedulerThrottled, Count: 7}}
+	})
+	open(t, slowed, Options{}, 120, 36).press("u").shows("7 reported").lacks("7 did not start")
+}

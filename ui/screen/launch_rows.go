@@ -178,8 +178,12 @@ func (r launchRow) facts(s Scene) []draw.Fact {
 	var facts []draw.Fact
 	for _, reason := range g.Reasons {
 		why, last := present.ReasonName(reason), ", last at "+s.Clock.Stamp(reason.Last)
+		outcome := " did not start: "
+		if reason.Lost < reason.Count { // some are events, or calls that start no task
+			outcome = " reported: "
+		}
 		facts = append(facts,
-			fact("Problem", failures(reason.Count).Add(draw.Plain, " did not start: ").Add(draw.Bold, why).Add(draw.Muted, last)),
+			fact("Problem", failures(reason.Count).Add(draw.Plain, outcome).Add(draw.Bold, why).Add(draw.Muted, last)),
 			fact("Advice", draw.Text(draw.Good, reason.Advice)),
 			fact("AWS said", plain(reason.Example)))
 	}
