@@ -61,7 +61,7 @@ causing it, and what change would stop it. With no command it opens the live con
 	root.SetFlagErrorFunc(explainFlagError)
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	root.SetOut(env.stdout)
-	root.SetErr(env.stderr.out)
+	root.SetErr(io.Discard) // cobra writes only its notes on completion there, which PowerShell would show
 	return root
 }
 

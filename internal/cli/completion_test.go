@@ -38,9 +38,9 @@ func TestCompletion(t *testing.T) {
 			"doctor ":                            words,
 			"--source cloudtrail check --since ": words,
 		} {
-			out, _ := s.want(0, append([]string{"__completeNoDesc"}, strings.Split(typed, " ")...)...)
-			if got := strings.Join(strings.Fields(out), " "); got != want {
-				t.Errorf("%q completes to %q, want %q", typed, got, want)
+			out, noise := s.want(0, append([]string{"__completeNoDesc"}, strings.Split(typed, " ")...)...)
+			if got := strings.Join(strings.Fields(out), " "); got != want || noise != "" {
+				t.Errorf("%q completes to %q, want %q. %s", typed, got, want, noise)
 			}
 		}
 		if out, _ := s.want(0, "__complete", ""); !regexp.MustCompile(`(?s)^watch\t.*\nhelp\t[^\n]*\n:4\n$`).MatchString(out) {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -27,20 +26,25 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 		var names []string
 		cmd.Flags().VisitAll(func(f *pflag.Flag) {
 			if !f.Hidden {
-				names = append(names, "--"+f.Name)
+				names = append(names, f.Name)
 			}
 		})
-		return usagef("%s has no flag %s%s", cmd.Name(), typed, suggest.Hint("--"+strings.TrimLeft(typed, "-"), names))
+		meant := suggest.Nearest(strings.TrimLeft(typed, "-"), names) // with their dashes, all short names would be near
+		if meant != "" {
+			meant = "--" + meant
+		}
+		return usagef("%s has no flag %s%s", cmd.Name(), typed, suggest.Meant(meant))
 	}
 	if missing, ok := errors.AsType[*pflag.ValueRequiredError](err); ok {
 		value, _ := pflag.UnquoteUsage(missing.GetFlag())
 		return usagef("--%s needs a value: --%[1]s %s", missing.GetFlag().Name, value)
 	}
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
-		reason := map[string]string{
-			"bool": "expected true or false", "stringSlice": "expected values with commas between them, and no stray quote",
-		}[invalid.GetFlag().Value.Type()]
-		return usagef("--%s %q: %s", invalid.GetFlag().Name, invalid.GetValue(), cmp.Or(reason, invalid.Unwrap().Error()))
+		reason := invalid.Unwrap().Error()
+		if invalid.GetFlag().Value.Type() == "bool" {
+			reason = "expected true or false"
+		}
+		return usagef("--%s %q: %s", invalid.GetFlag().Name, invalid.GetValue(), reason)
 	}
 	return usageError{err}
 }
@@ -74,6 +78,19 @@ func (d decimalValue) Set(text string) error {
 	}
 	if d.Value.Set(text) != nil {
 		return errors.New("the number is out of range")
+	}
+	return nil
+}
+
+// listValue is a repeatable flag that also takes commas. pflag's own sets up a CSV writer for each flag at every start.
+type listValue []string
+
+func (l *listValue) Type() string   { return "stringSlice" } // by which cobra knows to offer it again
+func (l *listValue) String() string { return strings.Join(*l, ",") }
+
+func (l *listValue) Set(text string) error {
+	if text != "" {
+		*l = append(*l, strings.Split(text, ",")...)
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"io"
 	"regexp"
 	"testing"
 
@@ -10,7 +9,7 @@ import (
 )
 
 func newTestRoot() *cobra.Command {
-	return newRootCommand(environment{stderr: &messages{out: io.Discard}})
+	return newRootCommand(environment{})
 }
 
 func TestEveryFlagReadsDecimalsAndRefusesInPlainWords(t *testing.T) {

@@ -72,7 +72,7 @@ func (f *profileFlags) add(cmd *cobra.Command) {
 	if strings.Contains(cmd.Use, "INPUT") {
 		usage += "; with INPUT, leave out the other Regions"
 	}
-	cmd.Flags().StringSliceVar(&f.regions, "region", nil, usage)
+	cmd.Flags().Var((*listValue)(&f.regions), "region", usage)
 	completeFlag(cmd, "region", completeList(quotas.KnownRegions, ""))
 }
 
@@ -143,7 +143,7 @@ type limitFlags struct {
 
 func (f *limitFlags) add(cmd *cobra.Command) {
 	set := cmd.Flags()
-	set.StringSliceVar(&f.limits, "quota", nil, "set a bucket's limit as `ID=BURST/REFILL`, such as service-read=200/40 (repeatable)")
+	set.Var((*listValue)(&f.limits), "quota", "set a bucket's limit as `ID=BURST/REFILL`, such as service-read=200/40 (repeatable)")
 	set.BoolVar(&f.eksOnly, "eks-only", false, "use the Fargate launch limit of accounts that run only EKS pods: 20/20")
 	set.Float64Var(&f.podsPerSecond, "pods-per-second", 0, "assume that `N` EKS pods launch on Fargate each second; no source shows them")
 	completeFlag(cmd, "quota", completeList(bucketIDs, "="))
@@ -216,7 +216,7 @@ func addHorizonFlag(cmd *cobra.Command, horizon *time.Duration) {
 type bucketFlag struct{ names []string }
 
 func (f *bucketFlag) add(cmd *cobra.Command) {
-	cmd.Flags().StringSliceVar(&f.names, "bucket", nil, "look only at the token bucket `ID` (repeatable); headroom quotas lists the IDs")
+	cmd.Flags().Var((*listValue)(&f.names), "bucket", "look only at the token bucket `ID` (repeatable); headroom quotas lists the IDs")
 	completeFlag(cmd, "bucket", completeList(bucketIDs, ""))
 }
 

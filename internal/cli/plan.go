@@ -168,7 +168,7 @@ func (f *jobFlags) add(cmd *cobra.Command) {
 	set.IntVar(&job.PerCall, "per-call", 10, "each RunTask starts `K` tasks, from 1 to 10")
 	set.BoolVar(&job.Spot, "spot", false, "the tasks run on Fargate Spot")
 	set.IntVar(&job.Pods, "pods", 0, "the job launches `N` EKS pods on Fargate")
-	set.StringSliceVar(&f.calls, "calls", nil, "the job makes these API calls: `ACTION=N[,...]`")
+	set.Var((*listValue)(&f.calls), "calls", "the job makes these API calls: `ACTION=N[,...]`")
 	set.IntVar(&job.Services, "services", 0, "the ECS scheduler starts Fargate tasks for `N` services")
 	set.IntVar(&job.TasksEach, "tasks-each", 0, "each of those services starts `M` tasks")
 	set.IntVar(&job.MaxPercent, "max-percent", 0, "those services are being deployed, with a maximumPercent of `P`")
