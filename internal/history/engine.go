@@ -164,7 +164,7 @@ func (e *Engine) Snapshot(v model.View) *model.Snapshot {
 	if s == nil {
 		s = new(*e.live.Snapshot(v))
 	}
-	if targets := e.run.Targets(); len(targets) != e.targets || e.start.IsZero() {
+	if targets := e.run.targets(); len(targets) != e.targets || e.start.IsZero() {
 		e.start, e.targets = e.run.store.start(targets), len(targets)
 	}
 	if !e.start.IsZero() && e.start.Before(s.Held.From) {
@@ -226,8 +226,8 @@ func (e *Engine) load(window model.Span) {
 		e.loaded.Add(b)
 		return nil
 	}
-	_ = e.run.Read(e.run.ctx, selection{Window: window, MostCalls: MostCalls}, add) // it fails only as the run ends, and then proves nothing
-	for _, t := range e.run.Targets() {
+	_ = e.run.read(e.run.ctx, selection{Window: window, MostCalls: MostCalls}, add) // it fails only as the run ends, and then proves nothing
+	for _, t := range e.run.targets() {
 		limits, _ := e.quotas.Load(t)
 		applied, _ := limits.(quotas.Values)
 		e.loaded.Add(model.Batch{Feed: model.Feed{Target: t}, Asked: window, Quotas: applied})

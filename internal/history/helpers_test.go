@@ -83,7 +83,7 @@ func read(t testing.TB, s *Store, q selection) contents {
 	c := contents{proven: coverage{}}
 	var called []span.Interval
 	var err error
-	c.findings, err = s.Read(t.Context(), q, func(b model.Batch) error {
+	c.findings, err = s.read(t.Context(), q, func(b model.Batch) error {
 		c.calls, c.usage = append(c.calls, b.Calls...), append(c.usage, b.Usage...)
 		for _, call := range b.Calls {
 			called = append(called, span.Interval{From: call.Time.Unix(), To: call.Time.Unix() + 1})

@@ -76,7 +76,7 @@ func (f findings) Warnings() []string {
 	return nil
 }
 
-// reader is one call of Read.
+// reader is one call of read.
 type reader struct {
 	findings
 	window     span.Interval
@@ -89,9 +89,9 @@ type reader struct {
 	lastWrote  map[uint64]int64 // likewise
 }
 
-// Read streams a window of the history to emit as saved data: calls and totals, and then notes of
+// read streams a window of the history to emit as saved data: calls and totals, and then notes of
 // what was read whole. Calls of emit do not overlap. An error comes from ctx or emit.
-func (s *Store) Read(ctx context.Context, q selection, emit func(model.Batch) error) (findings, error) {
+func (s *Store) read(ctx context.Context, q selection, emit func(model.Batch) error) (findings, error) {
 	r := &reader{
 		window: span.Interval{From: max(0, q.Window.From.Unix()), To: math.MaxInt64 - leadIn}, callsLeft: cmp.Or(q.MostCalls, math.MaxInt),
 		emit: emit, quotasSent: map[model.Target]bool{}, lastHeard: map[uint64]int64{}, lastWrote: map[uint64]int64{},

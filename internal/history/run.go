@@ -135,7 +135,7 @@ func (r *Run) load(t model.Target) (*past, error) {
 		seed: maphash.MakeSeed(), seen: map[uint64]struct{}{}, counts: map[model.Usage]int{},
 	}
 	q := selection{Targets: []model.Target{t}, Window: r.options.Window, MostCalls: r.options.MostCalls}
-	found, err := r.store.Read(r.ctx, q, func(b model.Batch) error {
+	found, err := r.store.read(r.ctx, q, func(b model.Batch) error {
 		b.Quotas = nil // Service Quotas is asked again, and its answer may have come already
 		counter.add(b.Calls)
 		return r.options.Add(b)
@@ -163,8 +163,8 @@ func WriteWarning(err error) string {
 		"and what came from a queue will show as a gap. Pass --no-history to run without one.", err)
 }
 
-// Targets returns the accounts and Regions that the run has loaded or written.
-func (r *Run) Targets() []model.Target {
+// targets returns the accounts and Regions that the run has loaded or written.
+func (r *Run) targets() []model.Target {
 	r.mu.Lock()
 	all, writers := map[model.Target]bool{}, slices.Collect(maps.Keys(r.feeds))
 	for t := range r.pasts {
@@ -179,13 +179,13 @@ func (r *Run) Targets() []model.Target {
 	return slices.Collect(maps.Keys(all))
 }
 
-// Read streams a window of the run's accounts and Regions, up to what its feeds have just delivered.
-func (r *Run) Read(ctx context.Context, q selection, emit func(model.Batch) error) error {
+// read streams a window of the run's accounts and Regions, up to what its feeds have just delivered.
+func (r *Run) read(ctx context.Context, q selection, emit func(model.Batch) error) error {
 	for _, w := range r.allWriters() {
 		r.check(w.Flush())
 	}
-	q.Targets = r.Targets()
-	found, err := r.store.Read(ctx, q, emit)
+	q.Targets = r.targets()
+	found, err := r.store.read(ctx, q, emit)
 	if err != nil {
 		return err
 	}
