@@ -68,7 +68,10 @@ func read(ctx context.Context, j source.Job, status *conn.Status, sender *conn.S
 		pager: newPager(j.Retrier(sender)), decoder: newDecoder(j.Session, j.Window, j.Follow, began),
 	}
 	r.planner = lookup.New(r.buckets(), plannerOptions(j, began, sample))
-	r.reporter = reporter{session: j.Session, status: status, sender: sender, planner: r.planner, delays: &r.decoder.delays, follow: j.Follow, began: began}
+	r.reporter = reporter{
+		session: j.Session, status: status, sender: sender, planner: r.planner, delays: &r.decoder.delays,
+		follow: j.Follow, sample: sample, began: began,
+	}
 	if err := r.reporter.publish(model.Batch{Warnings: warnings}, nil); err != nil {
 		return err
 	}
@@ -157,8 +160,8 @@ func (r *reader) hold(read []source.HeldSpan, calls []model.Usage) {
 		})
 	}
 	r.unchecked = len(spans) > 0 && r.peers.Beside.CloudWatch
-	r.planner.FoundFrom = cmp.Or(r.window.To, r.session.Now()).Add(-delivery.HeldCallsReach).Unix()
-	r.planner.Hold(spans, source.CountsOf(calls))
+	foundFrom := cmp.Or(r.window.To, r.session.Now()).Add(-delivery.HeldCallsReach).Unix()
+	r.planner.Hold(spans, source.CountsOf(calls), foundFrom)
 }
 
 func (r *reader) moment(ctx context.Context) lookup.Moment {

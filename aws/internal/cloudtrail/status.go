@@ -32,6 +32,7 @@ type reporter struct {
 	planner *lookup.Planner
 	delays  *delivery.DelayMeter
 	follow  bool
+	sample  bool
 	began   time.Time
 
 	behind bool // it has fallen behind, and not yet caught up
@@ -107,7 +108,7 @@ func (r *reporter) finish(cutShort bool) error {
 	if r.planner.Watching() && detail != "" {
 		detail = watchingDetail + " " + detail
 	}
-	if r.planner.Sample {
+	if r.sample {
 		left, detail = nil, sampleDetail(r.planner.Sampled())
 	}
 	r.status.Update(func(f *model.Feed) {

@@ -1,7 +1,6 @@
 package lookup
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/headroom/headroom/internal/services"
@@ -41,7 +40,7 @@ type group struct {
 	named         bool // the user has pointed at it
 
 	risk      risk
-	throttled span.Set   // around the refusals that pages have shown
+	throttled span.Set   // around the throttles that pages have shown
 	spent     [tiers]int // pages, since its allowances were last renewed
 }
 
@@ -97,8 +96,8 @@ func (g *group) addFargate(buckets []quotas.Bucket) {
 	}
 }
 
-func launchGroups(o Options) (groups []*group) {
-	if o.Sample || (len(o.Only) > 0 && !slices.ContainsFunc(o.Only, quotas.ID.CountsTasks)) {
+func launchGroups(only []quotas.ID) (groups []*group) {
+	if len(only) > 0 && !slices.ContainsFunc(only, quotas.ID.CountsTasks) {
 		return nil
 	}
 	for _, service := range services.All {
@@ -118,60 +117,18 @@ func launchGroups(o Options) (groups []*group) {
 	return groups
 }
 
-// buckets yields the groups of ECS actions.
-func (p *Planner) buckets() iter.Seq[*group] {
-	return func(yield func(*group) bool) {
-		for _, g := range p.groups {
-			if !g.launchPath && !yield(g) {
-				return
-			}
+// trouble returns where a group is throttled or at its limit, most telling first: samples of its latest
+// storm and of its worst, then all of it.
+func (g *group) trouble() (parts []span.Set) {
+	if storms := g.risk.full; len(storms) > 0 {
+		latest := storms[len(storms)-1]
+		parts = g.risk.samplesOf(latest)
+		if i := slices.IndexFunc(storms, func(s span.Interval) bool { return s.Holds(g.risk.busiest * 60) }); i >= 0 && storms[i] != latest {
+			parts = append(parts, g.risk.samplesOf(storms[i])...)
 		}
 	}
-}
-
-// groupOf returns nil for an action that is not to be read. It takes in ECS actions that are in no bucket.
-func (p *Planner) groupOf(f Filter) *group {
-	for _, g := range p.groups {
-		if slices.Contains(g.actions, f) {
-			return g
-		}
+	if all := g.risk.full.Plus(g.throttled...); len(all) > 0 {
+		parts = append(parts, all)
 	}
-	for g := range p.buckets() {
-		if g.unmapped && f.Service == "" && f.Action != "" && len(g.actions) < mostUnmapped {
-			g.actions = append(g.actions, f)
-			return g
-		}
-	}
-	return nil
-}
-
-// mostUnmapped is about twice as many actions as ECS has outside its published buckets.
-const mostUnmapped = 80
-
-// SetLimits takes limits that have changed since [New], as when Service Quotas answers.
-func (p *Planner) SetLimits(buckets []quotas.Bucket) {
-	changed := false
-	for _, fresh := range bucketGroups(buckets, p.Only) {
-		for g := range p.buckets() {
-			if slices.Equal(g.ids, fresh.ids) && (g.limit != fresh.limit || !slices.Equal(g.runLimits, fresh.runLimits)) {
-				g.limit, g.runLimits, changed = fresh.limit, fresh.runLimits, true
-			}
-		}
-	}
-	if changed {
-		p.assess()
-	}
-}
-
-// actionsOf names what a look-up with this filter vouches for.
-func (p *Planner) actionsOf(f Filter) (names []string) {
-	if f.Action != "" {
-		return []string{f.String()}
-	}
-	for _, g := range p.groups {
-		if len(g.actions) > 0 && g.actions[0].Service == f.Service {
-			names = append(names, g.names()...)
-		}
-	}
-	return names
+	return parts
 }

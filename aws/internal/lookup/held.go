@@ -13,16 +13,16 @@ type Held struct {
 	At      int64    // when it was read; 0 if that is not known
 }
 
-// Hold takes what earlier runs read, with how many calls they found. The last of it may have gained late
+// hold takes what earlier runs read, with how many calls they found. The last of it may have gained late
 // records since, so that is read again unless the totals show that none is missing.
-func (p *Planner) Hold(held []Held, found []Count) {
+func (k *knowledge) hold(held []Held, found []Count, late int64) {
 	byFilter := map[Filter][]Held{}
 	for _, h := range held {
-		p.lastRun = max(p.lastRun, h.At, h.Span.To)
+		k.lastRun = max(k.lastRun, h.At, h.Span.To)
 		actions := h.Actions
 		if len(actions) == 0 {
-			actions = p.actionsOf(allOfECS)
-			p.read[allOfECS] = p.read[allOfECS].Plus(span.Interval{From: h.Span.From, To: min(h.Span.To, max(h.At, h.Span.To)-p.Late)})
+			actions = k.actionsOf(allOfECS)
+			k.read[allOfECS] = k.read[allOfECS].Plus(span.Interval{From: h.Span.From, To: min(h.Span.To, max(h.At, h.Span.To)-late)})
 		}
 		for _, name := range actions {
 			f := Filter{Action: name}
@@ -33,15 +33,15 @@ func (p *Planner) Hold(held []Held, found []Count) {
 		}
 	}
 	for f, spans := range byFilter {
-		p.holdAction(f, spans)
+		k.holdAction(f, spans, late)
 	}
 	for _, c := range found {
-		addTo(p.seen.held, Filter{Action: c.Action}, c.Minute, c.Calls)
+		addTo(k.seen.held, Filter{Action: c.Action}, c.Minute, c.Calls)
 	}
-	p.noteLaunches(found)
+	k.noteLaunches(found)
 }
 
-func (p *Planner) holdAction(f Filter, held []Held) {
+func (k *knowledge) holdAction(f Filter, held []Held, late int64) {
 	var all, recent []span.Interval
 	for _, h := range held {
 		all = append(all, h.Span)
@@ -55,35 +55,35 @@ func (p *Planner) holdAction(f Filter, held []Held) {
 				readAt = max(readAt, h.At)
 			}
 		}
-		recent = append(recent, run.Clip(span.Interval{From: readAt - p.Late, To: run.To}))
+		recent = append(recent, run.Clip(span.Interval{From: readAt - late, To: run.To}))
 	}
-	p.held[f], p.trusted[f] = span.Of(recent...), runs
-	p.read[f] = p.read[f].Plus(runs.Minus(p.held[f])...)
+	k.held[f], k.trusted[f] = span.Of(recent...), runs
+	k.read[f] = k.read[f].Plus(runs.Minus(k.held[f])...)
 }
 
 // confirmHeld accepts the held minutes that have as many calls as CloudWatch counted.
-func (p *Planner) confirmHeld() {
-	for f, held := range p.held {
+func (k *knowledge) confirmHeld() {
+	for f, held := range k.held {
 		var agreed []span.Interval
-		for _, iv := range held.Clip(p.totals.proven(f)) {
+		for _, iv := range held.Clip(k.totals.proven(f)) {
 			for minute := iv.From / 60; minute*60 < iv.To; minute++ {
-				if p.seen.found(f, minute) == p.totals.counts[f][minute] {
+				if k.seen.found(f, minute) == k.totals.counts[f][minute] {
 					agreed = append(agreed, span.Minute(minute).Clip(iv))
 				}
 			}
 		}
-		p.read[f], p.held[f] = p.read[f].Plus(agreed...), held.Minus(span.Of(agreed...))
+		k.read[f], k.held[f] = k.read[f].Plus(agreed...), held.Minus(span.Of(agreed...))
 	}
 }
 
 // reopenHeld has held minutes of any age read again, once, if they lack calls.
-func (p *Planner) reopenHeld() {
-	for f, trusted := range p.trusted {
-		counts, found := p.totals.counts[f], func(minute int64) int { return p.seen.found(f, minute) }
+func (k *knowledge) reopenHeld() {
+	for f, trusted := range k.trusted {
+		counts, found := k.totals.counts[f], func(minute int64) int { return k.seen.found(f, minute) }
 		for minute := range counts {
 			whole := span.Of(span.Minute(minute))
-			if lacks(minute, counts, found) && minute*60 >= p.FoundFrom && len(whole.Minus(span.Of(p.Window))) == 0 && len(whole.Minus(trusted)) == 0 {
-				p.trusted[f], p.read[f], p.read[allOfECS] = p.trusted[f].Minus(whole), p.read[f].Minus(whole), p.read[allOfECS].Minus(whole)
+			if lacks(minute, counts, found) && minute*60 >= k.foundFrom && len(whole.Minus(span.Of(k.window))) == 0 && len(whole.Minus(trusted)) == 0 {
+				k.trusted[f], k.read[f], k.read[allOfECS] = k.trusted[f].Minus(whole), k.read[f].Minus(whole), k.read[allOfECS].Minus(whole)
 			}
 		}
 	}

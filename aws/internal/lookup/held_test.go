@@ -23,7 +23,7 @@ func TestOldHeldMinutesAreReadAgainOnlyIfClearlyShort(t *testing.T) {
 		"older than what is told": {found: map[int64]int{minute: 0}, usual: 120, foundFrom: (minute + 1) * 60},
 		"held in part":            {found: map[int64]int{minute: 60}, usual: 120, heldFrom: minute*60 + 30, want: span.Of(span.Interval{From: halfHour.From, To: minute*60 + 30})},
 	} {
-		h := newLookups(Options{Window: halfHour, FoundFrom: c.foundFrom}, calls("DescribeTasks", 3600, halfHour.From, 1800))
+		h := newLookups(Options{Window: halfHour}, calls("DescribeTasks", 3600, halfHour.From, 1800))
 		var found []Count
 		for m := halfHour.From / 60; m < noon/60; m++ {
 			n, unusual := c.found[m]
@@ -32,9 +32,9 @@ func TestOldHeldMinutesAreReadAgainOnlyIfClearlyShort(t *testing.T) {
 			}
 			found = append(found, Count{"DescribeTasks", m, n})
 		}
-		h.Hold([]Held{{Span: span.Interval{From: max(halfHour.From, c.heldFrom), To: noon}, At: noon + late}}, found)
+		h.Hold([]Held{{Span: span.Interval{From: max(halfHour.From, c.heldFrom), To: noon}, At: noon + late}}, found, c.foundFrom)
 		h.count(noon)
-		if got := h.unreadECS(halfHour); !slices.Equal(got, c.want) {
+		if got := h.known.unreadECS(halfHour); !slices.Equal(got, c.want) {
 			t.Errorf("%s: %v is to be read; want %v", name, got, c.want)
 		}
 	}
@@ -42,20 +42,20 @@ func TestOldHeldMinutesAreReadAgainOnlyIfClearlyShort(t *testing.T) {
 
 func TestAHeldMinuteThatStaysShortIsReadAgainOnce(t *testing.T) {
 	h := newLookups(Options{Window: halfHour})
-	h.Hold([]Held{{Span: halfHour, At: noon + late}}, nil)
+	h.Hold([]Held{{Span: halfHour, At: noon + late}}, nil, 0)
 	reading := newLookups(Options{}, calls("DescribeTasks", 60, noon-1500, 60)).totalsUntil(noon)
 	h.Count(reading)
 	h.run(200)
-	if h.Count(reading); !h.read["DescribeTasks"].Holds(noon-1500) || len(h.unreadECS(halfHour)) > 0 {
-		t.Errorf("after %d look-ups, %v is to be read", len(h.queries), h.unreadECS(halfHour))
+	if h.Count(reading); !h.read["DescribeTasks"].Holds(noon-1500) || len(h.known.unreadECS(halfHour)) > 0 {
+		t.Errorf("after %d look-ups, %v is to be read", len(h.queries), h.known.unreadECS(halfHour))
 	}
 }
 
 func TestAMinuteThatTheWindowCutsIsNotComparedWithItsTotal(t *testing.T) {
 	window := span.Interval{From: halfHour.From + 55, To: noon}
 	h := newLookups(Options{Window: window}, calls("DescribeTasks", 120, halfHour.From, 60))
-	h.Hold([]Held{{Span: halfHour, At: noon + late}}, []Count{{"DescribeTasks", halfHour.From / 60, 10}})
-	if h.count(noon); len(h.unreadECS(window)) > 0 {
-		t.Errorf("%v is to be read", h.unreadECS(window))
+	h.Hold([]Held{{Span: halfHour, At: noon + late}}, []Count{{"DescribeTasks", halfHour.From / 60, 10}}, 0)
+	if h.count(noon); len(h.known.unreadECS(window)) > 0 {
+		t.Errorf("%v is to be read", h.known.unreadECS(window))
 	}
 }

@@ -183,8 +183,8 @@ func TestWithoutTotalsEveryActionIsSoonAskedFor(t *testing.T) {
 		calls("SubmitTaskStateChange", 90000, halfHour.From, 2000), calls("DescribeTasks", 14000, halfHour.From, 2000),
 		calls("DescribeServices", 8000, halfHour.From, 2000), calls("DescribeClusters", 1000, halfHour.From, 2000))
 	h.runUntil(math.MaxInt, 130)
-	for _, action := range h.actionsOf(allOfECS) {
-		noisy := h.groupOf(Filter{Action: action}).among([]quotas.ID{"agent-modify", "cluster-resource-read", "service-read"})
+	for _, action := range h.known.actionsOf(allOfECS) {
+		noisy := h.known.groupOf(Filter{Action: action}).among([]quotas.ID{"agent-modify", "cluster-resource-read", "service-read"})
 		if !noisy && !h.read[action].Overlaps(span.Minute(noon/60-20)) {
 			t.Errorf("%s has not been read", action)
 		}
@@ -210,12 +210,12 @@ func TestNewestMinutesOfANoisyBucketDoNotWaitForTotals(t *testing.T) {
 
 func TestAllOfECSSavesNothingForActionsThatNeedAPageAnyway(t *testing.T) {
 	h := newLookups(Options{Window: halfHour})
-	g, minute := h.groupOf(Filter{Action: "ListClusters"}), span.Of(span.Minute(noon/60-1))
-	if got := h.pagesSaved(g, minute); got != len(g.actions) {
+	g, minute := h.known.groupOf(Filter{Action: "ListClusters"}), span.Of(span.Minute(noon/60-1))
+	if got := h.known.pagesSaved(g, minute); got != len(g.actions) {
 		t.Errorf("with nothing read, %d pages are saved", got)
 	}
-	h.Planner.read[allOfECS] = span.Of(halfHour).Minus(minute)
-	if got := h.pagesSaved(g, minute); got != len(h.actionsOf(allOfECS)) {
+	h.known.read[allOfECS] = span.Of(halfHour).Minus(minute)
+	if got := h.known.pagesSaved(g, minute); got != len(h.known.actionsOf(allOfECS)) {
 		t.Errorf("with all else read, %d pages are saved", got)
 	}
 }
@@ -225,7 +225,7 @@ func TestTotalsThatLagProveNoSilence(t *testing.T) {
 	reading := h.totalsUntil(noon - 180)
 	reading.Counts = slices.DeleteFunc(reading.Counts, func(c Count) bool { return c.Minute >= noon/60-6 })
 	h.note(h.Count(reading))
-	if h.run(200); h.seen.total[Filter{Action: "TagResource"}] != 60 {
+	if h.run(200); h.known.seen.total[Filter{Action: "TagResource"}] != 60 {
 		t.Errorf("a burst after CloudWatch's newest point was not read: %q", h.order())
 	}
 }
@@ -253,7 +253,7 @@ func TestAStormsEdgesComeFromItsOuterMinutesShortfall(t *testing.T) {
 	for _, onset := range []int64{noon - 1200, noon - 1185, noon - 1150} {
 		h := newLookups(Options{Window: halfHour}, calls("DescribeServices", 9000, halfHour.From, 1800), calls("DescribeServices", 12600, onset, 420))
 		h.count(noon)
-		parts := h.groupOf(Filter{Action: "DescribeServices"}).trouble()
+		parts := h.known.groupOf(Filter{Action: "DescribeServices"}).trouble()
 		if got := parts[1][0].From + leadIn; got < onset-2 || got > onset+2 {
 			t.Errorf("got %d; want %d", got, onset)
 		}
@@ -302,8 +302,8 @@ func TestNotesAreTrueAndEverythingIsRead(t *testing.T) {
 		if pages < 2000 {
 			continue
 		}
-		for _, action := range h.actionsOf(allOfECS) {
-			suspect := h.suspect(h.groupOf(Filter{Action: action})).Clip(halfHour)
+		for _, action := range h.known.actionsOf(allOfECS) {
+			suspect := h.known.suspect(h.known.groupOf(Filter{Action: action})).Clip(halfHour)
 			if missing := suspect.Minus(h.read[action]); len(missing) > 0 {
 				t.Fatalf("seed %d: %s lacks %v", seed, action, missing)
 			}
@@ -325,13 +325,13 @@ func TestHeldTimeIsReadAgainOnlyWhereItMayBeShort(t *testing.T) {
 	short.Calls--
 	for _, totals := range []bool{true, false} {
 		h := newLookups(Options{Window: halfHour}, events)
-		h.Hold([]Held{held}, found)
+		h.Hold([]Held{held}, found, 0)
 		want := span.Of(span.Interval{From: held.Span.To - late, To: noon})
 		if totals {
 			h.count(noon - 120)
 			want = span.Of(span.Minute(short.Minute), span.Interval{From: held.Span.To, To: noon})
 		}
-		if got := h.unreadECS(halfHour); !slices.Equal(got, want) {
+		if got := h.known.unreadECS(halfHour); !slices.Equal(got, want) {
 			t.Errorf("with totals %v, %v is to be read; want %v", totals, got, want)
 		}
 	}
@@ -344,7 +344,7 @@ func TestLongTailForgetsWhatItHasRead(t *testing.T) {
 			h.Took(Page{Events: []Event{{Filter: Filter{Action: "ListTasks"}, Time: q.Span.From, New: true}}})
 		}
 	}
-	if minutes := len(h.seen.calls[Filter{Action: "ListTasks"}]); h.Window.From < noon+2*3600 || minutes > 100 || h.Progress().Pending != 0 {
-		t.Errorf("it holds %d minutes, from %d, and is at %+v", minutes, h.Window.From-noon, h.Progress())
+	if minutes := len(h.known.seen.calls[Filter{Action: "ListTasks"}]); h.known.window.From < noon+2*3600 || minutes > 100 || h.Progress().Pending != 0 {
+		t.Errorf("it holds %d minutes, from %d, and is at %+v", minutes, h.known.window.From-noon, h.Progress())
 	}
 }

@@ -29,28 +29,28 @@ type Progress struct {
 
 // Progress estimates what is left.
 func (p *Planner) Progress() Progress {
-	progress := Progress{Spent: p.pages, Pages: p.backlog(), Settled: p.due}
-	progress.Turns = progress.Pages
-	if p.Sample {
-		progress.Loading = progress.Pages > 0
-		return progress
+	if p.options.Sample {
+		pages := p.sampler.backlog(p.known)
+		return Progress{Spent: p.pages, Pages: pages, Turns: pages, Settled: p.known.due, Loading: pages > 0}
 	}
-	unread := p.unreadECS(span.Interval{From: p.Window.From, To: p.due})
+	progress := Progress{Spent: p.pages, Pages: p.known.backlog(), Settled: p.known.due}
+	progress.Turns = progress.Pages
+	unread := p.known.unreadECS(span.Interval{From: p.known.window.From, To: p.known.due})
 	progress.Loading = len(unread) > 0
-	if r := p.rounds; p.Follow {
+	if r := p.rounds; p.options.Follow {
 		progress.Loading = p.pages == 0 || len(unread) > 0 && unread[0].From < r.firstDue
 		progress.Turns = 0
 		if free := p.freeShare(); free > 0 {
 			progress.Turns = int(float64(progress.Pages) / free)
 		}
-		progress.Behind = r.keptFrom != 0 && p.byEitherWay(unread.Clip(span.Interval{From: r.keptFrom, To: r.lastDue})) > quietPages
+		progress.Behind = r.keptFrom != 0 && p.known.byEitherWay(unread.Clip(span.Interval{From: r.keptFrom, To: r.lastDue})) > quietPages
 		if len(unread) > 0 && unread.Extent().To > r.lastDue {
 			progress.Settled = r.lastDue
 		}
 	}
-	for _, g := range p.groups {
+	for _, g := range p.known.groups {
 		if g.launchPath {
-			unread = unread.Plus(p.unread(g)...)
+			unread = unread.Plus(p.known.unread(g)...)
 		}
 		if g.showsLaunches {
 			progress.AwaitsLaunches = p.awaits(g)
@@ -62,12 +62,12 @@ func (p *Planner) Progress() Progress {
 
 // awaits reports whether a group of the launch path has yet to have its turn at the window that was asked for.
 func (p *Planner) awaits(g *group) bool {
-	unread := p.unread(g)
-	if p.Follow {
+	unread := p.known.unread(g)
+	if p.options.Follow {
 		if p.pages == 0 { // the first page sets the window's end
 			return true
 		}
-		unread = unread.Clip(span.Interval{From: p.Window.From, To: p.rounds.firstDue})
+		unread = unread.Clip(span.Interval{From: p.known.window.From, To: p.rounds.firstDue})
 	}
 	return len(unread) > 0 && g.spent[tierNamed]+g.spent[tierLaunches] < urgentPages
 }
@@ -76,30 +76,10 @@ func (p *Planner) awaits(g *group) bool {
 // minute, or of its latter half if they have ebbed: a storm that is over takes no more.
 func (p *Planner) freeShare() float64 {
 	const pagesInMinute = 109
-	inLast := func(seconds int64) float64 { return p.calls(allOfECS, span.Interval{From: p.due - seconds, To: p.due}) }
+	inLast := func(seconds int64) float64 {
+		return p.known.calls(allOfECS, span.Interval{From: p.known.due - seconds, To: p.known.due})
+	}
 	return 1 - 1.0/rereadTurn - min(inLast(60), 2*inLast(30))/PageSize/pagesInMinute
-}
-
-func (p *Planner) backlog() (pages int) {
-	if !p.Sample {
-		return p.byEitherWay(p.unreadECS(span.Interval{From: p.Window.From, To: p.due}))
-	}
-	for _, t := range p.samples {
-		pages += p.groupCost(t.group, t.unread)
-	}
-	return pages
-}
-
-// byEitherWay is the cost of some time by whichever is cheaper: all of ECS, or action by action.
-func (p *Planner) byEitherWay(of span.Set) int {
-	if len(of) == 0 {
-		return 0
-	}
-	byAction := 0
-	for g := range p.buckets() {
-		byAction += p.groupCost(g, of)
-	}
-	return min(byAction, p.cost(allOfECS, of))
 }
 
 // Unread is what is left of one bucket, or of one service on a launch's path.
@@ -117,12 +97,12 @@ type Unread struct {
 
 // Left returns the groups that have not been read whole: buckets before services, and those with most unread time first.
 func (p *Planner) Left() (left []Unread) {
-	for _, g := range p.groups {
-		unread := p.unread(g)
+	for _, g := range p.known.groups {
+		unread := p.known.unread(g)
 		if len(unread) == 0 {
 			continue
 		}
-		u := Unread{launchPath: g.launchPath, Name: g.name, Actions: g.names(), Spans: unread, Safe: len(unread.Within(p.suspect(g))) == 0}
+		u := Unread{launchPath: g.launchPath, Name: g.name, Actions: g.names(), Spans: unread, Safe: len(unread.Within(p.known.suspect(g))) == 0}
 		if storms := g.risk.full; len(storms) > 0 && len(unread.Within(storms)) > 0 {
 			samples := g.risk.samplesOf(storms[len(storms)-1])
 			u.Sampled = len(unread.Within(samples[0].Plus(samples[1]...))) == 0
@@ -133,4 +113,12 @@ func (p *Planner) Left() (left []Unread) {
 		return cmp.Or(order.TrueFirst(!a.launchPath, !b.launchPath), cmp.Compare(b.Spans.Seconds()/60, a.Spans.Seconds()/60))
 	})
 	return left
+}
+
+// Watching reports whether a routine read has kept to what the totals point at.
+func (p *Planner) Watching() bool { return p.routine.course == watching }
+
+// Sampled returns how many minutes of buckets have been read as samples, and how many there was no time for.
+func (p *Planner) Sampled() (read, skipped int) {
+	return p.sampler.sampled, p.sampler.skipped + len(p.sampler.samples)
 }

@@ -11,11 +11,11 @@ import (
 
 const (
 	// fullShare of a minute's refill counts as being at the limit. It is under 1 because CloudWatch
-	// may leave refused calls out, and then no overload shows as more than the refill.
+	// may leave throttled calls out, and then no overload shows as more than the refill.
 	fullShare = 0.95
 	// sliceCalls is the size of a sample from a storm: enough to show who calls and how, and 11 s of look-ups.
 	sliceCalls = 1000
-	// glimpseCalls are enough to show that a storm was still refusing calls.
+	// glimpseCalls are enough to show that a storm was still throttling calls.
 	glimpseCalls = 100
 	// leadIn is how many seconds before a throttle show what emptied the bucket.
 	leadIn = 10
@@ -38,28 +38,6 @@ type risk struct {
 type spike struct {
 	minute int64
 	height float64 // in capacities
-}
-
-func (p *Planner) assess() {
-	t := &p.totals
-	if t.counted.Empty() {
-		return
-	}
-	for g := range p.buckets() {
-		var counts []map[int64]int
-		for _, f := range g.actions {
-			counts = append(counts, t.counts[f])
-		}
-		r := risk{calls: newSeries(t.counted, counts...)}
-		r.judge(r.calls, g.limit)
-		for _, limit := range g.runLimits {
-			r.judge(t.series[Filter{Action: runTask}], limit)
-		}
-		g.risk = r
-	}
-	if p.Sample {
-		p.samples = p.planSamples()
-	}
 }
 
 // judge adds what one limit makes of some calls. The worst arrangement puts a minute's calls at its
@@ -112,22 +90,6 @@ func median(calls series) float64 {
 	return float64(sorted[(len(sorted)-1)/2])
 }
 
-// trouble returns where a group is throttled or at its limit, most telling first: samples of its latest
-// storm and of its worst, then all of it.
-func (g *group) trouble() (parts []span.Set) {
-	if storms := g.risk.full; len(storms) > 0 {
-		latest := storms[len(storms)-1]
-		parts = g.risk.samplesOf(latest)
-		if i := slices.IndexFunc(storms, func(s span.Interval) bool { return s.Holds(g.risk.busiest * 60) }); i >= 0 && storms[i] != latest {
-			parts = append(parts, g.risk.samplesOf(storms[i])...)
-		}
-	}
-	if all := g.risk.full.Plus(g.throttled...); len(all) > 0 {
-		parts = append(parts, all)
-	}
-	return parts
-}
-
 // samplesOf returns a slice of a storm's worst minute and one of its start, a glimpse of its end, and then those two minutes whole.
 func (r risk) samplesOf(storm span.Interval) []span.Set {
 	first, worst := storm.From/60, storm.From/60
@@ -159,17 +121,4 @@ func (r risk) reach(edge, outward, worst int64) int64 {
 	}
 	excess := max(0, r.calls.at(edge+outward)-calm) + r.calls.at(edge) - calm
 	return min(120, int64(60*excess/pace))
-}
-
-// suspect is the time in which the totals do not rule out a throttle in a group.
-func (p *Planner) suspect(g *group) span.Set {
-	return g.risk.open.Plus(g.throttled...).Plus(p.unproven(g)...)
-}
-
-// unproven is the time in which the totals of some action of a group cannot be taken at their word.
-func (p *Planner) unproven(g *group) (unproven span.Set) {
-	for _, f := range g.actions {
-		unproven = unproven.Plus(p.wanted(g).Minus(span.Of(p.totals.proven(f)))...)
-	}
-	return unproven
 }

@@ -34,7 +34,7 @@ func TestCourseOfARoutineRead(t *testing.T) {
 	} {
 		h := newLookups(Options{Window: halfHour, Routine: !c.oneTime}, c.events)
 		if c.ranAgo > 0 {
-			h.Hold([]Held{{Span: span.Interval{From: halfHour.From, To: noon - c.ranAgo}, Actions: []string{"DeleteCluster"}}}, nil)
+			h.Hold([]Held{{Span: span.Interval{From: halfHour.From, To: noon - c.ranAgo}, Actions: []string{"DeleteCluster"}}}, nil, 0)
 		}
 		h.runUntil(200, 1)
 		counted := h
@@ -42,8 +42,8 @@ func TestCourseOfARoutineRead(t *testing.T) {
 			counted = newLookups(Options{}, c.totals)
 		}
 		h.Count(counted.totalsUntil(noon))
-		if h.runUntil(200, 1); h.course != c.want {
-			t.Errorf("%s: course %d; want %d", name, h.course, c.want)
+		if h.runUntil(200, 1); h.routine.course != c.want {
+			t.Errorf("%s: course %d; want %d", name, h.routine.course, c.want)
 		}
 	}
 }
@@ -62,8 +62,8 @@ func TestWatchingReadsOneSettledMinuteOfEachBucketNotRuledOut(t *testing.T) {
 			calls("UpdateService", 1, noon-600, 1),                 // a launch
 			calls("RegisterTaskDefinition", 90, noon-1200, 3),      // over the limit
 		)
-		sampled := h.groupOf(Filter{Action: "DescribeTaskDefinition"}).names()
-		h.Hold([]Held{{Span: span.Minute(noon/60 - 10), Actions: sampled, At: noon - 300}}, nil)
+		sampled := h.known.groupOf(Filter{Action: "DescribeTaskDefinition"}).names()
+		h.Hold([]Held{{Span: span.Minute(noon/60 - 10), Actions: sampled, At: noon - 300}}, nil, 0)
 		h.runUntil(200, 1)
 		reading := h.totalsUntil(noon)
 		for action := range reading.Final {

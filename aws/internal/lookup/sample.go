@@ -20,11 +20,17 @@ const (
 	leastSampled = 0.25
 )
 
+// sampler reads only each day's busiest minutes.
+type sampler struct {
+	samples          []task // those still to read, in order
+	sampled, skipped int
+}
+
 // planSamples lists the busiest minutes of each UTC day. All days' busiest come before any second busiest,
 // buckets in the order of how much they tell for their cost, and each one's days from coarse to fine,
 // so that a read which is cut short still spans them.
-func (p *Planner) planSamples() (samples []task) {
-	for g := range p.buckets() {
+func planSamples(k *knowledge) (samples []task) {
+	for g := range k.buckets() {
 		if g.unmapped || g.risk.load == 0 || (len(g.risk.open) == 0 && float64(g.risk.calls.at(g.risk.busiest)) < leastSampled*g.limit.Capacity) {
 			continue
 		}
@@ -34,8 +40,8 @@ func (p *Planner) planSamples() (samples []task) {
 			for _, minutes := range days {
 				if pass < len(minutes) {
 					minute := span.Minute(minutes[pass])
-					part := span.Of(span.Interval{From: minute.From - sampleMargin, To: minute.To + sampleMargin}.Clip(p.Window))
-					samples, cost = append(samples, task{group: g, unread: part, tier: tier(pass)}), cost+p.groupCost(g, part)
+					part := span.Of(span.Interval{From: minute.From - sampleMargin, To: minute.To + sampleMargin}.Clip(k.window))
+					samples, cost = append(samples, task{group: g, unread: part, tier: tier(pass)}), cost+k.groupCost(g, part)
 				}
 			}
 			for i := first; i < len(samples); i++ {
@@ -67,20 +73,25 @@ func (r risk) busiestMinutes() [][]int64 {
 	return days
 }
 
-// nextSample drops the samples that have been read, and those that there is no time for.
-func (p *Planner) nextSample(m Moment) (task, bool) {
-	for ; len(p.samples) > 0; p.samples = p.samples[1:] {
-		t := p.samples[0]
-		if t.unread = p.unread(t.group).Within(t.unread); len(t.unread) == 0 {
-			p.sampled++
-		} else if t.cost = p.groupCost(t.group, t.unread); t.cost <= m.Pages {
+// next drops the samples that have been read, and those that there is no time for.
+func (s *sampler) next(k *knowledge, m Moment) (task, bool) {
+	for ; len(s.samples) > 0; s.samples = s.samples[1:] {
+		t := s.samples[0]
+		if t.unread = k.unread(t.group).Within(t.unread); len(t.unread) == 0 {
+			s.sampled++
+		} else if t.cost = k.groupCost(t.group, t.unread); t.cost <= m.Pages {
 			return t, true
 		} else {
-			p.skipped++
+			s.skipped++
 		}
 	}
 	return task{}, false
 }
 
-// Sampled returns how many minutes of buckets have been read as samples, and how many there was no time for.
-func (p *Planner) Sampled() (read, skipped int) { return p.sampled, p.skipped + len(p.samples) }
+// backlog is the pages that the samples still to read will take.
+func (s *sampler) backlog(k *knowledge) (pages int) {
+	for _, t := range s.samples {
+		pages += k.groupCost(t.group, t.unread)
+	}
+	return pages
+}

@@ -8,38 +8,6 @@ import (
 	"github.com/headroom/headroom/internal/span"
 )
 
-// tier is how soon a task is done, first to last.
-type tier uint8
-
-const (
-	tierNamed       tier = iota // what the user points at
-	tierTrouble                 // samples of the minutes that are throttled or at the limit
-	tierSpike                   // minutes that stand out
-	tierSmall                   // buckets that are not ruled out and cost little
-	tierSearch                  // the newest minutes of the usual suspects or, without totals, a page here and there
-	tierLaunches                // the launch path, while tasks are starting
-	tierUncounted               // what the totals have not reached, in buckets that give no cause for concern
-	tierSample                  // a few pages of each large bucket, to show who calls it
-	tierRestOfStorm             // the rest of the buckets and services in trouble
-	tierLarge                   // the rest of those that are not ruled out, cheapest first
-	tierSafe                    // what the totals prove safe
-	tierLeftOver                // the rest of the launch path
-	tiers
-)
-
-// Sizes, in pages. A page takes 0.55 s.
-const (
-	// urgentPages is a group's allowance in an urgent tier, after which the others get their turn: the samples of a storm.
-	urgentPages = (2*sliceCalls+glimpseCalls)/PageSize + 6
-	samplePages = 10
-	// smallPages is the most that a small bucket costs, besides a page for each of its actions.
-	smallPages = 12
-	// quietPages is the most that all of ECS costs in a quiet account: half an hour at a call a second.
-	quietPages = 40
-	// slackPages is how much dearer all of ECS may be than one bucket and still be read in its place.
-	slackPages = 6
-)
-
 // newestSeconds is the end of a window that is read first where no totals point elsewhere: someone who looks has just been paged.
 const newestSeconds = 2 * 60
 
@@ -54,9 +22,34 @@ type task struct {
 	spot bool
 }
 
+// firstAction returns the action of a task to read now, with what is wanted of it: one that the user
+// named, or else the cheapest, so that the bucket's coverage grows with each page of the dearest.
+// A look at one place is for the dearest.
+func (t task) firstAction(k *knowledge, named []string) (first Filter, wanted span.Set) {
+	least := 0
+	for _, f := range t.group.actions {
+		unread := k.unreadOf(t.group, f).Within(t.unread)
+		if len(unread) == 0 {
+			continue
+		}
+		if slices.ContainsFunc(named, f.isNamed) {
+			return f, unread
+		}
+		cost := k.cost(f, unread)
+		if t.spot {
+			cost = -cost
+		}
+		if wanted == nil || cost < least {
+			first, wanted, least = f, unread, cost
+		}
+	}
+	return first, wanted
+}
+
 // taskList collects a group's tasks.
 type taskList struct {
-	planner *Planner
+	known   *knowledge
+	routine routine
 	group   *group
 	unread  span.Set
 	pages   int // that there is time for
@@ -66,7 +59,7 @@ type taskList struct {
 // whole adds a task that is of use only if there is time to finish it. Cheaper ones come first.
 func (l *taskList) whole(t tier, of span.Set, weight float64) bool {
 	unread := l.unread.Within(of)
-	cost := l.planner.groupCost(l.group, unread)
+	cost := l.known.groupCost(l.group, unread)
 	if len(unread) == 0 || cost > l.pages {
 		return false
 	}
@@ -78,55 +71,11 @@ func (l *taskList) whole(t tier, of span.Set, weight float64) bool {
 func (l *taskList) sample(t tier, allowance int, rank float64, parts ...span.Set) bool {
 	for _, part := range parts {
 		if unread := l.unread.Within(part); len(unread) > 0 && l.group.spent[t] < allowance && l.pages > 0 {
-			l.tasks = append(l.tasks, task{group: l.group, unread: unread, tier: t, rank: rank, cost: l.planner.groupCost(l.group, unread)})
+			l.tasks = append(l.tasks, task{group: l.group, unread: unread, tier: t, rank: rank, cost: l.known.groupCost(l.group, unread)})
 			return true
 		}
 	}
 	return false
-}
-
-func (p *Planner) bestTask(m Moment) (best task, found bool) {
-	if p.Sample {
-		return p.nextSample(m)
-	}
-	var tasks []task
-	for _, g := range p.groups {
-		place := slices.IndexFunc(m.First, g.isNamed)
-		g.named = g.named || place >= 0
-		l := taskList{planner: p, group: g, unread: p.unread(g), pages: m.Pages}
-		if len(l.unread) == 0 {
-			continue
-		}
-		if place >= 0 && p.course != watching {
-			l.addNamed(place)
-		}
-		if g.launchPath {
-			l.addLaunchPath()
-		} else {
-			l.addBucket()
-		}
-		tasks = append(tasks, l.tasks...)
-	}
-	skipped := p.notWorthTheWait(m)
-	if tasks = slices.DeleteFunc(tasks, func(t task) bool { return slices.Contains(skipped, t.tier) }); len(tasks) == 0 {
-		return task{}, false
-	}
-	return slices.MinFunc(tasks, compareTasks), true
-}
-
-// notWorthTheWait returns the tiers that a one-off read leaves out, since someone waits for it: those that cannot
-// change its answer and, if it has found trouble and cannot finish anyway, those that are unlikely to.
-func (p *Planner) notWorthTheWait(m Moment) []tier {
-	if p.Follow || p.course == watching {
-		return nil
-	}
-	switch backlog := p.backlog(); {
-	case backlog <= quietPages:
-		return nil
-	case backlog > m.Pages && p.inTrouble():
-		return []tier{tierSample, tierLarge, tierSafe}
-	}
-	return []tier{tierSafe}
 }
 
 func compareTasks(a, b task) int {
@@ -134,21 +83,21 @@ func compareTasks(a, b task) int {
 }
 
 // addNamed gives a group that the user points at all the look-ups for a while, and then every other one.
-func (l *taskList) addNamed(place int) {
-	p, g := l.planner, l.group
+func (l *taskList) addNamed(place int, itsTurn bool) {
+	k, g := l.known, l.group
 	parts := g.trouble()
 	for _, s := range g.risk.spikes {
 		parts = append(parts, span.Set{span.Minute(s.minute)})
 	}
 	allowance := urgentPages
-	if p.pages%2 == 0 && p.groupCost(g, l.unread) <= l.pages {
+	if itsTurn && k.groupCost(g, l.unread) <= l.pages {
 		allowance = g.spent[tierNamed] + 1
 	}
-	l.sample(tierNamed, allowance, float64(place), append(parts, p.suspect(g), l.unread)...)
+	l.sample(tierNamed, allowance, float64(place), append(parts, k.suspect(g), l.unread)...)
 }
 
 func (l *taskList) addBucket() {
-	p, g := l.planner, l.group
+	k, g := l.known, l.group
 	trouble := g.trouble()
 	// Troubled buckets take turns, so that each soon has a culprit.
 	if l.sample(tierTrouble, urgentPages, float64(g.spent[tierTrouble]), trouble...) {
@@ -161,12 +110,12 @@ func (l *taskList) addBucket() {
 			return
 		}
 	}
-	if p.course == watching {
+	if l.routine.course == watching {
 		l.addWatch()
 		return
 	}
-	suspect := l.unread.Within(p.suspect(g))
-	small := func(of span.Set) bool { return p.groupCost(g, of) <= smallPages+len(g.actions) }
+	suspect := l.unread.Within(k.suspect(g))
+	small := func(of span.Set) bool { return k.groupCost(g, of) <= smallPages+len(g.actions) }
 	concern := len(trouble) > 0 || len(l.unread.Within(g.risk.open)) > 0
 	switch {
 	case concern && small(l.unread):
@@ -193,36 +142,36 @@ func (l *taskList) addBucket() {
 
 // addLarge looks at a bucket's likeliest places before it waits its turn.
 func (l *taskList) addLarge(suspect span.Set) {
-	p, g := l.planner, l.group
+	k, g := l.known, l.group
 	search, newest := tierSample, tierSample
 	if g.among(usualSuspects) {
 		search, newest = tierSearch, tierUncounted
 	}
-	uncounted := span.Interval{From: p.due - newestSeconds, To: p.due}
-	if g.risk.load > 0 && !p.totals.omits {
-		uncounted.From, newest = p.totals.counted.To, search
+	uncounted := span.Interval{From: k.due - newestSeconds, To: k.due}
+	if g.risk.load > 0 && !k.totals.omits {
+		uncounted.From, newest = k.totals.counted.To, search
 		l.sample(tierSample, samplePages, -g.risk.load, span.Set{span.Minute(g.risk.busiest)}, suspect)
 	} else { // halving the longest unread stretch also shows what the rest will cost
-		_, dearest := p.firstAction(task{group: g, unread: suspect, spot: true}, nil)
+		_, dearest := task{group: g, unread: suspect, spot: true}.firstAction(k, nil)
 		longest := slices.MaxFunc(dearest, func(a, b span.Interval) int { return cmp.Compare(a.Seconds(), b.Seconds()) })
 		longest.To -= longest.Seconds() / 2
 		if l.sample(search, samplePages, float64(g.spent[search]), span.Set{longest}) {
 			l.tasks[len(l.tasks)-1].spot = true
 		}
 	}
-	if part := suspect.Clip(uncounted); g.spent[newest] < urgentPages && p.groupCost(g, part) <= urgentPages {
+	if part := suspect.Clip(uncounted); g.spent[newest] < urgentPages && k.groupCost(g, part) <= urgentPages {
 		l.whole(newest, part, 1)
 	}
-	if !l.whole(tierLarge, suspect, 1) && p.course == catchingUp {
-		l.sample(tierLarge, math.MaxInt, float64(p.groupCost(g, suspect)), suspect)
+	if !l.whole(tierLarge, suspect, 1) && l.routine.course == catchingUp {
+		l.sample(tierLarge, math.MaxInt, float64(k.groupCost(g, suspect)), suspect)
 	}
 }
 
 // addLaunchPath always looks for the network interfaces that show launches. The other services
-// are wanted only around launches, so they too cost more the more there are. One that refuses calls is in trouble, as a bucket would be.
+// are wanted only around launches, so they too cost more the more there are. One that throttles calls is in trouble, as a bucket would be.
 func (l *taskList) addLaunchPath() {
 	g := l.group
-	if l.planner.course == watching && !g.showsLaunches {
+	if l.routine.course == watching && !g.showsLaunches {
 		return
 	}
 	allowance, rank, rest := urgentPages/2, 1+float64(g.spent[tierLaunches]), tierLeftOver
@@ -236,42 +185,33 @@ func (l *taskList) addLaunchPath() {
 	l.whole(rest, l.unread, 1)
 }
 
-// wholeInstead returns the time to read for all of ECS in place of a task, if that is the better way.
-func (p *Planner) wholeInstead(t task, m Moment) span.Set {
-	everything := p.unreadECS(span.Interval{From: p.Window.From, To: p.due})
-	cost := p.cost(allOfECS, everything)
-	if cost <= min(t.cost+slackPages, m.Pages) {
-		return everything
-	}
-	if t.tier <= tierSpike || len(p.Only) > 0 || !p.keepsUp() {
-		return nil
-	}
-	if cost <= min(quietPages, m.Pages) {
-		return everything
-	}
-	parts := []span.Interval{t.unread.Extent()}
-	if p.Follow {
-		parts = append(parts, t.unread.Extent().Clip(span.Interval{From: p.rounds.lastDue, To: p.due}))
-	}
-	for _, part := range parts {
-		if same := everything.Clip(part); len(same) > 0 && !t.spot && p.cost(allOfECS, same) <= min(p.pagesSaved(t.group, same), m.Pages) {
-			return same
-		}
-	}
-	return nil
-}
+// watchedAmong is how many of the newest minutes a sample is picked from, so that it stays long in the window.
+const watchedAmong = 5
 
-// pagesSaved is how many look-ups by action are spared if some time is read for all of ECS: those of one group,
-// and of the actions that are nearly read. An action that needs a page for other time anyway spares none.
-func (p *Planner) pagesSaved(wanting *group, of span.Set) int {
-	pages := p.groupCost(wanting, of)
-	for g := range p.buckets() {
-		for _, f := range g.actions {
-			unread := p.unreadOf(g, f)
-			if cost := p.cost(f, unread); g != wanting && cost <= smallPages {
-				pages += max(0, cost-p.cost(f, unread.Minus(of)))
-			}
+// addWatch reads a recent minute of a bucket that is not ruled out, unless the window holds one already.
+// That shows what totals cannot: a burst that comes in every minute.
+func (l *taskList) addWatch() {
+	k, g := l.known, l.group
+	var neverRead span.Set
+	for _, f := range g.actions {
+		neverRead = neverRead.Plus(k.unreadOf(g, f).Minus(k.held[f])...)
+	}
+	// In these minutes an idle action needs no page, and the history will vouch for what is read.
+	var minutes []int64
+	for _, iv := range g.risk.open.Minus(k.unproven(g)).Clip(span.Interval{From: k.window.From, To: l.routine.settled}) {
+		for minute := (iv.From + 59) / 60; minute < iv.To/60; minute++ {
+			minutes = append(minutes, minute)
 		}
 	}
-	return pages
+	if len(minutes) == 0 || slices.ContainsFunc(minutes, func(minute int64) bool { return !neverRead.Overlaps(span.Minute(minute)) }) {
+		return
+	}
+	busiest := slices.MaxFunc(minutes[max(0, len(minutes)-watchedAmong):], func(a, b int64) int { return g.risk.calls.at(a) - g.risk.calls.at(b) })
+	most := smallPages
+	if g.among(usualSuspects) {
+		most = urgentPages
+	}
+	if minute := span.Of(span.Minute(busiest)); k.groupCost(g, minute) <= most {
+		l.whole(tierSample, minute, 1)
+	}
 }

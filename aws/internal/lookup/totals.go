@@ -1,9 +1,6 @@
 package lookup
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/headroom/headroom/internal/span"
 )
 
@@ -90,101 +87,4 @@ func (t *totals) proven(f Filter) span.Interval {
 		return span.Interval{}
 	}
 	return t.counted.Clip(span.Interval{From: t.counted.From, To: t.final[f.Action]})
-}
-
-// Count takes a reading of CloudWatch, and returns what it proves or disproves.
-func (p *Planner) Count(reading Totals) []Note {
-	t := &p.totals
-	for _, c := range reading.Counts {
-		f := Filter{Action: c.Action}
-		if c.Calls <= 0 || (p.groupOf(f) == nil && len(p.Only) == 0) {
-			continue
-		}
-		if t.counts[f] == nil {
-			t.counts[f] = map[int64]int{}
-		}
-		t.counts[f][c.Minute] = max(t.counts[f][c.Minute], c.Calls)
-		t.newest = max(t.newest, c.Minute)
-	}
-	p.noteLaunches(reading.Counts)
-	if len(t.counts) == 0 {
-		return nil
-	}
-	t.final = reading.Final
-	// After its newest point CloudWatch may only be late. If the account is idle instead, a single page shows that.
-	t.counted = reading.Counted.Clip(span.Interval{From: p.Window.From / 60 * 60, To: span.Minute(t.newest).To})
-	for f, byMinute := range t.counts {
-		maps.DeleteFunc(byMinute, func(minute int64, _ int) bool { return minute*60 < t.counted.From })
-		t.series[f] = newSeries(t.counted, byMinute)
-	}
-	for f, byMinute := range p.seen.calls {
-		for minute := range byMinute {
-			p.compare(f, minute)
-		}
-	}
-	p.confirmHeld()
-	p.reopenHeld()
-	p.assess()
-	return p.reviewSilence()
-}
-
-// compare doubts an action's totals if pages have shown clearly more. It reports whether that is news.
-func (p *Planner) compare(f Filter, minute int64) bool {
-	t := &p.totals
-	if !t.proven(f).Holds(minute * 60) {
-		return false
-	}
-	counted, seen := t.counts[f][minute], p.seen.calls[f][minute]
-	if seen <= counted || (counted > 0 && seen <= counted+counted/2+edgeCalls) {
-		return false
-	}
-	t.doubted[f], t.omits = true, t.omits || t.counts[f] == nil
-	return true
-}
-
-// reviewSilence brings up to date the time that needs no reading because it had no calls.
-func (p *Planner) reviewSilence() []Note {
-	type change struct {
-		span.Interval
-		lost bool
-	}
-	var notes []Note
-	places := map[change]int{}
-	note := func(f Filter, changed span.Set, lost bool) {
-		for _, iv := range changed.Minus(p.read[allOfECS]).Minus(p.read[f]) {
-			i, known := places[change{iv, lost}]
-			if !known {
-				i, places[change{iv, lost}] = len(notes), len(notes)
-				notes = append(notes, Note{Span: iv, Lost: lost})
-			}
-			notes[i].Actions = append(notes[i].Actions, f.Action)
-		}
-	}
-	for g := range p.buckets() {
-		for _, f := range g.actions {
-			was, now := p.silent[f], p.silence(f)
-			note(f, was.Minus(now), true)
-			note(f, now.Minus(was), false)
-			p.silent[f] = now
-		}
-	}
-	return notes
-}
-
-// silence leaves out short pauses between calls: a page passes over those for nothing, and each would be a note.
-func (p *Planner) silence(f Filter) span.Set {
-	const shortest, mostPauses = 5 * 60, 100
-	proven := p.totals.proven(f).Clip(p.Window)
-	var active []span.Interval
-	for minute := range p.totals.counts[f] {
-		active = append(active, span.Minute(minute))
-	}
-	return slices.DeleteFunc(span.Of(proven).Minus(span.Of(active...)), func(iv span.Interval) bool {
-		return iv != proven && iv.Seconds() < max(shortest, proven.Seconds()/mostPauses) && !p.silent[f].Overlaps(iv)
-	})
-}
-
-// Skip leaves out the time before a second, which another source has counted.
-func (p *Planner) Skip(before int64) {
-	p.Window.From = max(p.Window.From, min(before, p.Window.To))
 }

@@ -21,8 +21,8 @@ type AthenaTable struct {
 	Takes time.Duration
 }
 
-// BytesScanned is what every query reports.
-const BytesScanned = 3 << 30
+// bytesScanned is what every query reports.
+const bytesScanned = 3 << 30
 
 type athena struct {
 	described AthenaTable
@@ -120,7 +120,7 @@ func (s *Server) getQuery(r Request) any {
 	} else if q.err != nil {
 		status = fields{"State": "FAILED", "StateChangeReason": q.err.Error()}
 	}
-	return fields{"QueryExecution": fields{"Status": status, "Statistics": fields{"DataScannedInBytes": int64(BytesScanned)}}}
+	return fields{"QueryExecution": fields{"Status": status, "Statistics": fields{"DataScannedInBytes": int64(bytesScanned)}}}
 }
 
 func (s *Server) getQueryResults(r Request) any {

@@ -10,8 +10,8 @@ import (
 	"github.com/headroom/headroom/quotas"
 )
 
-// Steady returns calls like r at random times, so many a second on average, from r.Time on.
-func Steady(r Record, perSecond float64, length time.Duration, random *rand.Rand) (records []Record) {
+// steady returns calls like r at random times, so many a second on average, from r.Time on.
+func steady(r Record, perSecond float64, length time.Duration, random *rand.Rand) (records []Record) {
 	for at := random.ExpFloat64() / perSecond; at < length.Seconds(); at += random.ExpFloat64() / perSecond {
 		call := r.filled()
 		call.Time = r.Time.Add(time.Duration(at * float64(time.Second)))
@@ -31,14 +31,14 @@ func BusyAccount(from time.Time, length time.Duration, random *rand.Rand) (recor
 		{"dashboard", "DescribeServices", 4}, {"dashboard", "DescribeTaskDefinition", 2}, {"dashboard", "DescribeClusters", 0.5},
 		{"worker", "UpdateTaskProtection", 1}, {"inventory", "ListTagsForResource", 0.45}, {"deployer", "UpdateService", 0.05},
 	} {
-		records = append(records, Steady(Record{Time: from, Role: caller.role, Action: caller.action}, caller.perSecond, length, random)...)
+		records = append(records, steady(Record{Time: from, Role: caller.role, Action: caller.action}, caller.perSecond, length, random)...)
 	}
 	return records
 }
 
-// CrowdedAccount returns more calls than look-ups can keep up with, and no throttle: a BusyAccount, and 50 calls
+// crowdedAccount returns more calls than look-ups can keep up with, and no throttle: a BusyAccount, and 50 calls
 // a second more from 40 roles, over eight buckets. Each record comes from 5 to 40 s late.
-func CrowdedAccount(from time.Time, length time.Duration, random *rand.Rand) []Record {
+func crowdedAccount(from time.Time, length time.Duration, random *rand.Rand) []Record {
 	const roles = 40
 	actions := []string{
 		"DescribeTasks", "ListTasks", "ListServices", "DescribeTaskDefinition", "ListClusters",
@@ -47,7 +47,7 @@ func CrowdedAccount(from time.Time, length time.Duration, random *rand.Rand) []R
 	records := BusyAccount(from, length, random)
 	for i := range roles {
 		caller := Record{Time: from, Role: fmt.Sprint("team-", i), Action: actions[i%len(actions)]}
-		records = append(records, Steady(caller, 1.25, length, random)...)
+		records = append(records, steady(caller, 1.25, length, random)...)
 	}
 	for i := range records {
 		records[i].Delay = time.Duration(5+random.IntN(35)) * time.Second
@@ -55,14 +55,14 @@ func CrowdedAccount(from time.Time, length time.Duration, random *rand.Rand) []R
 	return records
 }
 
-// QuietAccount returns a call every two seconds.
-func QuietAccount(from time.Time, length time.Duration, random *rand.Rand) []Record {
-	return Steady(Record{Time: from, Role: "dashboard", Action: "DescribeServices"}, 0.5, length, random)
+// quietAccount returns a call every two seconds.
+func quietAccount(from time.Time, length time.Duration, random *rand.Rand) []Record {
+	return steady(Record{Time: from, Role: "dashboard", Action: "DescribeServices"}, 0.5, length, random)
 }
 
 // Accounts make the ordinary calls among which an incident is hidden.
 var Accounts = map[string]func(from time.Time, length time.Duration, random *rand.Rand) []Record{
-	"quiet": QuietAccount, "busy": BusyAccount, "crowded": CrowdedAccount,
+	"quiet": quietAccount, "busy": BusyAccount, "crowded": crowdedAccount,
 }
 
 // ScaleOut returns what a service's tasks leave in the event history as they start, one every so often:
@@ -97,13 +97,13 @@ var Incidents = map[string]func(now time.Time, random *rand.Rand) []Record{
 		return calls
 	},
 	"overload": func(now time.Time, random *rand.Rand) []Record {
-		return Steady(Record{Time: now.Add(-1100 * time.Second), Action: "DescribeServices", Role: Culprit}, 30, 7*time.Minute, random)
+		return steady(Record{Time: now.Add(-1100 * time.Second), Action: "DescribeServices", Role: Culprit}, 30, 7*time.Minute, random)
 	},
 	"scale-out": func(now time.Time, _ *rand.Rand) []Record {
 		return ScaleOut(now.Add(-8*time.Minute), 600, 48*time.Millisecond)
 	},
 	"storm": func(now time.Time, random *rand.Rand) []Record {
-		return Steady(Record{Time: now.Add(-4 * time.Minute), Action: "DescribeServices", Role: Culprit}, 30, 20*time.Minute, random)
+		return steady(Record{Time: now.Add(-4 * time.Minute), Action: "DescribeServices", Role: Culprit}, 30, 20*time.Minute, random)
 	},
 }
 

@@ -14,8 +14,6 @@ const (
 	// persistence is how many times the calls seen so far a rate is trusted to go on for, while it has been
 	// seen in one place only. It keeps a burst on the first page from passing for a storm.
 	persistence = 10
-	// totalsReach is how many seconds from a page its rate still says more than the last total does.
-	totalsReach = 120
 )
 
 // sighting is the calls that one page showed.
@@ -99,55 +97,4 @@ func (e *evidence) project(f Filter, iv span.Interval, reach int64) float64 {
 		return min(projected, float64(persistence*e.total[f]))
 	}
 	return projected
-}
-
-// calls estimates how many events a look-up would give.
-func (p *Planner) calls(f Filter, iv span.Interval) (n float64) {
-	if f == allOfECS {
-		for action := range p.seen.total {
-			if _, counted := p.totals.series[action]; !counted && action.Service == "" && action.Action != "" {
-				n += p.calls(action, iv)
-			}
-		}
-		for action := range p.totals.series {
-			n += p.calls(action, iv)
-		}
-		return n
-	}
-	counted, totals := p.totals.counted, p.totals.series[f]
-	if p.totals.proven(f).Empty() {
-		return max(totals.in(iv), p.seen.project(f, iv, p.Window.To-p.Window.From))
-	}
-	n = totals.in(iv)
-	for _, rest := range (span.Set{iv}).Minus(span.Set{counted}) {
-		last := counted.To/60 - 1 // which may be counted only in part
-		lately := float64(max(totals.at(last), totals.at(last-1))) / 60 * float64(rest.Seconds())
-		n += max(lately, p.seen.project(f, rest, totalsReach))
-	}
-	return n
-}
-
-// cost estimates the pages that a filter takes over some time, read in parts or straight through.
-func (p *Planner) cost(f Filter, of span.Set) int {
-	if len(of) == 0 {
-		return 0
-	}
-	pages := func(iv span.Interval) int { return int(p.calls(f, iv)+0.5)/PageSize + 1 }
-	through := pages(of.Extent())
-	if len(of) == 1 || len(of) >= through {
-		return through
-	}
-	inParts := 0
-	for _, iv := range of {
-		inParts += pages(iv)
-	}
-	return min(inParts, through)
-}
-
-// groupCost estimates the pages that a group takes, action by action, over some time.
-func (p *Planner) groupCost(g *group, of span.Set) (pages int) {
-	for _, f := range g.actions {
-		pages += p.cost(f, p.unreadOf(g, f).Within(of))
-	}
-	return pages
 }
