@@ -69,7 +69,7 @@ func TestAdviceFitsTheCause(t *testing.T) {
 	} {
 		sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 			w.PutObject("file", []byte("{}"), time.Now())
-			c := w.Config(sourcetest.BucketSource)
+			c := w.Config(sourcetest.S3Source)
 			cause(w, &c)
 			sourcetest.WantError(t, w.Once(c), want)
 		})

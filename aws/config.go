@@ -58,7 +58,7 @@ type Config struct {
 	// an earlier run and the window is too large to read, it reads little but what CloudWatch's totals point at.
 	Routine bool
 	// Held is set if every batch goes into a history, and says what that already holds for a feed's Target.
-	// Feeds do not vouch again for what they skip, so the history itself must reach the mirror.
+	// Feeds do not vouch again for what they skip, so the history itself must reach the model.
 	Held func(model.Target) Held
 
 	sessions []*conn.Session // set by SignIn

@@ -29,11 +29,11 @@ func TestDoctorFindsTheTrailAndTouchesNothing(t *testing.T) {
 		w.PutLog(record.JSON(), sourcetest.Ago(time.Minute), sourcetest.Ago(time.Minute))
 		w.Deliver("AWSLogs/", time.Now(), record)
 		w.SetCallCount("DescribeTasks", sourcetest.Ago(3*time.Minute), 1)
-		w.SetAthenaTable(sourcetest.CannedTable())
-		checks, command := diagnose(w, w.Config(sourcetest.QueueSource, sourcetest.TableSource))
+		w.SetAthenaTable(sourcetest.CannedAthenaTable())
+		checks, command := diagnose(w, w.Config(sourcetest.QueueSource, sourcetest.AthenaSource))
 		for source, lag := range map[string]time.Duration{
 			"cloudtrail": 4 * time.Minute, "cloudwatch": 2 * time.Minute, sourcetest.GroupSource: 3 * time.Minute,
-			sourcetest.BucketSource + "/AWSLogs/": 4*time.Minute - time.Second, sourcetest.QueueSource: 0, sourcetest.TableSource: 0, "quotas": 0,
+			sourcetest.S3Source + "/AWSLogs/": 4*time.Minute - time.Second, sourcetest.QueueSource: 0, sourcetest.AthenaSource: 0, "quotas": 0,
 		} {
 			if check := checks[source]; !check.OK || check.Lag != lag || check.Target != sourcetest.Home {
 				t.Errorf("%s: got %+v", source, check)
@@ -94,7 +94,7 @@ func TestDoctorOpensFewFoldersOfAnOrganisation(t *testing.T) {
 	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 		w.Organisation(50)
 		checks, _ := diagnose(w, w.Config())
-		if check, n := checks[sourcetest.BucketSource+"/AWSLogs/"], len(w.Requests("ListObjectsV2")); !check.OK || check.Lag == 0 || n > 10 {
+		if check, n := checks[sourcetest.S3Source+"/AWSLogs/"], len(w.Requests("ListObjectsV2")); !check.OK || check.Lag == 0 || n > 10 {
 			t.Errorf("got %+v after %d listings", check, n)
 		}
 	})
@@ -111,11 +111,11 @@ func TestDoctorTellsOfADeadLetterQueue(t *testing.T) {
 func TestDoctorChecksATablesColumns(t *testing.T) {
 	for without, works := range map[string]bool{"": true, "eventtime": false, "errorcode": false} {
 		sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
-			table := sourcetest.CannedTable()
+			table := sourcetest.CannedAthenaTable()
 			delete(table.Columns, without)
 			w.SetAthenaTable(table)
-			if checks, _ := diagnose(w, w.Config(sourcetest.TableSource)); checks[sourcetest.TableSource].OK != works {
-				t.Errorf("without the column %q got %+v", without, checks[sourcetest.TableSource])
+			if checks, _ := diagnose(w, w.Config(sourcetest.AthenaSource)); checks[sourcetest.AthenaSource].OK != works {
+				t.Errorf("without the column %q got %+v", without, checks[sourcetest.AthenaSource])
 			}
 		})
 	}

@@ -87,7 +87,7 @@ func TestAStoreProvesOnlyTheTimeInWhichItWasAlive(t *testing.T) {
 }
 
 func TestATailClaimsNoSilenceUntilItEnds(t *testing.T) {
-	for _, source := range []string{sourcetest.GroupSource, sourcetest.BucketSource} {
+	for _, source := range []string{sourcetest.GroupSource, sourcetest.S3Source} {
 		sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 			start := time.Now()
 			sourcetest.Stores[source](w, sourcetest.Minutely("", "ListTasks", 30, 0))
@@ -129,7 +129,7 @@ func TestADamagedRecordLeavesAGap(t *testing.T) {
 		sourcetest.GroupSource: func(w *sourcetest.World, r awstest.Record) {
 			w.PutLog(strings.Replace(r.JSON(), `"eventTime":"2`, `"eventTime":"x`, 1), r.Time, r.Time)
 		},
-		sourcetest.BucketSource: func(w *sourcetest.World, r awstest.Record) {
+		sourcetest.S3Source: func(w *sourcetest.World, r awstest.Record) {
 			key, body := awstest.TrailFile("AWSLogs/", r.Time, r)
 			w.PutObject(key, body[:40], r.Time)
 		},
@@ -147,7 +147,7 @@ func TestADamagedRecordLeavesAGap(t *testing.T) {
 }
 
 func TestStoresSkipWhatTheHistoryHoldsOfThem(t *testing.T) {
-	for _, source := range []string{sourcetest.GroupSource, sourcetest.BucketSource} {
+	for _, source := range []string{sourcetest.GroupSource, sourcetest.S3Source} {
 		for holder, skips := range map[string]bool{source: true, "logs:another": false} {
 			sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 				sourcetest.Stores[source](w, sourcetest.Minutely("", "ListTasks", 120, 1))
@@ -168,7 +168,7 @@ func TestStoresSkipWhatTheHistoryHoldsOfThem(t *testing.T) {
 
 func TestStoresPassTheLaunchPathAndAnyThrottle(t *testing.T) {
 	launchPath := source.LaunchPath()
-	for _, source := range []string{sourcetest.GroupSource, sourcetest.BucketSource} {
+	for _, source := range []string{sourcetest.GroupSource, sourcetest.S3Source} {
 		sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 			var wanted []awstest.Record
 			for _, service := range launchPath {

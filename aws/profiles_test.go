@@ -36,14 +36,14 @@ func TestAProfileThatCannotSignInIsUnknownWhateverTheSource(t *testing.T) {
 		"signed out, in a named Region": {signedOut, named, model.StateUnknown},
 		"signed out, with no Region":    {signedOut, nil, model.StateUnknown},
 	} {
-		for _, source := range []string{groupSource, bucketSource, queueSource, sourcetest.TableSource} {
+		for _, source := range []string{groupSource, bucketSource, queueSource, sourcetest.AthenaSource} {
 			t.Run(name+"/"+source[:2], func(t *testing.T) {
 				sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 					useConfig(t, withKey("prod", awstest.AccessKey)+ownRegion+test.other)
 					t.Setenv("AWS_REGION", "")
 					records := sourcetest.Minutely("", "ListTasks", 40, 0)
 					deliver(w.Server, records)
-					sourcetest.Stores[sourcetest.TableSource](w, records[10:])
+					sourcetest.Stores[sourcetest.AthenaSource](w, records[10:])
 					config := signIn(t.Context(), t, aws.Config{HTTPClient: w.Server, Profiles: []string{"prod", "other"}, Regions: test.regions}, 30*time.Minute, source)
 					loop := loopFor(config)
 					err := loop.Run(t.Context(), mustFeed(t.Context(), t, config)...)

@@ -26,7 +26,7 @@ import (
 var faultSeeds = flag.Uint64("fault-seeds", 12, "how many random stories of faults, kills and restarts to try")
 
 const (
-	groupSource, queueSource, bucketSource = sourcetest.GroupSource, sourcetest.QueueSource, sourcetest.BucketSource
+	groupSource, queueSource, bucketSource = sourcetest.GroupSource, sourcetest.QueueSource, sourcetest.S3Source
 	// A story's account has been busy for storyPast when its first run starts, and goes on for storyFuture.
 	storyPast, storyFuture = 70 * time.Minute, 60 * time.Minute
 	// longestLag is how far behind the present a board may be and still be ok.

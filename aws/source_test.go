@@ -72,7 +72,7 @@ func TestPolicyIsForThePartitionOfTheRegionOrARN(t *testing.T) {
 		"us-iso-east-1": "aws-iso", "us-isob-east-1": "aws-iso-b", "eu-isoe-west-1": "aws-iso-e", "us-isof-south-1": "aws-iso-f",
 	} {
 		for _, got := range [][]string{
-			partitionsIn(region, "logs:g", "s3://b", sourcetest.TableSource),
+			partitionsIn(region, "logs:g", "s3://b", sourcetest.AthenaSource),
 			partitionsIn("", "sqs:https://sqs."+region+".example/111122223333/q", "s3://b"),
 			partitionsIn("us-east-1", "logs:arn:"+want+":logs:"+region+":111122223333:log-group:g"),
 			partitionsIn("", "s3://b/AWSLogs/111122223333/CloudTrail/"+region+"/"),

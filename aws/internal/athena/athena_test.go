@@ -15,13 +15,13 @@ import (
 func TestTableIsCountedThroughFaults(t *testing.T) {
 	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 		start := time.Now()
-		w.SetAthenaTable(sourcetest.CannedTable())
+		w.SetAthenaTable(sourcetest.CannedAthenaTable())
 		w.Fail("GetTableMetadata", awstest.Always, awstest.Denial)
 		for _, operation := range []string{"StartQueryExecution", "GetQueryExecution", "GetQueryResults"} {
 			w.Fail(operation, 1, awstest.Throttle)
 			w.Fail(operation, 1, awstest.Hang)
 		}
-		c := w.Config(sourcetest.TableSource)
+		c := w.Config(sourcetest.AthenaSource)
 		c.MayScan = c.Sources
 		w.MustRead(c)
 		got := w.Feed("athena")
@@ -40,8 +40,8 @@ func TestTableIsCountedThroughFaults(t *testing.T) {
 func TestTailRunsTheQueryOnceAndLeavesTheNewestToOthers(t *testing.T) {
 	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 		end := sourcetest.Ago(15 * time.Minute)
-		w.SetAthenaTable(sourcetest.CannedTable())
-		w.Follow(w.Config(sourcetest.TableSource, "cloudtrail"))
+		w.SetAthenaTable(sourcetest.CannedAthenaTable())
+		w.Follow(w.Config(sourcetest.AthenaSource, "cloudtrail"))
 		time.Sleep(5 * time.Minute)
 		got := w.Feed("athena")
 		if n := len(w.Requests("StartQueryExecution")); n != 1 || !got.Covers(end.Add(-time.Minute), end) || got.Covers(end, end.Add(time.Second)) {
@@ -52,11 +52,11 @@ func TestTailRunsTheQueryOnceAndLeavesTheNewestToOthers(t *testing.T) {
 
 func TestHistoryStopsWhereTheTableEnds(t *testing.T) {
 	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
-		table := sourcetest.CannedTable()
+		table := sourcetest.CannedAthenaTable()
 		table.Takes = 0
 		w.SetAthenaTable(table)
 		w.Log(sourcetest.Calls(600, 30*time.Minute, 3*time.Second)...)
-		w.MustRead(w.Config(sourcetest.TableSource, "cloudtrail"))
+		w.MustRead(w.Config(sourcetest.AthenaSource, "cloudtrail"))
 		if got := len(w.Feed("cloudtrail").Calls); got < 300 || got > 350 {
 			t.Errorf("LookupEvents read %d calls; the table lacks 300", got)
 		}
@@ -65,10 +65,10 @@ func TestHistoryStopsWhereTheTableEnds(t *testing.T) {
 
 func TestInterruptStopsTheQuery(t *testing.T) {
 	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
-		w.SetAthenaTable(sourcetest.CannedTable())
+		w.SetAthenaTable(sourcetest.CannedAthenaTable())
 		ctx, cancel := context.WithCancel(t.Context())
 		time.AfterFunc(5*time.Second, cancel)
-		if err := w.Start(ctx, w.Config(sourcetest.TableSource))(); !errors.Is(err, context.Canceled) || len(w.Requests("StopQueryExecution")) != 1 {
+		if err := w.Start(ctx, w.Config(sourcetest.AthenaSource))(); !errors.Is(err, context.Canceled) || len(w.Requests("StopQueryExecution")) != 1 {
 			t.Errorf("got %v after %d stops", err, len(w.Requests("StopQueryExecution")))
 		}
 	})
@@ -76,12 +76,12 @@ func TestInterruptStopsTheQuery(t *testing.T) {
 
 func TestFailedQueryGivesItsReason(t *testing.T) {
 	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
-		table := sourcetest.CannedTable()
+		table := sourcetest.CannedAthenaTable()
 		table.Query = func(string) ([][]*string, error) {
 			return nil, errors.New("User: x is not authorized to perform: glue:GetPartitions on resource y")
 		}
 		w.SetAthenaTable(table)
-		sourcetest.WantError(t, w.Once(w.Config(sourcetest.TableSource)), "glue:GetPartitions")
+		sourcetest.WantError(t, w.Once(w.Config(sourcetest.AthenaSource)), "glue:GetPartitions")
 		w.Feed("athena").WantStatus(t, model.Denied, "glue:GetPartitions")
 	})
 }
@@ -89,8 +89,8 @@ func TestFailedQueryGivesItsReason(t *testing.T) {
 func TestTableOwnsNothingAfterItsLastRow(t *testing.T) {
 	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 		end := sourcetest.Ago(15 * time.Minute)
-		w.SetAthenaTable(sourcetest.CannedTable())
-		w.MustRead(w.Config(sourcetest.TableSource))
+		w.SetAthenaTable(sourcetest.CannedAthenaTable())
+		w.MustRead(w.Config(sourcetest.AthenaSource))
 		var owned time.Time
 		for _, b := range w.Sent() {
 			if len(b.Owns) > 0 {
@@ -106,7 +106,7 @@ func TestTableOwnsNothingAfterItsLastRow(t *testing.T) {
 func TestInjectedPartitionsAreGivenTheirValues(t *testing.T) {
 	for _, denyMetadata := range []bool{false, true} {
 		sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
-			table, asked := sourcetest.CannedTable(), ""
+			table, asked := sourcetest.CannedAthenaTable(), ""
 			table.Partitions = map[string]string{"accountid": "string", "region": "string"}
 			table.Parameters = map[string]string{"projection.accountid.type": "injected", "projection.region.type": "injected"}
 			answer := table.Query
@@ -114,7 +114,7 @@ func TestInjectedPartitionsAreGivenTheirValues(t *testing.T) {
 			if w.SetAthenaTable(table); denyMetadata {
 				w.Fail("GetTableMetadata", awstest.Always, awstest.Denial)
 			}
-			c := w.Config(sourcetest.TableSource)
+			c := w.Config(sourcetest.AthenaSource)
 			c.Regions, c.MayScan = []string{awstest.Region, "eu-west-1"}, c.Sources
 			w.MustRead(c)
 			for _, condition := range []string{`"accountid" = '111122223333'`, `"region" IN ('us-east-1', 'eu-west-1')`} {
@@ -126,9 +126,9 @@ func TestInjectedPartitionsAreGivenTheirValues(t *testing.T) {
 
 func TestATableOfWritesDisplacesNoOtherFeed(t *testing.T) {
 	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
-		sourcetest.Stores[sourcetest.TableSource](w, sourcetest.Minutely("", "StopTask", 30, 16))
+		sourcetest.Stores[sourcetest.AthenaSource](w, sourcetest.Minutely("", "StopTask", 30, 16))
 		w.Log(sourcetest.Calls(30, 30*time.Minute, time.Minute)...)
-		w.MustRead(w.Config(sourcetest.TableSource, "cloudtrail"))
+		w.MustRead(w.Config(sourcetest.AthenaSource, "cloudtrail"))
 		if got := w.Feed("athena"); len(got.Owns)+len(got.Calls)+len(got.Covered)+len(got.Gaps) > 0 {
 			t.Errorf("it owns %v in %v, with gaps %v", got.Owns, got.Covered, got.Gaps)
 		}
@@ -138,10 +138,10 @@ func TestATableOfWritesDisplacesNoOtherFeed(t *testing.T) {
 
 func TestATableThatCannotShowAThrottleProvesNoTime(t *testing.T) {
 	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
-		table := sourcetest.CannedTable()
+		table := sourcetest.CannedAthenaTable()
 		delete(table.Columns, "errorcode")
 		w.SetAthenaTable(table)
-		w.MustRead(w.Config(sourcetest.TableSource))
+		w.MustRead(w.Config(sourcetest.AthenaSource))
 		if got := w.Feed("athena"); len(got.Calls) != 1800 || len(got.Covered) > 0 {
 			t.Errorf("got %d rows, and a claim of %v", len(got.Calls), got.Covered)
 		}

@@ -18,8 +18,8 @@ func columnsQuery(database, table string) string {
 		quoteText(strings.ToLower(database)), quoteText(strings.ToLower(table)))
 }
 
-// countingSQL drops duplicates and counts the calls that are alike in all that the mirror uses. It folds the
-// sessions of a role unless they are people. In the same scan it boils the records that the mirror does not
+// countingSQL drops duplicates and counts the calls that are alike in all that headroom uses. It folds the
+// sessions of a role unless they are people. In the same scan it boils the records that headroom does not
 // use down to signs of life: the last read and the last write of every five minutes.
 const countingSQL = `WITH scanned AS (
   SELECT substr(replace({eventtime}, ' ', 'T'), 1, 19) AS called, coalesce({wanted}, false) AS wanted,
@@ -97,7 +97,7 @@ func firstColumns(n int) string {
 	return strings.Join(positions, ", ")
 }
 
-// wanted returns the condition that the mirror uses a record.
+// wanted returns the condition that headroom uses a record.
 func (s schema) wanted() string {
 	terms := []string{"eventsource = " + quoteText(source.ECSEventSource), s.text("errorcode") + " IN " + quoteList(source.ThrottleCodes())}
 	for _, service := range source.LaunchPath() {

@@ -24,7 +24,7 @@ func TestAFullScanNeedsLeave(t *testing.T) {
 		"a date that is no key":  {extraInfo: " ", says: none},
 	} {
 		sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
-			table, scans := sourcetest.CannedTable(), 0
+			table, scans := sourcetest.CannedAthenaTable(), 0
 			answer := table.Query
 			table.Takes, table.Partitions = 0, map[string]string{test.partition: "string"}
 			table.Query = func(sql string) ([][]*string, error) {
@@ -42,7 +42,7 @@ func TestAFullScanNeedsLeave(t *testing.T) {
 			if w.SetAthenaTable(table); test.partition == "" {
 				w.Fail("GetTableMetadata", awstest.Always, awstest.Denial)
 			}
-			c := w.Config(sourcetest.TableSource)
+			c := w.Config(sourcetest.AthenaSource)
 			c.Regions = []string{awstest.Region}
 			found, err := aws.FullScans(t.Context(), c)
 			if err != nil || (len(found) > 0) != (test.says != "") {
@@ -62,10 +62,10 @@ func TestAFullScanNeedsLeave(t *testing.T) {
 
 func TestNobodyIsAskedAboutAQueryThatWillNotRun(t *testing.T) {
 	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
-		table := sourcetest.CannedTable()
+		table := sourcetest.CannedAthenaTable()
 		table.Partitions = nil
 		w.SetAthenaTable(table)
-		c := w.Config(sourcetest.TableSource, "cloudtrail")
+		c := w.Config(sourcetest.AthenaSource, "cloudtrail")
 		c.Window.From = sourcetest.Ago(10 * time.Minute) // which is left to the other
 		if found, err := aws.FullScans(t.Context(), c); err != nil || len(found) > 0 {
 			t.Errorf("got %v and %v", found, err)

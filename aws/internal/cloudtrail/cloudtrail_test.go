@@ -113,7 +113,7 @@ func TestWatermarkFollowsTheMeasuredDelay(t *testing.T) {
 	}
 }
 
-func TestOutrunHistorySaysSoAndCatchesUp(t *testing.T) {
+func TestATailThatFallsBehindSaysSoAndCatchesUp(t *testing.T) {
 	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 		start := time.Now()
 		w.Log(sourcetest.Calls(1, time.Second, 0)...)

@@ -234,7 +234,7 @@ func (r *reader) searchUnlisted(ctx context.Context, now time.Time, first bool) 
 }
 
 // sendBare claims the window if the empty listing speaks for all of it, and else none: in a recording, the
-// unlisted minutes after a claim would pass for the feed's usual delay. Calls that CloudWatch has not counted
+// unlisted minutes after a claim would pass for the source's usual delay. Calls that CloudWatch has not counted
 // show that its silence means nothing here.
 func (r *reader) sendBare(now time.Time) error {
 	r.target, r.sent = r.session.Target(), map[point]bool{}

@@ -12,7 +12,7 @@ import (
 )
 
 // clockTolerance is how far a clock may be from AWS's and still be used as it is. Date has whole
-// seconds, and no feed claims anything closer to the present than this.
+// seconds, and no reader claims anything closer to the present than this.
 const clockTolerance = 5 * time.Second
 
 // clock is this machine's clock, corrected by the Date of AWS's answers.

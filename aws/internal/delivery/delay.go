@@ -8,7 +8,7 @@ import (
 const (
 	// LateFiles is how long after a call the file that holds it is looked for.
 	LateFiles = 3 * time.Hour
-	// BehindAfter is how long a poll or a queue's backlog may take before the feed says that it is outrun.
+	// BehindAfter is how long a poll or a queue's backlog may take before the reader says that it is behind.
 	BehindAfter = time.Minute
 	// TrailDelay is AWS's figure for the average delivery delay of CloudTrail.
 	TrailDelay = 5 * time.Minute

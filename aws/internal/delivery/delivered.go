@@ -8,8 +8,8 @@ import (
 	"github.com/headroom/headroom/model"
 )
 
-// Delivered remembers what a feed has sent, for as long as it may read it again.
-// It tells a feed's own re-reads, which count as nothing, from AWS's duplicates.
+// Delivered remembers what a reader has sent, for as long as it may read it again.
+// It tells a reader's own re-reads, which count as nothing, from AWS's duplicates.
 type Delivered struct {
 	// Keep is how long after its last reading a record is surely remembered; by default past lateReach.
 	Keep         time.Duration

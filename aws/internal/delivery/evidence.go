@@ -63,7 +63,7 @@ func (e *Evidence) Newest() time.Time { return times.SpanOf(e.alive.Extent()).To
 // Lose notes that records of a span could not be read.
 func (e *Evidence) Lose(s model.Span) { e.lost = e.lost.Plus(times.SecondsOf(s)) }
 
-// Withhold keeps a span from being claimed, without making it a gap: other feeds speak for it.
+// Withhold keeps a span from being claimed, without making it a gap: other readers speak for it.
 func (e *Evidence) Withhold(s model.Span) {
 	e.Lose(s)
 	e.lostSent = e.lostSent.Plus(times.SecondsOf(s))
@@ -108,7 +108,7 @@ func (e *Evidence) LearnManagement(readOnly bool) {
 // LacksReads reports whether calls have come, but only such as write.
 func (e *Evidence) LacksReads() bool { return e.seen&model.ShowsCalls != 0 && !e.reads }
 
-// Shows corrects what the feed was taken to show by what its records have shown.
+// Shows corrects what the reader was taken to show by what its records have shown.
 func (e *Evidence) Shows(before model.Shows) model.Shows {
 	if e.seen == 0 {
 		return before
@@ -172,7 +172,7 @@ func (e *Evidence) Caveat(now time.Time) string {
 	return ""
 }
 
-// Claim sends the feed's status, with the time before mark that has been proven, or lost, since the last claim.
+// Claim sends the source's status, with the time before mark that has been proven, or lost, since the last claim.
 func (e *Evidence) Claim(status *conn.Status, sender *conn.Sender, mark time.Time) error {
 	var shows model.Shows
 	status.Update(func(f *model.Feed) {

@@ -48,7 +48,7 @@ func Unheld(j source.Job, own model.Target) model.Span {
 }
 
 // Contradicted returns the stretch of a skipped span in which the history lacks calls that CloudWatch counted,
-// in any account and Region that the feed speaks for. It waits a while for those counts.
+// in any account and Region that the reader speaks for. It waits a while for those counts.
 func Contradicted(ctx context.Context, j source.Job, own model.Target, skipped model.Span) model.Span {
 	skipped.From = times.Later(skipped.From, cmp.Or(j.Window.To, j.Session.Now()).Add(-HeldCallsReach))
 	if !j.Peers.Beside.CloudWatch || !skipped.From.Before(skipped.To) {
@@ -56,7 +56,7 @@ func Contradicted(ctx context.Context, j source.Job, own model.Target, skipped m
 	}
 	var lacking span.Set
 	patience := CheckPatience
-	if end, oneOff := ctx.Deadline(); oneOff { // the feed has yet to vouch for what it has read
+	if end, oneOff := ctx.Deadline(); oneOff { // the reader has yet to vouch for what it has read
 		patience = min(patience, time.Until(end)/2)
 	}
 	deadline := time.Now().Add(patience)

@@ -55,3 +55,16 @@ func TestAOneOffReadMeasuresTheGroupsDelay(t *testing.T) {
 		}
 	})
 }
+
+func TestSparseRecordsOfAnotherServiceShowThatTheGroupIsAlive(t *testing.T) {
+	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
+		records := awstest.Series(awstest.Record{Time: sourcetest.Ago(41 * time.Minute), Service: "iam", Action: "ListRoles"}, 5, 9*time.Minute)
+		sourcetest.Stores[sourcetest.GroupSource](w, records)
+		c := w.Config(sourcetest.GroupSource)
+		c.Window.From = sourcetest.Ago(50 * time.Minute)
+		w.MustRead(c)
+		if got := w.Feed(sourcetest.GroupSource); !got.Covers(c.Window.From, sourcetest.Ago(10*time.Minute)) {
+			t.Errorf("it covers %v", got.Covered)
+		}
+	})
+}

@@ -8,7 +8,7 @@ import (
 	"github.com/headroom/headroom/aws/internal/source"
 )
 
-// callsPattern matches the records that the mirror counts, and ECS's events as EventBridge stores them.
+// callsPattern matches the records that headroom counts, and ECS's events as EventBridge stores them.
 // A pattern may have 1,024 characters, so it leaves the actions' services to be checked on arrival.
 func callsPattern() string {
 	var actions []string

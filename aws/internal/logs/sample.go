@@ -84,15 +84,10 @@ func (g *logGroup) sampleSilences(ctx context.Context, rest span.Interval, now t
 	}
 }
 
-// findReads looks for a read call while there has been none. Most of a trail's records are reads,
-// so it tries a sample of any records before it has AWS search them all.
-func (g *logGroup) findReads(ctx context.Context, from, to time.Time) error {
-	for _, pattern := range []string{"", readsPattern} {
-		if g.proof.LacksReads() {
-			if _, err := g.sample(ctx, pattern, from, to); err != nil {
-				return err
-			}
-		}
+// findReads has AWS search for a read call while there has been none.
+func (g *logGroup) findReads(ctx context.Context, from, to time.Time) (err error) {
+	if g.proof.LacksReads() {
+		_, err = g.sample(ctx, readsPattern, from, to)
 	}
-	return nil
+	return err
 }

@@ -147,10 +147,6 @@ func (k *knowledge) learn(s *scan, page Page, listed span.Interval) (doubts bool
 			doubts = k.count(e) || doubts
 		}
 	}
-	// The time above a listing's first record may only look empty, as its records are not yet due.
-	if page.Token != "" && s.pages == 1 {
-		listed.To = min(listed.To, s.began-page.Delay)
-	}
 	seen.span = seen.span.Join(listed)
 	if s.role != lateRead && !seen.span.Empty() {
 		k.seen.sight(s.filter, seen)

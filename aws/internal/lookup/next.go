@@ -158,14 +158,9 @@ func (p *Planner) wholeInstead(t task, m Moment) span.Set {
 	if cost <= min(quietPages, m.Pages) {
 		return everything
 	}
-	parts := []span.Interval{t.unread.Extent()}
-	if p.options.Follow {
-		parts = append(parts, t.unread.Extent().Clip(span.Interval{From: p.rounds.lastDue, To: p.known.due}))
-	}
-	for _, part := range parts {
-		if same := everything.Clip(part); len(same) > 0 && !t.spot && p.known.cost(allOfECS, same) <= min(p.known.pagesSaved(t.group, same), m.Pages) {
-			return same
-		}
+	same := everything.Clip(t.unread.Extent())
+	if len(same) > 0 && !t.spot && p.known.cost(allOfECS, same) <= min(p.known.pagesSaved(t.group, same), m.Pages) {
+		return same
 	}
 	return nil
 }

@@ -208,6 +208,38 @@ func TestNewestMinutesOfANoisyBucketDoNotWaitForTotals(t *testing.T) {
 	}
 }
 
+func TestANamedBucketIsReadFromItsSpike(t *testing.T) {
+	h := newLookups(Options{Window: halfHour},
+		calls("SubmitTaskStateChange", 45000, halfHour.From, 1800), calls("DescribeServices", 12600, halfHour.From, 1800), calls("ListServices", 160, noon-1200, 2))
+	h.first = []string{"service-read"}
+	h.count(noon - 180)
+	if h.runUntil(200, 20); !h.read["DescribeServices"].Overlaps(span.Interval{From: noon - 1200, To: noon - 1199}) {
+		t.Errorf("it read %v", h.read["DescribeServices"])
+	}
+}
+
+func TestOneLookUpSearchesAllShortMinutesOfARareAction(t *testing.T) {
+	h := newLookups(Options{Window: span.Interval{From: halfHour.From, To: math.MaxInt64}, Follow: true},
+		calls("SubmitTaskStateChange", 12000, halfHour.From, 2400), calls("ListClusters", 80, halfHour.From, 2400))
+	h.run(1)
+	reading := h.totalsUntil(noon - 180)
+	for i, c := range reading.Counts {
+		if c.Action == "ListClusters" && c.Minute%2 == 0 {
+			reading.Counts[i].Calls++ // one that never comes
+		}
+	}
+	h.note(h.Count(reading))
+	for len(h.queries) < 900 {
+		before := len(h.queries)
+		if h.runUntil(math.MaxInt, 1); len(h.queries) == before {
+			h.queries = append(h.queries, Query{}) // half a second passes
+		}
+	}
+	if n := len(slices.DeleteFunc(h.queries, func(q Query) bool { return q.Action != "ListClusters" })); n > 30 {
+		t.Errorf("it asked for the action %d times", n)
+	}
+}
+
 func TestAllOfECSSavesNothingForActionsThatNeedAPageAnyway(t *testing.T) {
 	h := newLookups(Options{Window: halfHour})
 	g, minute := h.known.groupOf(Filter{Action: "ListClusters"}), span.Of(span.Minute(noon/60-1))

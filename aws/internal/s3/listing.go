@@ -54,7 +54,7 @@ func newLister(j source.Job, retry conn.Retrier) *lister {
 // folder is a prefix that a tail lists again: that of a Region's files, or one on the way to them.
 type folder struct {
 	prefix string
-	active bool      // its files have held calls that the mirror counts
+	active bool      // its files have held calls that headroom counts
 	long   bool      // its days have taken more than a page
 	tried  time.Time // when it was last listed
 	// read is the time by which all its files that had been delivered have been read.

@@ -33,7 +33,7 @@ func TestAPrefixProvesOnlyTheTimeWhoseFilesItHasAll(t *testing.T) {
 				w.PutObject(key, body, r.Time)
 				w.PutObject("copies/"+path.Base(key), body, r.Time)
 			}
-			c := w.Config(sourcetest.BucketSource + "/" + prefix)
+			c := w.Config(sourcetest.S3Source + "/" + prefix)
 			c.Window = model.Span{From: sourcetest.Ago((midnight + 20) * time.Minute), To: sourcetest.Ago((midnight - 10) * time.Minute)}
 			w.MustRead(c)
 			got := w.Feed("s3")

@@ -30,21 +30,9 @@ func Reach(ctx context.Context, j source.Job) error {
 	}})
 }
 
-// search goes depth first, the session's own account and Region before others, and returns the files of the
-// first folder that has any for the window. It also returns the accounts whose folders it saw,
-// and whether it left folders unopened.
+// search goes depth first, and returns the files of the first folder that has any for the window.
+// It also returns the accounts whose folders it saw, and whether it left folders unopened.
 func (l *lister) search(ctx context.Context) (files []file, accounts []string, partly bool, err error) {
-	own := l.retry.Session.Target()
-	likeness := func(prefix string) (n int) {
-		at := placeOf(prefix)
-		if at.Account == own.Account {
-			n++
-		}
-		if at.Region == own.Region {
-			n++
-		}
-		return n
-	}
 	stack := []string{l.prefix}
 	for opened := 0; len(stack) > 0 && len(files) == 0 && err == nil && opened < probeListings; opened++ {
 		var inside []string
@@ -55,7 +43,6 @@ func (l *lister) search(ctx context.Context) (files []file, accounts []string, p
 				accounts = append(accounts, account)
 			}
 		}
-		slices.SortStableFunc(inside, func(x, y string) int { return likeness(x) - likeness(y) })
 		stack = append(stack[:last], inside...)
 	}
 	return files, accounts, len(stack) > 0, err

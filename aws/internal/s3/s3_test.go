@@ -33,7 +33,7 @@ func TestOrganisationTrailIsListedOnlyWhereNeeded(t *testing.T) {
 			}
 			w.PutObject(folder+awstest.Account+"/CloudTrail-Digest/us-east-1/1999/12/31/digest.json.gz", []byte("{}"), midnight)
 			w.PutObject(folder+awstest.Account+"/elasticloadbalancing/log.gz", []byte("x"), midnight)
-			c := w.Config(sourcetest.BucketSource + prefix)
+			c := w.Config(sourcetest.S3Source + prefix)
 			c.Regions, c.Window = []string{"us-east-1"}, model.Span{From: midnight.Add(-time.Hour), To: midnight}
 			w.MustRead(c)
 			w.Feed("s3").WantCalls(t, want)
@@ -51,7 +51,7 @@ func TestOrganisationTrailIsListedOnlyWhereNeeded(t *testing.T) {
 func TestBucketTailFindsAFileWithAnOldStamp(t *testing.T) {
 	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 		w.Deliver("AWSLogs/", time.Now(), sourcetest.Calls(1, time.Minute, 0)...)
-		w.Follow(w.Config(sourcetest.BucketSource))
+		w.Follow(w.Config(sourcetest.S3Source))
 		time.Sleep(time.Minute)
 		key, body := awstest.TrailFile("AWSLogs/", sourcetest.Ago(25*time.Minute), sourcetest.Calls(2, 28*time.Minute, time.Second)...)
 		w.PutObject(key, body, time.Now())
@@ -65,8 +65,8 @@ func TestBucketTailFindsAFileWithAnOldStamp(t *testing.T) {
 
 func TestBucketWithNoTrailIsNotAnIdleAccount(t *testing.T) {
 	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
-		sourcetest.WantError(t, w.Once(w.Config(sourcetest.BucketSource+"/mistyped")), "no trail files")
-		sourcetest.WantError(t, aws.ReadS3(t.Context(), w.Config(), sourcetest.BucketSource+"/mistyped", w.Emit), "mistyped", "no trail files")
+		sourcetest.WantError(t, w.Once(w.Config(sourcetest.S3Source+"/mistyped")), "no trail files")
+		sourcetest.WantError(t, aws.ReadS3(t.Context(), w.Config(), sourcetest.S3Source+"/mistyped", w.Emit), "mistyped", "no trail files")
 		sourcetest.WantError(t, aws.ReadS3(t.Context(), w.Config(), "s3://other", w.Emit), "NoSuchBucket")
 	})
 }
@@ -80,7 +80,7 @@ func TestReadS3IsSavedDataAndNamesWhatItLost(t *testing.T) {
 		key, body := awstest.TrailFile("AWSLogs/", time.Now(), sourcetest.Calls(1, time.Minute, 0)...)
 		w.PutObject(key, body[:40], time.Now())
 		w.PutObject("notes.txt", []byte("Kept for the review."), time.Now())
-		if err := aws.ReadS3(t.Context(), w.Config(), sourcetest.BucketSource, w.Emit); err != nil {
+		if err := aws.ReadS3(t.Context(), w.Config(), sourcetest.S3Source, w.Emit); err != nil {
 			t.Fatal(err)
 		}
 		got := w.Feed("")
@@ -89,7 +89,7 @@ func TestReadS3IsSavedDataAndNamesWhatItLost(t *testing.T) {
 		if got.Feed != (model.Feed{}) || got.Input.Malformed != 1 {
 			t.Errorf("got %+v with %+v", got.Feed, got.Input)
 		}
-		sourcetest.WantError(t, aws.ReadS3(t.Context(), w.Config(), sourcetest.BucketSource+"/"+key, w.Emit), key)
+		sourcetest.WantError(t, aws.ReadS3(t.Context(), w.Config(), sourcetest.S3Source+"/"+key, w.Emit), key)
 	})
 }
 
@@ -111,7 +111,7 @@ func TestAFileBesideATrailCountsAsItDoesInAFolder(t *testing.T) {
 		sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 			w.Deliver("AWSLogs/", time.Now(), sourcetest.Calls(3, time.Minute, 0)...)
 			w.PutObject("kept/"+test.name, []byte(test.text), time.Now())
-			if err := aws.ReadS3(t.Context(), w.Config(), sourcetest.BucketSource, w.Emit); err != nil {
+			if err := aws.ReadS3(t.Context(), w.Config(), sourcetest.S3Source, w.Emit); err != nil {
 				t.Fatal(err)
 			}
 			got := w.Feed("")
@@ -129,7 +129,7 @@ func TestAFeedLosesNothingToOtherFilesOutsideItsTrailsFolders(t *testing.T) {
 				w.Deliver("AWSLogs/", time.Now(), sourcetest.Calls(3, time.Minute, 0)...)
 			}
 			w.PutObject(folder+time.Now().UTC().Format("2006/01/02/")+"a.parquet", []byte("PAR1\x15\x00"), time.Now())
-			w.MustRead(w.Config(sourcetest.BucketSource))
+			w.MustRead(w.Config(sourcetest.S3Source))
 			got := w.Feed("s3")
 			if sourcetest.WantText(t, got.Warnings, "a.parquet"); got.Input.Malformed != lost {
 				t.Errorf("%s: got %+v and %q", folder, got.Input, got.Warnings)
@@ -145,7 +145,7 @@ func TestAFileThatWasNamedOrDeliveredIsNeverUnrelated(t *testing.T) {
 			w.PutObject(key, []byte(`{"host":"a"}`), time.Now())
 		}
 		for prefix, want := range map[string]string{"/AWSLogs/": "was not read", "/kept/hosts": "was not read", "/kept/": "Skipped"} {
-			sourcetest.WantError(t, aws.ReadS3(t.Context(), w.Config(), sourcetest.BucketSource+prefix, w.Emit), want, "keys such as host")
+			sourcetest.WantError(t, aws.ReadS3(t.Context(), w.Config(), sourcetest.S3Source+prefix, w.Emit), want, "keys such as host")
 		}
 	})
 }
@@ -163,7 +163,7 @@ func (a abroad) Do(r *http.Request) (*http.Response, error) {
 func TestBucketIsFollowedToItsRegion(t *testing.T) {
 	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 		w.Deliver("AWSLogs/", time.Now(), sourcetest.Calls(2, time.Minute, 0)...)
-		c := w.Config(sourcetest.BucketSource)
+		c := w.Config(sourcetest.S3Source)
 		c.HTTPClient = abroad{w.Server}
 		w.MustRead(c)
 		w.Feed("s3").WantCalls(t, 2)
@@ -174,7 +174,7 @@ func TestATrailThatStopsDeliveringFallsBehind(t *testing.T) {
 	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 		delivered := time.Now()
 		w.Deliver("AWSLogs/", delivered, sourcetest.Calls(1, time.Minute, 0)...)
-		w.Follow(w.Config(sourcetest.BucketSource))
+		w.Follow(w.Config(sourcetest.S3Source))
 		time.Sleep(delivery.LongestSilence + time.Minute)
 		got := w.Feed("s3")
 		if got.WantStatus(t, model.Live, "still logging"); got.Covered.Overlaps(times.SecondsOf(times.Between(delivered, time.Now()))) {
@@ -191,7 +191,7 @@ func TestATailOfAnOrganisationKeepsItsPaceAndFavoursActiveFolders(t *testing.T) 
 		idle := w.Organisation(20)
 		active := awstest.Record{Time: sourcetest.Ago(time.Minute), Action: "ListTasks", Account: "900000000007", Region: "eu-west-1"}
 		w.Deliver(sourcetest.OrganisationFolder, time.Now(), active)
-		w.Follow(w.Config(sourcetest.BucketSource))
+		w.Follow(w.Config(sourcetest.S3Source))
 		time.Sleep(time.Second)
 		loaded := len(w.Requests("ListObjectsV2"))
 
@@ -219,7 +219,7 @@ func TestSavedFilesOfATrailOfWritesLeaveTheReadBucketsUnread(t *testing.T) {
 	for action, wantGap := range map[string]bool{"StopTask": true, "ListTasks": false} {
 		sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
 			w.Deliver("AWSLogs/", time.Now(), sourcetest.Minutely("", action, 9, 1)...)
-			if err := aws.ReadS3(t.Context(), w.Config(), sourcetest.BucketSource, w.Emit); err != nil {
+			if err := aws.ReadS3(t.Context(), w.Config(), sourcetest.S3Source, w.Emit); err != nil {
 				t.Fatal(err)
 			}
 			gap := slices.ContainsFunc(w.Sent(), func(b model.Batch) bool {
@@ -240,7 +240,7 @@ func TestAnArchivedFileCostsAOneOffReadOnlyItsOwnTime(t *testing.T) {
 				w.Archive(key)
 			}
 		}
-		c := w.Config(sourcetest.BucketSource)
+		c := w.Config(sourcetest.S3Source)
 		c.Window.From = sourcetest.Ago(time.Hour)
 		sourcetest.WantError(t, w.Once(c), "archived")
 		if got := w.Feed("s3"); !got.Covers(sourcetest.Ago(59*time.Minute), sourcetest.Ago(40*time.Minute)) || got.Covers(sourcetest.Ago(21*time.Minute), sourcetest.Ago(20*time.Minute)) {

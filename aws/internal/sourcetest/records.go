@@ -15,8 +15,8 @@ import (
 const (
 	GroupSource  = "logs:" + awstest.LogGroup
 	QueueSource  = "sqs:" + awstest.QueueURL
-	BucketSource = "s3://" + awstest.S3Bucket
-	TableSource  = "athena:audit.trail"
+	S3Source     = "s3://" + awstest.S3Bucket
+	AthenaSource = "athena:audit.trail"
 )
 
 // Ago returns the time so long before the simulated present.
@@ -45,12 +45,12 @@ var Stores = map[string]func(*World, []awstest.Record){
 			w.PutLog(r.JSON(), r.Time, r.Time)
 		}
 	},
-	BucketSource: func(w *World, records []awstest.Record) {
+	S3Source: func(w *World, records []awstest.Record) {
 		for _, r := range records {
 			w.Deliver("AWSLogs/", r.Time, r)
 		}
 	},
-	TableSource: func(w *World, records []awstest.Record) {
+	AthenaSource: func(w *World, records []awstest.Record) {
 		rows := [][]string{{"called", "account_id", "region_name", "action", "calls", "sign_of_life"}}
 		for _, r := range records {
 			called, sign := r.Time.UTC().Format("2006-01-02T15:04:05"), map[bool]string{true: "read", false: "write"}[r.ReadOnly()]
@@ -61,13 +61,13 @@ var Stores = map[string]func(*World, []awstest.Record){
 			}
 		}
 		slices.SortFunc(rows[1:], slices.Compare)
-		w.SetAthenaTable(tableOf(rows))
+		w.SetAthenaTable(athenaTableOf(rows))
 	},
 }
 
-// CannedTable has two rows, of three calls and one duplicate each, for every second of the window's first 15 minutes.
+// CannedAthenaTable has two rows, of three calls and one duplicate each, for every second of the window's first 15 minutes.
 // The integration tests run the SQL itself.
-func CannedTable() awstest.AthenaTable {
+func CannedAthenaTable() awstest.AthenaTable {
 	rows := [][]string{{"called", "account_id", "region_name", "action", "arn", "tasks", "calls", "repeats", "sign_of_life"}}
 	for i := range 1800 {
 		called := Ago(30*time.Minute - time.Duration(i/2)*time.Second).UTC().Format("2006-01-02T15:04:05")
@@ -76,13 +76,13 @@ func CannedTable() awstest.AthenaTable {
 		}
 		rows = append(rows, []string{called, Home.Account, Home.Region, "RunTask", "arn:aws:sts::1:assumed-role/batch/", "FARGATE/ FARGATE/FARGATE_SPOT", "3", "1"})
 	}
-	table := tableOf(rows)
+	table := athenaTableOf(rows)
 	table.Takes = 20 * time.Second
 	return table
 }
 
-// tableOf returns a table whose every query gives these cells.
-func tableOf(cells [][]string) awstest.AthenaTable {
+// athenaTableOf returns a table whose every query gives these cells.
+func athenaTableOf(cells [][]string) awstest.AthenaTable {
 	rows := make([][]*string, len(cells))
 	for i, row := range cells {
 		for _, cell := range row {

@@ -1,4 +1,4 @@
-// Package times does the feeds' arithmetic on times and spans, whose ends may be open.
+// Package times does the readers' arithmetic on times and spans, whose ends may be open.
 package times
 
 import (
