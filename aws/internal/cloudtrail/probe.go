@@ -54,9 +54,9 @@ func Probe(ctx context.Context, j source.Job) (source.Finding, error) {
 		return source.Finding{Detail: "CloudTrail has no ECS calls for the last day."}, err
 	}
 	if age := j.Session.Now().Sub(newest.Time); age <= delivery.LongestDelay {
-		return source.Finding{Lag: age, Detail: "The lag is the age of the newest ECS call. CloudTrail gives at most 100 events a second."}, err
+		return source.Finding{Lag: age, Detail: "Its delay is measured by its newest ECS call. CloudTrail gives at most 100 events a second."}, err
 	}
-	return source.Finding{Detail: "The lag is not known, because CloudTrail has no recent ECS call."}, err
+	return source.Finding{Detail: "Its delay is not known, because CloudTrail has no recent ECS call."}, err
 }
 
 // Permit returns the IAM statements that reading the event history takes.

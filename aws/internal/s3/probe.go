@@ -86,5 +86,5 @@ func Probe(ctx context.Context, j source.Job) (source.Finding, error) {
 	if r.proof.LacksReads() {
 		return source.Finding{Lag: lag, Detail: delivery.WritesOnlyDetail, Partial: true}, nil
 	}
-	return source.Finding{Lag: lag, Detail: "The lag is the age of the newest file's last record."}, nil
+	return source.Finding{Lag: lag, Detail: "Its delay is measured by the last record of its newest file."}, nil
 }
