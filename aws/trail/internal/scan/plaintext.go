@@ -11,6 +11,8 @@ func (s *splitter) plainText() error {
 	columns, _, found := strings.Cut(line, "{")
 	label, _, _ := strings.Cut(strings.TrimSpace(line), "\t")
 	switch {
+	case s.inContainer() && strings.HasPrefix(line, "null"): // the AWS CLI's --query prints this for a missing member
+		s.in.skip(len("null"))
 	case s.inContainer(), found && strings.ContainsAny(columns, `"}`), hasRecordMember(columns):
 		return errNoRecord
 	case found:

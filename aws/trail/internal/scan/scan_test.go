@@ -68,6 +68,7 @@ func TestWhatIsFoundAndWhatIsLost(t *testing.T) {
 		{name: "rows in Markdown", text: "|eventTime|eventSource|eventName|eventID|\n|---|---|---|---|\n|2026-03-14T09:00:00Z|ecs.amazonaws.com|ListTasks|1|\n", ids: "1"},
 		{name: "rows without their empty ends", text: "%h,errorCode\n%r,1\n", ids: "1"},
 		{name: "joined files with vague headings", text: strings.Repeat("date,service,eventName,eventID\n%r,1\n", 2), ids: "11"},
+		{name: "beside a member that --query did not find", text: `[[%1,%2],null]`, ids: "12"},
 		{name: "in a cell", text: "a,b\nx,%c\n", ids: "1"},
 		{name: "after a log line's columns", text: "May 28 host: %1\n", ids: "1"},
 		{name: "not in a request", text: `%1 {"requestParameters":%2}`, ids: "1", unrelated: 1},
