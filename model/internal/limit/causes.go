@@ -213,6 +213,6 @@ var causes = []*Cause{
 	{
 		Kind: DownstreamThrottle, Services: []string{"ec2", "elasticloadbalancing", "servicediscovery"}, What: "another service throttled a look-up that ECS made",
 		Advice: "SDKs do not retry this error, so retry it with backoff yourself, or launch more slowly.",
-		needs: []fragments{anyOf("received throttling error")},
+		needs:  []fragments{anyOf("received throttling error")},
 	},
 }
