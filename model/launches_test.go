@@ -355,8 +355,8 @@ func TestALossOfSecretsIsTiedToKMS(t *testing.T) {
 
 func TestOneLossToALimitDoesNotHideTheOtherFailures(t *testing.T) {
 	limited, broken := failedFor(ssmReason, taskEvents(1, "web", 10, 20)), failedFor("No such image", taskEvents(30, "checkout", 10, 20))
-	says(t, snapshotOf(limited, broken).Verdict, "1 of web's tasks", "30 more launches failed for reasons that are not a known limit")
-	says(t, snapshotOf(limited, broken, overflow(55, 9, "ListClusters", 15)).Verdict, "30 more launches failed for reasons that are not a known limit")
+	says(t, snapshotOf(limited, broken).Verdict, "1 of web's tasks", "30 more launches failed, but not because of a known limit")
+	says(t, snapshotOf(limited, broken, overflow(55, 9, "ListClusters", 15)).Verdict, "30 more launches failed, but not because of a known limit")
 }
 
 func TestInterfacesThatEC2HadNoAddressForAreNamed(t *testing.T) {

@@ -168,7 +168,7 @@ func (n OtherFailures) say(Style) Text {
 	if n == 0 {
 		return nil
 	}
-	return fill("{} failed for reasons that are not a known limit.", words.Count(int(n), "more launch"))
+	return fill("{} failed, but not because of a known limit.", words.Count(int(n), "more launch"))
 }
 
 // MoreLimits is the limits that were met and cost no launch, besides the one already told of.
