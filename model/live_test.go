@@ -296,14 +296,14 @@ func TestSavedTotalsSpeakForTheSecondsBeforeTheFirstCall(t *testing.T) {
 
 func TestAnIncidentIsGoingOnNowOnlyIfItWasHeardOfLately(t *testing.T) {
 	trail := delivery(model.ShowsCalls, 600, throttled(calls(30, "ListServices", 599)))
-	says(t, liveSnapshot(780, trail).Verdict, "It is still going on.")
-	says(t, liveSnapshot(1200, trail).Verdict, "It was still going on at "+at(599).Format(time.TimeOnly))
+	says(t, liveSnapshot(780, trail).Verdict, "Throttling is still going on.")
+	says(t, liveSnapshot(1200, trail).Verdict, "Throttling was still going on at "+at(599).Format(time.TimeOnly))
 }
 
 func TestAnIncidentWasGoingOnOnlyAsFarAsItWasRead(t *testing.T) {
 	m := model.New(model.Options{})
 	m.Add(delivery(model.ShowsCalls, 600, throttled(calls(30, "ListServices", 599))))
-	says(t, m.Snapshot(model.View{Now: at(710), Window: span(0, 700)}).Verdict, "It was still going on at "+at(599).Format(time.TimeOnly))
+	says(t, m.Snapshot(model.View{Now: at(710), Window: span(0, 700)}).Verdict, "Throttling was still going on at "+at(599).Format(time.TimeOnly))
 }
 
 func TestACalmForecastSaysWhenItsWindowIsShort(t *testing.T) {

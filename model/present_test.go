@@ -99,7 +99,7 @@ func TestBetweenTwoRunsOfAJobAnIncidentIsNotSaidToBeThrottling(t *testing.T) {
 		runs = append(runs, overflow(50, 40, "ListClusters", float64(360*run))...)
 	}
 	m := mirrorOf(runs, calls(1, "ListTasks", 1620))
-	says(t, m.Snapshot(model.View{}).Verdict, "It was not over at "+at(1620).Format(time.TimeOnly))
-	says(t, m.Snapshot(model.View{Window: span(0, 1450)}).Verdict, "It was still going on")
-	says(t, liveSnapshot(1630, delivery(model.ShowsCalls, 1620, runs)).Verdict, "It is not over")
+	says(t, m.Snapshot(model.View{}).Verdict, "The incident was not over at "+at(1620).Format(time.TimeOnly))
+	says(t, m.Snapshot(model.View{Window: span(0, 1450)}).Verdict, "Throttling was still going on")
+	says(t, liveSnapshot(1630, delivery(model.ShowsCalls, 1620, runs)).Verdict, "The incident is not over")
 }

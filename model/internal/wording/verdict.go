@@ -216,13 +216,13 @@ type GoingOn struct {
 func (g GoingOn) say(p Style) Text {
 	switch {
 	case g.Live && g.Paused:
-		return plain("It is not over: more throttles are expected.")
+		return plain("The incident is not over: more throttles are expected.")
 	case g.Paused:
-		return fill("It was not over at {}: more throttles were expected.", p.clock(g.AsOf))
+		return fill("The incident was not over at {}: more throttles were expected.", p.clock(g.AsOf))
 	case g.Live:
-		return plain("It is still going on.")
+		return plain("Throttling is still going on.")
 	}
-	return fill("It was still going on at {}.", p.clock(g.AsOf))
+	return fill("Throttling was still going on at {}.", p.clock(g.AsOf))
 }
 
 // PartlyRead follows an incident of which only some seconds were read.
@@ -230,9 +230,9 @@ type PartlyRead struct{ MinutesOver int }
 
 func (r PartlyRead) say(Style) Text {
 	if r.MinutesOver == 0 {
-		return plain("Only part of it was read, so there may have been more.")
+		return plain("Only part of the incident was read, so there may have been more.")
 	}
-	return fill("Only part of it was read. For the rest, CloudWatch's totals show {} over the limit.", words.Count(r.MinutesOver, "minute"))
+	return fill("Only part of the incident was read. For the rest, CloudWatch's totals show {} over the limit.", words.Count(r.MinutesOver, "minute"))
 }
 
 // StillThrottling is the forecast for a bucket that was throttling calls when its data ended.
