@@ -97,8 +97,7 @@ func nearest(points []point, i, n int) []point {
 	return points[from:min(len(points), from+n)]
 }
 
-// byWeekday sets apart the days of the week that lie under or over the days around them, week after week.
-// It learns them, since not everyone's weekend is UTC's Saturday and Sunday.
+// byWeekday sets apart quiet weekends, and the days of the week that lie over the days around them, week after week.
 func byWeekday(points []point, days []Day) (quiet, ordinary, busy []point) {
 	const quietBelow = 0.87
 	ratio := func(i int) float64 { return points[i].load / medianLoad(nearest(points, i, 7)) }
@@ -111,7 +110,7 @@ func byWeekday(points []point, days []Day) (quiet, ordinary, busy []point) {
 		weekday := days[p.day].Date.Weekday()
 		weekend, seen := weekday == time.Saturday || weekday == time.Sunday, ratios[weekday]
 		switch {
-		case (weekend && median(seen) < quietBelow && ratio(i) <= busyAbove) || (len(seen) > 1 && slices.Max(seen) < quietBelow):
+		case weekend && median(seen) < quietBelow && ratio(i) <= busyAbove:
 			quiet = append(quiet, p)
 		case len(seen) > 1 && slices.Min(seen) > busyAbove:
 			busy = append(busy, p)

@@ -42,15 +42,7 @@ func (p past) choose(q Question) (chosen, earliest span.Interval) {
 	if len(runs) == 0 {
 		return chosen, earliest
 	}
-	// A stretch that shows the bucket draining tells more than a somewhat worse one that does not.
-	worth := func(run span.Interval) float64 {
-		const showsStart = 2
-		if first := slices.IndexFunc(within(p, p.refused, run), func(n float64) bool { return n > 0 }); first >= showsStart {
-			return 2 * p.refusedIn(run)
-		}
-		return p.refusedIn(run)
-	}
-	chosen = slices.MaxFunc(runs, func(a, b span.Interval) int { return cmp.Compare(worth(a), worth(b)) })
+	chosen = slices.MaxFunc(runs, func(a, b span.Interval) int { return cmp.Compare(p.refusedIn(a), p.refusedIn(b)) })
 	// A live console studies a long storm once a minute, and not at each new second.
 	if whole := span.MinuteOf(chosen.To) * 60; q.Live && chosen.To < q.Incident.Span.To+aftermath && whole-max(chosen.From, q.Incident.Span.From) >= settledAfter {
 		chosen.To = whole
@@ -79,16 +71,12 @@ func (p past) advise(q Question, iv, earliest span.Interval) advised {
 			return a // the calls shown cannot have caused it, so no change to them can be checked
 		}
 	}
-	found := p.withRemedies(a, q, limits, earliest, fit.MidStorm(s, q.Member, limits[q.Member], iv))
-	// If a few seconds' calls cannot have drained the bucket, what came before them did.
-	if len(found.Remedies) == 0 && !found.MidStorm && iv.Seconds() < streams.LeastPast {
-		return p.withRemedies(a, q, limits, earliest, true)
-	}
-	return found
+	return p.withRemedies(a, q, limits, earliest)
 }
 
 // withRemedies returns a with the callers of its stretch, and what they could change.
-func (p past) withRemedies(a advised, q Question, limits []quotas.Limit, earliest span.Interval, midStorm bool) advised {
+func (p past) withRemedies(a advised, q Question, limits []quotas.Limit, earliest span.Interval) advised {
+	midStorm := fit.MidStorm(q.Series, q.Member, limits[q.Member], a.studied)
 	in, learned := p.incident(q, limits, a.studied, midStorm)
 	if len(a.Chart) > 0 {
 		in.Chart[0] = int(a.ChartFrom - a.studied.From)

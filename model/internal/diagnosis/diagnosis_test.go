@@ -6,7 +6,6 @@ import (
 
 	"github.com/headroom/headroom/internal/span"
 	"github.com/headroom/headroom/model/internal/call"
-	"github.com/headroom/headroom/model/internal/learn"
 	"github.com/headroom/headroom/model/internal/level"
 	"github.com/headroom/headroom/model/internal/remedy"
 	"github.com/headroom/headroom/model/internal/streams"
@@ -38,7 +37,6 @@ func TestTheStretchThatIsStudied(t *testing.T) {
 		{"whole minutes of a long storm, in a console", span.Of(iv(0, 430)), iv(100, 430), true, iv(0, 420)},
 		{"all of a young one", span.Of(iv(0, 430)), iv(300, 430), true, iv(0, 430)},
 		{"the worse of two slices", span.Of(iv(95, 110), iv(200, 260)), iv(100, 430), false, iv(200, 260)},
-		{"the one that shows the start, if it is nearly as bad", span.Of(iv(95, 140), iv(200, 260)), iv(100, 430), false, iv(95, 140)},
 		{"an hour at most", span.Of(iv(0, 5000)), iv(100, 5000), false, iv(0, 3600)},
 	}
 	for _, tt := range tests {
@@ -76,16 +74,6 @@ func TestSessionsThatPoll(t *testing.T) {
 		if pollInSessions(&c, sessions{count: tt.sessions}, 0, 60); c.Work.Interval != tt.interval {
 			t.Errorf("%s: got %d pollers, every %v s", tt.name, c.Work.Pollers, c.Work.Interval)
 		}
-	}
-}
-
-func TestAFewThrottlesOutOfTheBlueAreOneCall(t *testing.T) {
-	c := streams.Caller{
-		Stream: &streams.Stream{Admitted: []float64{0, 0, 0, 0, 0, 1}, Throttled: []float64{0, 3, 0, 9, 0, 2}},
-		Habits: learn.Habits{Work: work.Caller{Retry: work.Standard, Arrivals: []float64{0, 2, 0, 6, 0, 2}}},
-	}
-	if got := loneCalls(&c).Arrivals; !slices.Equal(got, []float64{0, 1, 0, 6, 0, 2}) {
-		t.Errorf("got %v", got)
 	}
 }
 

@@ -1,10 +1,8 @@
 package forecast
 
 import (
-	"cmp"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/headroom/headroom/model/internal/load"
 	"github.com/headroom/headroom/model/internal/stats"
@@ -87,22 +85,6 @@ func (p *player) drawJobs(chance *rand.Rand) (pulses []pulse) {
 			}
 		}
 	}
-	return inTurn(pulses)
-}
-
-// inTurn makes a job wait for the one before it from the same process, unless each has a timer of its own.
-// Jobs that ran at once were learned as one, so letting them pile up would count that twice.
-func inTurn(pulses []pulse) []pulse {
-	slices.SortFunc(pulses, func(a, b pulse) int {
-		return cmp.Or(a.caller-b.caller, a.replica-b.replica, cmp.Compare(a.from, b.from))
-	})
-	for i := 1; i < len(pulses); i++ {
-		before, j := pulses[i-1], &pulses[i]
-		ownTimers := j.timer != before.timer && j.timer != work.NoTimer && before.timer != work.NoTimer
-		if j.caller == before.caller && j.replica == before.replica && !ownTimers && j.from < before.to {
-			j.from, j.to = before.to, before.to+j.to-j.from
-		}
-	}
 	return pulses
 }
 
@@ -111,8 +93,8 @@ func (p *player) drawRest(pulses []pulse, caller, job int, chance *rand.Rand) []
 	c := p.Callers[caller]
 	j, run := c.Work.Jobs[job], c.Runs[job]
 	rest := pulse{caller: caller, timer: j.Timer, workers: j.Workers, replica: j.Replica}
-	if size, known := p.sizeOf(c, j, chance); known {
-		rest.calls = size - float64(j.Calls)
+	if j.Timer != work.NoTimer {
+		rest.calls = c.Work.Timers[j.Timer].Calls - float64(j.Calls)
 		rest.to = rest.calls / j.Pace
 	} else {
 		// With nothing known of its size, it is as likely to be at any point of its course.
@@ -128,31 +110,6 @@ func (p *player) drawRest(pulses []pulse, caller, job int, chance *rand.Rand) []
 		return pulses
 	}
 	return append(pulses, rest)
-}
-
-// sizeOf returns the calls that a running job will make in all: those of its timer's jobs or else,
-// if several finished jobs got as far, of one of them.
-func (p *player) sizeOf(c Caller, running work.Job, chance *rand.Rand) (calls float64, known bool) {
-	if running.Timer != work.NoTimer {
-		return c.Work.Timers[running.Timer].Calls, true
-	}
-	const several = 3
-	var sizes []float64
-	for _, other := range p.Callers {
-		for _, j := range other.Work.Jobs {
-			if j.Timer == work.NoTimer && !j.Unfinished && j.Calls >= running.Calls && slices.Equal(other.Cost, c.Cost) {
-				sizes = append(sizes, float64(j.Calls))
-			}
-		}
-	}
-	switch {
-	case len(sizes) < several:
-		return 0, false
-	case chance == nil:
-		return stats.Quantile(sizes, 0.5), true
-	}
-	pick := chance.IntN(len(sizes) + 1) // it may yet be unlike them all
-	return sizes[pick%len(sizes)], pick < len(sizes)
 }
 
 // drawSweep adds a timer's jobs.

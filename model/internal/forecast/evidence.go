@@ -103,6 +103,12 @@ func (r rhythm) chance(now, horizon int) float64 {
 	return chance
 }
 
+// goesOn returns the chance that something has not ended, given how likely its present silence would be if so.
+func goesOn(silence float64) float64 {
+	const ends = 0.02
+	return (1 - ends) * silence / ((1-ends)*silence + ends)
+}
+
 // recurring returns the outlook that the bucket's throttles give by themselves: what keeps throttling will probably
 // throttle again, whether or not a pattern was found in it.
 func (p *past) recurring(q Question) (o BucketOutlook) {
@@ -180,7 +186,7 @@ func (p *past) standingThrottles(q Question) []int {
 			during := refused[run.From:min(len(refused), run.To+2)]
 			onset := slices.Index(during, true)
 			clear(during)
-			if onset >= 0 && (j.Timer == work.NoTimer && !run.Resumed || j.Timer != work.NoTimer && stillLike(j, c.Work.Timers[j.Timer], c.Sweeps[j.Timer].Latest)) {
+			if onset >= 0 && (j.Timer == work.NoTimer && !run.Resumed || j.Timer != work.NoTimer && !c.Work.Timers[j.Timer].Stopped) {
 				during[onset] = true
 			}
 		}
@@ -206,10 +212,4 @@ func (p *past) sinceLoadFell(seconds []int, load float64, limit quotas.Limit) []
 		}
 	}
 	return slices.DeleteFunc(seconds, gone)
-}
-
-// stillLike reports whether a timer's next job will be as heavy as one that it started before.
-func stillLike(j work.Job, t work.Timer, latest work.Job) bool {
-	const slower, smaller = 0.7, 0.4
-	return !t.Stopped && latest.Pace > slower*j.Pace && t.Calls > smaller*float64(j.Calls)
 }

@@ -8,7 +8,6 @@ import (
 	"sort"
 
 	"github.com/headroom/headroom/internal/span"
-	"github.com/headroom/headroom/model/internal/stats"
 	"github.com/headroom/headroom/model/internal/work"
 	"github.com/headroom/headroom/quotas"
 )
@@ -230,7 +229,7 @@ func (p *past) weighLimits(assumed quotas.Limit, spent float64, blind bool) {
 			p.weighNear(left, spent, lost.prior, blind)
 		}
 	}
-	if p.total() > borneOut || p.light(assumed) {
+	if p.total() > borneOut {
 		return
 	}
 	for refill, prior := range p.refills(assumed.Refill) {
@@ -244,12 +243,6 @@ func (p *past) weighLimits(assumed quotas.Limit, spent float64, blind bool) {
 			p.add(quotas.Limit{Capacity: capacity, Refill: refill}, spent, weight*likelihood(trials, capacity, 0.5+0.015*capacity))
 		}
 	}
-}
-
-// light reports whether the traffic is too slight to have been throttled under any limit that is tried.
-func (p *past) light(assumed quotas.Limit) bool {
-	const minute, share = 60, 0.3 // seconds; of the refill
-	return slices.Max(p.admitted) < min(assumed.Refill, assumed.Capacity/5) && stats.BusiestMean(stats.Read(p.admitted, p.gaps), minute) < share*assumed.Refill
 }
 
 // weighNear adds a limit, with the capacities that the doubt in what was learned puts around it.

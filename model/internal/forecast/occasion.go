@@ -31,7 +31,7 @@ func occasionsOf(q Question) (occasions []occasion) {
 	slices.SortStableFunc(jobs, func(a, b pulse) int { return cmp.Compare(a.from, b.from) })
 	const together, longest, most = 2, 60, 300 // seconds, seconds, occasions
 	for _, j := range jobs {
-		if n := len(occasions); n == 0 || j.from > min(occasions[n-1].to+together, occasions[n-1].from+longest) && !q.oneStorm(int(occasions[n-1].from), int(j.from)) {
+		if n := len(occasions); n == 0 || j.from > min(occasions[n-1].to+together, occasions[n-1].from+longest) {
 			occasions = append(occasions, occasion{from: j.from})
 		}
 		o := &occasions[len(occasions)-1]
@@ -52,32 +52,18 @@ func occasionsOf(q Question) (occasions []occasion) {
 	return occasions
 }
 
-// rateOf returns how often an occasion is expected again. One with few like it is probably a one-off, and a
-// series that has been silent for much longer than its gaps has probably ended.
+// rateOf returns how often an occasion is expected again. One with few like it is probably a one-off.
 func (q Question) rateOf(o occasion, all []occasion, since float64) float64 {
 	const like, oneOff, shortestProof = 2.5, 0.85, 1200
-	end := float64(q.Past)
-	n, first, last, callers := 0.0, end, 0.0, map[int]bool{}
+	n := 0.0
 	for _, other := range all {
 		if other.tokens*like >= o.tokens {
-			n, first, last = n+1, min(first, other.from), max(last, other.to)
-			callers[other.pulses[0].caller] = true
+			n++
 		}
 	}
 	// A few in a short time are no proof of a high rate.
-	seconds := max(q.readBetween(since, end), shortestProof/(n*n))
-	rate := (n - oneOff) / n / seconds
-	if n > 2 {
-		// Several callers are that much less likely to have all ended.
-		rate *= goesOn(float64(len(callers)) * math.Exp(-q.readBetween(last, end)*(n-1)/max(q.readBetween(first, last), 1)))
-	}
-	return max(rate, 1e-9)
-}
-
-// goesOn returns the chance that something has not ended, given how likely its present silence would be if so.
-func goesOn(silence float64) float64 {
-	const ends = 0.02
-	return (1 - ends) * silence / ((1-ends)*silence + ends)
+	seconds := max(q.readBetween(since, float64(q.Past)), shortestProof/(n*n))
+	return (n - oneOff) / n / seconds
 }
 
 // largestOccasion returns the greatest share of a bucket that any occasion takes.

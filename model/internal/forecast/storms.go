@@ -40,13 +40,6 @@ func (q Question) stormBefore(second int) (began int, ok bool) {
 	return second, false
 }
 
-// oneStorm reports whether two seconds have a gap between them, through which one storm went on.
-func (q Question) oneStorm(earlier, later int) bool {
-	began, ok := q.stormBefore(later)
-	// The minute in which it began may look calm too.
-	return ok && began-minute <= earlier && q.Gaps.Overlaps(span.New(int64(earlier), int64(later)))
-}
-
 // storming returns the outlook that the storms in the bucket's totals give, of which only a part was read.
 func (p *past) storming(q Question) (o BucketOutlook) {
 	if len(q.Totals) == 0 {

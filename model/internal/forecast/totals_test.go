@@ -105,26 +105,6 @@ func TestAStormLastsFromAllTheRefillUntilClearlyLess(t *testing.T) {
 	}
 }
 
-func TestWhatWasReadOfOneStormIsOneOccasion(t *testing.T) {
-	for name, tt := range map[string]struct {
-		calls     []float64
-		gap       span.Interval
-		occasions int
-	}{
-		"one storm":              {[]float64{600, 1800, 1800, 1800, 600}, span.New(60, 250), 1},
-		"two storms":             {[]float64{600, 1800, 100, 1800, 600}, span.New(60, 250), 2},
-		"no gap between the two": {[]float64{600, 1800, 1800, 1800, 600}, span.New(300, 600), 2},
-		"a gap before the two":   {[]float64{1800, 1800, 1800, 1800, 600}, span.New(0, 30), 2},
-	} {
-		job := func(start float64) work.Job { return work.Job{Start: start, Calls: 600, Pace: 30, Timer: work.NoTimer} }
-		q := counted(learn.Habits{Work: work.Caller{Jobs: []work.Job{job(40), job(250)}}, Runs: []learn.Run{{To: 60}, {To: 270}}}, tt.calls...)
-		q.Gaps = span.Of(tt.gap)
-		if got := len(occasionsOf(q)); got != tt.occasions {
-			t.Errorf("%s: %d occasions", name, got)
-		}
-	}
-}
-
 func TestStormsThatWereReadNeedNoTotals(t *testing.T) {
 	q := counted(learn.Habits{}, 1800, 0, 0, 1800, 0, 0, 1800, 0, 0)
 	q.Horizon, q.Callers[0].Throttled[30] = 600, 10

@@ -114,7 +114,7 @@ func (p *process) findBursts(longest int) (bursts []*burst) {
 		}
 		b := p.burstAt(from, i, usual)
 		switch {
-		case p.isLoad(b, bursts, longest):
+		case p.isLoad(b, longest):
 			usual, settled = load.UsualRate(p.First[i:min(b.to, i+longestOpen)]), usualOver
 		case b.standsOut():
 			bursts, i = append(bursts, b), b.to-1
@@ -139,23 +139,16 @@ func (p *process) sparseOpening() float64 {
 }
 
 // beganAt returns the second in which a burst began, given the one in which it rose clear of the usual rate.
-// It may have begun late in the second before, and a client that paces itself starts slowly.
+// It may have begun late in the second before.
 func (p *process) beganAt(risen, earliest int, usual float64) int {
-	const slowStart = 6 // seconds
-	from := risen
-	if from > earliest && p.First[from-1] > usual+2*math.Sqrt(usual) {
-		from--
+	if risen > earliest && p.First[risen-1] > usual+2*math.Sqrt(usual) {
+		return risen - 1
 	}
-	for i := from - 1; p.retry.Adaptive && usual < 0.5 && i >= max(earliest, risen-slowStart, from-2); i-- {
-		if p.First[i] > 0 {
-			from = i
-		}
-	}
-	return from
+	return risen
 }
 
 // isLoad reports whether what began like a burst is a new usual rate, or the crest of a wave.
-func (p *process) isLoad(b *burst, earlier []*burst, longest int) bool {
+func (p *process) isLoad(b *burst, longest int) bool {
 	const edge = 5 // seconds
 	if b.from >= edge && b.seconds() >= 2*edge && b.usual > 1 {
 		before, after := stats.Mean(p.First[b.from-edge:b.from]), stats.Mean(p.First[b.from:b.from+edge])
@@ -163,18 +156,11 @@ func (p *process) isLoad(b *burst, earlier []*burst, longest int) bool {
 			return true
 		}
 	}
-	// At the start the usual rate is not yet known, so what goes on much the same after it was no burst.
-	goesOn := b.from < usualOver && b.to+edge < len(p.First) && p.restarts == nil &&
-		3*load.UsualRate(p.First[b.to:min(len(p.First), b.to+longestOpen)]) > b.size/float64(b.seconds())
 	switch {
 	case b.slowed && b.onset <= longest: // what was a load before its first throttle stays one
 		return false
-	case goesOn:
-		return true
 	case !b.cut:
 		return b.seconds() > longest
-	case slices.ContainsFunc(earlier, func(e *burst) bool { return e.seconds() >= b.seconds()-2 }):
-		return false
 	}
 	return b.seconds() > longestOpen || b.from <= 1 && len(p.First) >= ShortestLoad
 }
@@ -182,19 +168,12 @@ func (p *process) isLoad(b *burst, earlier []*burst, longest int) bool {
 // burstAt returns the burst that begins at from, and has risen clear of the usual rate by the second risen.
 func (p *process) burstAt(from, risen int, usual float64) *burst {
 	b := &burst{from: from, to: risen + 1, usual: usual, onset: -1, timer: work.NoTimer}
-	// A trickle after a burst is no part of it, and a leap within one is another, unless the client is pacing itself.
-	const trickle, leap = 1.0 / 12, 5
+	const trickle = 1.0 / 12 // of its peak: so few calls after a burst are no part of it
 	peak, sum, throttled := p.First[risen], p.First[risen], p.Throttled[risen] > 0
 	i := risen + 1
 	for end := p.nextRestart(risen + 1); i < end; i++ {
 		calls, held := p.First[i], p.Waiting[i-1] > awaited+usual/2
-		// A lone worker makes no call while it waits, and its SDK may wait longer than was thought.
-		stalled := p.retry.Attempts > 1 && usual < 0.1 && p.Throttled[b.to-1] > 0 && p.Throttled[b.to-1] <= 2 && i-b.to < longestStall
-		held = held || stalled
 		attempts, paced := p.Admitted[i]+p.Throttled[i], p.retry.Adaptive
-		if mean := sum / float64(i-risen); !throttled && !paced && i-risen > 3 && calls > leap*load.Threshold(mean) {
-			break
-		}
 		active := calls > usual+2*math.Sqrt(usual) && (calls-usual > trickle*peak || i == b.to && p.First[i-1] > peak/3 || paced || throttled && usual < 0.1)
 		if active || (held && attempts > 0) {
 			b.to = i + 1
@@ -203,23 +182,9 @@ func (p *process) burstAt(from, risen int, usual float64) *burst {
 		}
 		peak, sum, throttled = max(peak, calls), sum+calls, throttled || p.Throttled[i] > 0
 	}
-	b.cut = i == len(p.First) && (b.to == i || b.seconds() > longestOpen/3 && b.to >= i-1 && sum < 4*float64(b.seconds()) || p.Waiting[i-1] >= 0.5)
-	b.cut = b.cut && !p.diedAway(b)
+	b.cut = i == len(p.First) && (b.to == i || p.Waiting[i-1] >= 0.5)
 	p.measure(b)
 	return b
-}
-
-// diedAway reports whether a throttled burst's last seconds hold only stragglers, which the bucket had room for.
-func (p *process) diedAway(b *burst) bool {
-	const last, few = 2, 0.3 // seconds; share of the calls admitted in a throttled second
-	refused, admitted := 0.0, 0.0
-	for i := b.from; i < b.to; i++ {
-		refused, admitted = refused+bit(p.Throttled[i] > 0), admitted+p.Admitted[i]*bit(p.Throttled[i] > 0)
-	}
-	end := len(p.First)
-	retrying := stats.Sum(p.Throttled[max(b.from, end-work.MaxBackoff):]) > 0
-	return retrying && end-b.from > last+1 && stats.Sum(p.Throttled[end-last:]) == 0 && stats.Sum(p.Admitted[end-last:]) >= 1 &&
-		stats.Mean(p.Admitted[end-last:]) < few*admitted/refused
 }
 
 // faint reports whether the burst is no more than sparse random calls throw up now and then.
@@ -278,19 +243,11 @@ func (p *process) measureSlowing(b *burst) {
 	during := b.calls[b.onset+1 : last]
 	b.rate = stats.Mean(during)
 	b.kept = max(negligible, stats.Mean(during)/free)
-	held, whileHeld := 0.0, 0.0 // the seconds that throttles touch, and their first attempts
 	for i := b.from + b.onset + 1; i < b.from+last; i++ {
 		// Waiting is counted at the ends of seconds, which is fair to calls throttled at any moment.
 		b.waiting += (p.Waiting[i-1] + p.Waiting[i]) / 2 / float64(len(during))
-		if p.Throttled[i]+p.Throttled[i-1] > 0 {
-			held, whileHeld = held+1, whileHeld+b.calls[i-b.from]
-		}
 	}
-	// A load that ebbs is slow while it is not throttled, and workers while they are.
-	spared := float64(len(during)) - held
-	ebbs := spared > longestOpen && (stats.Sum(during)-whileHeld)/spared < whileHeld/held
-	byThrottles := 2*held > spared && !ebbs
-	b.slowed = b.kept < slower && (clearly || p.outran(b, last)) && (byThrottles || p.retry.Adaptive)
+	b.slowed = b.kept < slower && (clearly || p.outran(b, last))
 	b.climbed = climbed * bit(b.slowed)
 }
 

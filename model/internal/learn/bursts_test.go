@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/headroom/headroom/model/internal/retries"
-	"github.com/headroom/headroom/model/internal/stats"
 	"github.com/headroom/headroom/model/internal/work"
 )
 
@@ -94,47 +93,6 @@ func TestOnlyAClientThatRetriesStallsAndOnlyWhereThatWasSeen(t *testing.T) {
 	}
 }
 
-func TestRestartsKeepNoBeatIfCallsGoOnPastTheNext(t *testing.T) {
-	for lastRun, want := range map[int]int{8: 3, 13: 3, 20: 0} {
-		p := newProcess(make([]float64, 60), make([]float64, 60))
-		p.First = p.Admitted
-		for from, seconds := range map[int]int{0: 8, 11: 8, 23: lastRun} {
-			copy(p.First[from:], slices.Repeat([]float64{20}, seconds))
-		}
-		if got := p.findRestarts(stats.ReadSeconds(60, nil)); len(got) != want {
-			t.Errorf("with a last run of %d s: got restarts at %v, want %d", lastRun, got, want)
-		}
-	}
-}
-
-func TestRunsThatWereTakenForOnePartAtThePauseBetweenThem(t *testing.T) {
-	type run struct {
-		from, to int
-		late     bool
-	}
-	tests := map[string]struct {
-		calls []float64
-		want  []run
-	}{
-		"no pause":               {[]float64{50, 50, 50, 50}, []run{{0, 2, false}, {2, 4, true}}},
-		"a pause":                {[]float64{50, 50, 0, 0, 0, 50, 50}, []run{{0, 2, false}, {5, 7, false}}},
-		"a pause a little early": {[]float64{50, 45, 0, 0, 0, 55, 50}, []run{{0, 2, false}, {5, 7, false}}},
-		"a straggler before it":  {[]float64{50, 50, 4, 0, 0, 0, 46, 50}, []run{{0, 3, false}, {6, 8, false}}},
-		"the longer of two":      {[]float64{96, 0, 0, 0, 0, 2, 0, 0, 0, 102}, []run{{0, 1, false}, {5, 10, false}}},
-		"a pause within a run":   {[]float64{50, 0, 0, 0, 50, 50, 50}, []run{{0, 5, false}, {5, 7, true}}},
-		"a short stall":          {[]float64{50, 50, 0, 0, 50, 50}, []run{{0, 2, false}, {2, 6, true}}},
-	}
-	for name, tt := range tests {
-		var got []run
-		for _, r := range (&burst{to: len(tt.calls), calls: tt.calls, size: 200}).split(2, 100) {
-			got = append(got, run{r.from, r.to, r.late})
-		}
-		if !slices.Equal(got, tt.want) {
-			t.Errorf("%s: got %v, want %v", name, got, tt.want)
-		}
-	}
-}
-
 func TestALongBurstWithOneBusySecondIsNoShortOne(t *testing.T) {
 	b := &burst{calls: slices.Repeat([]float64{40}, 80), size: 3230, onset: -1, timer: work.NoTimer}
 	b.calls[60] = 70
@@ -147,13 +105,5 @@ func TestAShortBurstWithStragglersShowsNoPace(t *testing.T) {
 	b := &burst{calls: []float64{200, 15, 15, 15}, onset: -1}
 	if pace, ok := b.measuredPace(false); ok {
 		t.Errorf("its pace is %v", pace)
-	}
-}
-
-func TestWorkersThatStartTogetherAreNoQuickerForIt(t *testing.T) {
-	calls := slices.Concat([]float64{100, 11, 35, 30, 32}, slices.Repeat([]float64{20}, 100))
-	b := &burst{calls: calls, onset: 4, slowed: true, kept: 0.7, rate: 20, waiting: 30, timer: work.NoTimer}
-	if setPace([]*burst{b}, false); b.pace < 25 || b.pace > 35 {
-		t.Errorf("its pace is %v", b.pace)
 	}
 }

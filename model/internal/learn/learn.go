@@ -177,18 +177,11 @@ func areReplicas(processes []*process) bool {
 	sideBySide := 0
 	for i := 1; i < len(working); i++ {
 		earlier := working[i-1]
-		if working[i].bursts[0].from < earlier.bursts[len(earlier.bursts)-1].to && !working[i].follows(earlier) {
+		if working[i].bursts[0].from < earlier.bursts[len(earlier.bursts)-1].to {
 			sideBySide++
 		}
 	}
 	return inJobs > mostly*all && sideBySide > 0 && 2*sideBySide >= len(working)-1
-}
-
-// follows reports whether two sessions stray from the beat together, and so have one timer between them.
-func (p *process) follows(other *process) bool {
-	const loose = 1 // seconds of jitter
-	return slices.ContainsFunc(p.timers, func(t timer) bool { return t.Jitter > loose }) &&
-		slices.EqualFunc(p.bursts, other.bursts, func(a, b *burst) bool { return max(a.from-b.from, b.from-a.from) <= 1 })
 }
 
 // study finds the process's first attempts, its jobs and their timers.

@@ -155,11 +155,7 @@ func setPace(runs []*burst, inStep bool) {
 			b.pace, b.doubt = max(pace, negligible), doubt
 		}
 		if b.workers = workers; pool { // it can go at least as fast as it ever did
-			const starting = 2 // seconds, which workers that start together fill whatever their pace
 			quickest := slices.Max(b.calls)
-			if b.onset > starting && quickest > load.Threshold(slices.Max(b.calls[starting:])) {
-				quickest = slices.Max(b.calls[starting:])
-			}
 			b.pace = max(b.pace, quickest-math.Sqrt(quickest))
 		}
 		b.place()

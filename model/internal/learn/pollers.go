@@ -45,8 +45,7 @@ func (h *Habits) guessPollers(c Counts) {
 	polls := len(h.Sweeps) == 0 || 2*stats.Sum(h.Work.Arrivals) > stats.Sum(h.First)
 	if interval := waiterDelays[c.Action]; c.Waiter && interval > 0 && polls {
 		h.dissolveAll()
-		const rounds = 8 // where gaps cut every round short, so many even out the bunches that they join
-		busiest := max(stats.BusiestSum(h.Work.Arrivals, interval), stats.BusiestSum(h.unread.without(h.Work.Arrivals), rounds*interval)/rounds)
+		busiest := stats.BusiestSum(h.Work.Arrivals, interval)
 		h.Work.Pollers, h.Work.Interval = int(math.Ceil(busiest)), float64(interval)
 		return
 	}

@@ -44,17 +44,13 @@ func (p *process) findRestarts(seconds []int) (onBeat []int) {
 		return nil
 	}
 	period := stats.Quantile(gaps, 0.5)
-	beats, slack := len(gaps), max(blur, strays*period)
+	slack := max(blur, strays*period)
 	for i, gap := range gaps {
 		if math.Abs(gap-period) <= slack {
 			onBeat = append(onBeat, starts[i], ends[i])
 		}
 	}
-	// Calls that go on past the next beat with no restart miss it too.
-	if late := last + int(period+slack); late < len(p.First) && slices.Max(p.First[late:]) >= leap*peak {
-		beats++
-	}
-	if float64(len(onBeat)/2) < mostly*float64(beats) {
+	if float64(len(onBeat)/2) < mostly*float64(len(gaps)) {
 		return nil
 	}
 	return slices.Compact(onBeat)
@@ -117,44 +113,33 @@ func (b *burst) split(times int, size float64) (runs []*burst) {
 	if !b.cut {
 		size = b.size / float64(times)
 	}
-	for from, late := 0, false; from < len(b.calls); {
-		to, next := len(b.calls), len(b.calls)
+	for from := 0; from < len(b.calls); {
+		to := len(b.calls)
 		if len(runs) < times-1 {
-			to, next = b.endOfRun(from, size*float64(len(runs)+1), size)
+			to = b.endOfRun(from, size*float64(len(runs)+1))
 		}
-		run, last := *b, next == len(b.calls)
+		run, last := *b, to == len(b.calls)
 		run.from, run.to, run.calls, run.size = b.from+from, b.from+to, b.calls[from:to], size
 		run.headless, run.lasted = b.headless && from == 0, to-from
-		run.late, run.cut, run.onset = late, b.cut && last, max(0, min(to-1, b.onset)-from)
+		run.late, run.cut, run.onset = from > 0, b.cut && last, max(0, min(to-1, b.onset)-from)
 		if last {
 			run.size = b.size - size*float64(len(runs))
 		}
-		runs, from, late = append(runs, &run), next, next == to
+		runs, from = append(runs, &run), to
 	}
 	return runs
 }
 
-// endOfRun returns where the run that begins at from ends, and where the next begins: once the burst has made
-// so many calls or, since that count is only an estimate, at the longest pause near it.
-func (b *burst) endOfRun(from int, calls, size float64) (to, next int) {
-	const near, shortestPause, silent = 0.1, 3, 0.5 // of a run's size; seconds; calls
+// endOfRun returns where the run that begins at from ends: once the burst has made so many calls.
+func (b *burst) endOfRun(from int, calls float64) int {
 	scale := b.size / stats.Sum(b.calls)
-	sofar, pause, longest := stats.Sum(b.calls[:from])*scale, 0, shortestPause-1
-	to, next = len(b.calls), len(b.calls)
-	for i := from; i < len(b.calls) && (sofar <= calls+near*size || to > i); i++ {
-		if b.calls[i] < silent {
-			pause++
-		} else {
-			if pause > longest && i-pause > from && math.Abs(sofar-calls) <= near*size {
-				to, next, longest = i-pause, i, pause
-			}
-			pause = 0
-		}
-		if sofar += b.calls[i] * scale; sofar >= calls && to > i {
-			to, next = i+1, i+1
+	sofar := stats.Sum(b.calls[:from]) * scale
+	for i := from; i < len(b.calls); i++ {
+		if sofar += b.calls[i] * scale; sofar >= calls {
+			return i + 1
 		}
 	}
-	return to, next
+	return len(b.calls)
 }
 
 // joinStalled makes one job of the bursts that are on no timer, and that only a stall after throttles parts.

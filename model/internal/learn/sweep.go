@@ -49,19 +49,10 @@ func (c beats) timer(index int, all []*burst, seconds int, gaps unread) (t timer
 			runs = append(runs, b)
 		}
 	}
-	const pause = 3 // seconds
-	if n := len(runs); runs[n-1].to+pause >= seconds && runs[n-1].size < 0.9*runs[n-2].size && runs[n-1].seconds() > pause {
-		runs[n-1].cut = true
-	}
 	first, newest := c.members[len(c.members)-1], c.members[0]
 	inStep := !slices.ContainsFunc(c.members, func(b *burst) bool { return math.Abs(b.concentration()-newest.concentration()) > 0.05 }) &&
 		(newest.from-first.from)%c.back[len(c.back)-1] == 0
-	changed := sincePaceChanged(runs)
-	if changed > 0 {
-		setPace(runs[:changed], inStep)
-	}
-	setPace(runs[changed:], inStep)
-	c.sharpenPace(runs[changed:])
+	setPace(runs, inStep)
 	t.fitStarts(c)
 	latest := runs[len(runs)-1]
 	t.Due += t.Period * max(0, math.Floor((latest.start-t.Due)/t.Period+0.1)) * bit(latest != newest)
@@ -99,25 +90,6 @@ func bit(b bool) float64 {
 	return 0
 }
 
-// sincePaceChanged returns the index of the first run after the last throttled one, if all since have been paced more slowly.
-func sincePaceChanged(runs []*burst) int {
-	const proof = 2
-	for i, old := range slices.Backward(runs) {
-		asQuick := func(b *burst) bool {
-			pace, ok := b.measuredPace(false)
-			return b.whole() && (!ok || pace > 0.8*slices.Max(old.calls))
-		}
-		if old.onset < 0 {
-			continue
-		}
-		if since := runs[i+1:]; len(since) >= proof && !slices.ContainsFunc(since, asQuick) {
-			return i + 1
-		}
-		break
-	}
-	return 0
-}
-
 func (t *timer) fitStarts(c beats) {
 	var starts, gaps stats.Line
 	for k, b := range slices.Backward(c.members) {
@@ -150,8 +122,7 @@ func (t *timer) fitStarts(c beats) {
 func (t *timer) fitSizes(runs []*burst) {
 	var times, sizes []float64
 	for _, b := range runs {
-		// One that was cut short counts once it has outgrown the last by more than that did the one before.
-		if n := len(sizes); b.whole() || n > 0 && b.cut && !b.over && b.size > max(sizes[n-1], 2*sizes[n-1]-sizes[max(0, n-2)]) {
+		if b.whole() {
 			times, sizes = append(times, b.start-t.Due), append(sizes, b.size)
 		}
 	}

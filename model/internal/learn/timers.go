@@ -45,24 +45,11 @@ func (p *process) nextBeats(bursts []*burst, minor float64) (c beats, ok bool) {
 		if c, ok = p.everyBurst(starts, bursts, minor); !ok {
 			c, ok = p.bestBeats(starts, bursts, minor)
 		}
-		if ok && c.headlessAreWhole() {
+		if ok {
 			return c, true
 		}
 	}
 	return c, false
-}
-
-// headlessAreWhole reports whether the members that begin where a gap ends are as large as the others.
-// Those that it cut would differ, and their beat would be the gaps' own.
-func (c beats) headlessAreWhole() bool {
-	const nearly = 0.8
-	var headless, sizes []float64
-	for _, b := range c.members {
-		if sizes = append(sizes, b.size); b.headless {
-			headless = append(headless, b.size)
-		}
-	}
-	return len(headless) == 0 || stats.Quantile(headless, 0.25) >= nearly*stats.Quantile(sizes, 0.75)
 }
 
 // everyBurst tries whether all the large bursts are one to a beat, however loosely timed and unlike in size.
@@ -87,7 +74,7 @@ func (p *process) everyBurst(bursts, all []*burst, minor float64) (c beats, ok b
 			tried := beats{members: c.members, back: back}
 			// A shorter period is likelier if it accounts for more of the runs that began in gaps.
 			odds, n := tried.oddsByChance(p.unread)+math.Log1p(float64(i)), len(tried.tails(all))
-			if odds < math.Log(coincidence) && (!ok || n > tails || n == tails && odds < best-1) && !tried.missesBodies(all, p.unread) {
+			if odds < math.Log(coincidence) && (!ok || n > tails || n == tails && odds < best-1) {
 				c, ok, best, tails = tried, true, odds, n
 			}
 		}
@@ -161,7 +148,7 @@ func (p *process) bestBeats(bursts, all []*burst, minor float64) (best beats, ok
 				for _, period := range p.unread.periodsBetween(bursts[pool[b]], bursts[pool[a]]) {
 					c, missed := p.followBeat(bursts, all, pool[a], period)
 					score := float64(len(c.members)-missed) * (1 - 4*c.strayed)
-					if score > bestScore && len(c.members) >= 4*missed && c.convincing(bursts, minor, p.unread) && !c.missesBodies(all, p.unread) {
+					if score > bestScore && len(c.members) >= 4*missed && c.convincing(bursts, minor) {
 						best, bestScore = c, score
 					}
 				}
@@ -212,7 +199,7 @@ func (p *process) followBeat(bursts, all []*burst, from int, period float64) (c 
 }
 
 // convincing reports whether chance is unlikely to have lined the bursts up.
-func (c beats) convincing(bursts []*burst, minor float64, gaps unread) bool {
+func (c beats) convincing(bursts []*burst, minor float64) bool {
 	const few, lookBack = 5, 600
 	n := len(c.members)
 	if n < 3 {
@@ -227,8 +214,6 @@ func (c beats) convincing(bursts []*burst, minor float64, gaps unread) bool {
 	}
 	share := float64(n) / float64(max(n, similar))
 	switch exact := c.strayed < 0.02 && newest.from-oldest.from >= 10*(n-1); {
-	case n < few && c.back[n-1] > n && gaps.between(oldest.from, newest.from) && c.oddsByChance(gaps) > math.Log(coincidence):
-		return false // with beats to spare in the gaps, some period fits any few
 	case n < few:
 		return typical.size >= minor && share >= 0.75 && c.strayed < 0.03*float64(n-1)
 	case exact:

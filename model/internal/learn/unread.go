@@ -50,18 +50,14 @@ func (h *Habits) Silences(calls []float64) stats.Silences {
 }
 
 // spells returns the counts that show the process's retry rule: the latest stretches that were read and had throttles.
-// The calls after a gap are no retries of those before it, so two are joined only where throttling goes on through it.
+// The calls after a gap are no retries of those before it.
 func (p *process) spells() (spells []retries.Counts) {
 	const most = 16
-	goesOn := false
 	for _, iv := range span.Set(p.unread).Missing(span.New(0, int64(len(p.Admitted)))) {
 		c := retries.Counts{Admitted: p.Admitted[iv.From:iv.To], Throttled: p.Throttled[iv.From:iv.To]}
-		if last := len(spells) - 1; goesOn && c.Throttled[0] > 0 {
-			spells[last] = retries.Counts{Admitted: slices.Concat(spells[last].Admitted, c.Admitted), Throttled: slices.Concat(spells[last].Throttled, c.Throttled)}
-		} else if slices.Max(c.Throttled) > 0 {
+		if slices.Max(c.Throttled) > 0 {
 			spells = append(spells, c)
 		}
-		goesOn = p.Throttled[iv.To-1] > 0
 	}
 	// The rule shows in how throttling begins and ends, so those that a gap cuts count only if there is no other.
 	cut := func(c retries.Counts) bool {

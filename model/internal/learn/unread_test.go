@@ -76,14 +76,6 @@ func TestALoadKeepsItsTrendAndItsWavesThroughGaps(t *testing.T) {
 	}
 }
 
-func TestALoadThatChangedInAGapHasNoTrend(t *testing.T) {
-	h, _ := observeAround(span.Of(span.New(90, 1710)), 1800, nil,
-		sim.Caller{When: sim.Random(0, sim.Never, sim.Flat(8))}, sim.Caller{When: sim.Random(900, sim.Never, sim.Flat(2))})
-	if near(t, "rate", h.Load.Rate, 10, 0.1); h.Load.Slope != 0 {
-		t.Errorf("got %+v", h.Load)
-	}
-}
-
 func TestATrendIsFollowedIntoAGapForNoLongerThanItWasSeen(t *testing.T) {
 	h, _ := observeAround(span.Of(span.New(300, 1800)), 1800, nil, sim.Caller{When: sim.Even(0, sim.Never, sim.Ramp(0, 2, 0.6))})
 	near(t, "rate", h.Load.Rate, 8, 0.05)

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/headroom/headroom/internal/span"
 	"github.com/headroom/headroom/model/internal/stats"
 	"github.com/headroom/headroom/model/internal/work"
 )
@@ -123,21 +122,6 @@ func (c beats) tails(all []*burst) (tails []*burst) {
 		}
 	}
 	return tails
-}
-
-// missesBodies reports whether the beats that gaps hide would have had runs in seconds that were read and had no burst.
-func (c beats) missesBodies(all []*burst, gaps unread) bool {
-	const blur, few = 2, 0.2 // seconds; share of the members
-	var lengths []float64
-	for _, b := range c.members {
-		lengths = append(lengths, float64(b.seconds()))
-	}
-	length, missed := stats.Quantile(lengths, 0.5), 0.0
-	for beat := range c.beatsBetween() {
-		body := span.Set(gaps).Missing(span.New(int64(beat+blur), int64(beat+length-blur)))
-		missed += bit(len(body) > 0 && !slices.ContainsFunc(all, func(b *burst) bool { return body.Overlaps(span.New(int64(b.from), int64(b.to))) }))
-	}
-	return missed > few*float64(len(c.members))
 }
 
 // piecedSize returns the calls of a run, from the parts that were read of many. Each of its seconds has the

@@ -83,6 +83,7 @@ func latestTrend(xs, rates []float64) Load {
 	const (
 		shortestTrend = 120 / WaveStep
 		leastTrend    = 0.05 // of the rate, over all the time that it has held
+		sure          = 3    // standard errors that a slope must lie from 0
 		clockwork     = 0.25 // the least dispersion that is allowed for
 	)
 	steps := len(rates)
@@ -99,40 +100,16 @@ func latestTrend(xs, rates []float64) Load {
 	}
 	l := Load{Rate: fit.MeanY(), Dispersion: dispersion(rates[first:]), Held: int(WaveStep/2.0 - xs[first])}
 	l.RateError = math.Sqrt(l.Dispersion * l.Rate / WaveStep / fit.N)
-	sure := 3.0 // standard errors
-	if changed > 0 {
-		sure++ // the stretch was picked for standing out
-	}
 	slope, slopeError := math.Abs(fit.Slope()), fit.SlopeError(floor/4)
 	seen := xs[steps-1] - xs[first] + WaveStep
 	if fit.N < shortestTrend || slope <= sure*slopeError || slope*seen <= leastTrend*l.Rate {
 		return l
-	}
-	if after, ok := stepInGap(xs[first:], rates[first:], fit); ok {
-		return latestTrend(xs[first+after:], rates[first+after:])
 	}
 	// A trend is followed into a last gap for no longer than it was seen.
 	unread := -xs[steps-1] - WaveStep/2.0
 	l.Rate, l.Slope, l.SlopeError = max(0, fit.At(min(0, seen-unread))), fit.Slope(), slopeError
 	l.RateError = 2*l.RateError + unread*slopeError
 	return l
-}
-
-// stepInGap reports whether a change of level in the widest gap explains the rates about as well as a line does,
-// and returns the first of them after it.
-func stepInGap(xs, rates []float64, line stats.Line) (after int, ok bool) {
-	const clearly = 4 // variances of a rate
-	widest := float64(WaveStep)
-	for i := 1; i < len(xs)-1; i++ {
-		if xs[i]-xs[i-1] > widest {
-			after, widest = i, xs[i]-xs[i-1]
-		}
-	}
-	var before stats.Line
-	for i := range after {
-		before = before.With(xs[i], rates[i])
-	}
-	return after, after > 0 && before.FlatError()+line.Less(before).FlatError() < (line.N-2+clearly)*line.Variance()
 }
 
 // dispersion measures spread over about as long as a bucket remembers. It uses the differences between

@@ -20,13 +20,11 @@ type cause struct {
 
 // causes blames each episode on as few owners as will do, and joins those that share one.
 func (s *study) causes(episodes []*episode) (causes []*cause) {
-	var blamed []int
 	for _, e := range episodes {
-		owners := s.blame(e, blamed)
+		owners := s.blame(e)
 		if len(owners) == 0 {
 			continue
 		}
-		blamed = append(blamed, owners...)
 		joined, at := &cause{study: s}, len(causes)
 		for i, c := range causes {
 			if slices.ContainsFunc(c.owners, func(o int) bool { return slices.Contains(owners, o) }) {
@@ -87,22 +85,18 @@ func (s *study) piled(e *episode) bool {
 }
 
 // blame returns the owners without whom an episode holds, or none if it takes a crowd of steady callers.
-func (s *study) blame(e *episode, already []int) []int {
+func (s *study) blame(e *episode) []int {
 	const tried = 3
 	suffice := func(owners ...int) bool {
 		return len(owners) > 0 && s.haveRoom(e, owners) && !s.refuses(s.without(e.callers, owners), e.from, e.to)
 	}
 	bursting, _ := s.bursting(e)
-	// Where like bursts pile up, another day has another of them last, so all must change.
-	if !s.piled(e) {
-		// Pacing a burst loses no call, so a burst is blamed before the steady traffic that it lands on.
-		largest := slices.Clone(e.shares[:min(len(e.shares), tried)])
-		putFirst(largest, func(sh share) bool { return slices.Contains(bursting, sh.owner) })
-		putFirst(largest, func(sh share) bool { return slices.Contains(already, sh.owner) })
-		for _, sh := range largest {
-			if (sh.tokens >= material*e.tokens || slices.Contains(bursting, sh.owner)) && suffice(sh.owner) {
-				return []int{sh.owner}
-			}
+	// Pacing a burst loses no call, so a burst is blamed before the steady traffic that it lands on.
+	largest := slices.Clone(e.shares[:min(len(e.shares), tried)])
+	putFirst(largest, func(sh share) bool { return slices.Contains(bursting, sh.owner) })
+	for _, sh := range largest {
+		if (sh.tokens >= material*e.tokens || slices.Contains(bursting, sh.owner)) && suffice(sh.owner) {
+			return []int{sh.owner}
 		}
 	}
 	return s.fewest(e, bursting, suffice)
@@ -186,9 +180,6 @@ func (c *cause) holds(episode int, changes []Change) bool {
 	e, reach := c.episodes[episode], 0.0
 	for _, change := range changes {
 		reach = max(reach, change.reach())
-		if episode == 0 && change.Period > 0 && change.Period < float64(c.horizon) {
-			reach = float64(c.horizon) // runs that are each harmless can still add up
-		}
 	}
 	start, to := e.from, min(c.clear[episode][1], e.to+int(min(reach, float64(c.horizon)))+1)
 	if len(c.owners) > 1 {

@@ -25,7 +25,6 @@ func (s *study) wanted(episodes []*episode) quotas.Limit {
 	wanted := quotas.Limit{Capacity: now.Capacity, Refill: max(now.Refill, math.Ceil(s.lasting(episodes)/refillUsed))}
 	limits := slices.Repeat([]quotas.Limit{{Capacity: vast, Refill: vast}}, len(s.Limits)) // only this bucket is in question
 	limits[s.Bucket].Refill = wanted.Refill * refillUsed
-	hidden := capacityUsed*now.Capacity - s.tight[s.Bucket].Capacity // by whole seconds; see explained
 	for _, e := range episodes {
 		widened := *e
 		callers := s.worseDay(&widened, true)
@@ -34,7 +33,7 @@ func (s *study) wanted(episodes []*episode) quotas.Limit {
 		if owners, _ := s.bursting(e); len(owners) >= crowd {
 			drawn *= pileUp
 		}
-		wanted.Capacity = max(wanted.Capacity, math.Ceil(max(drawn/wantedUsed, drawn+math.Sqrt(drawn))+hidden)) // small counts vary more
+		wanted.Capacity = max(wanted.Capacity, math.Ceil(max(drawn/wantedUsed, drawn+math.Sqrt(drawn)))) // small counts vary more
 	}
 	if wanted == now {
 		return quotas.Limit{}

@@ -37,8 +37,6 @@ func (s *study) busier(caller int) work.Caller {
 			polls *= morePollers
 		}
 		w.Arrivals = allPolling(w.Arrivals, polls, w.Interval, first, last)
-	} else if s.Callers[caller].Waiter { // its waiters could not be counted
-		w.Arrivals = scaled(w.Arrivals, morePollers)
 	}
 	return w
 }

@@ -34,9 +34,6 @@ func Choose(agent Agent, clients ...Counts) work.Retry {
 		}
 		cost := rule.handicap
 		for _, e := range excerpts {
-			if rule.Attempts < 2 {
-				cost += e.reactions()
-			}
 			if cost < least {
 				cost += rule.doubt * e.misfit(rule.Retry)
 			}
@@ -104,28 +101,6 @@ func (c Counts) storms(timesAdmitted float64) bool {
 	return false
 }
 
-// reactions is the odds, as a log, against a caller that never retries having changed its rate just as throttling
-// began. Retries raise it, and workers that wait for their retries lower it.
-func (c Counts) reactions() (cost float64) {
-	const stays, lower, higher, each = 3, 0.7, 1.3, 8
-	attempts := func(i int) float64 { return c.Admitted[i] + c.Throttled[i] }
-	for i := 2; i+stays+1 < len(c.Admitted); i++ {
-		if c.Throttled[i] == 0 || c.Throttled[i-1]+c.Throttled[i-2] > 0 {
-			continue
-		}
-		before := max(attempts(i-1), attempts(i))
-		noise, falls := 2*math.Sqrt(before), true
-		for k := i + 1; k <= i+stays; k++ {
-			falls = falls && c.Throttled[k] > 0 && attempts(k) < min(lower*before, before-noise)
-		}
-		rises := attempts(i-1) > 0 && attempts(i+1) > max(higher*before, before+2*noise)
-		if falls || rises {
-			cost += each
-		}
-	}
-	return cost
-}
-
 // neglect is the odds, as a log, that sparse calls are never retried: a second after a throttle is then like any other.
 // Their rate is too uneven to show it.
 func (c Counts) neglect() (odds float64) {
@@ -173,7 +148,7 @@ func (c Counts) misfit(rule work.Retry) float64 {
 	}
 	const levels, change, climbOn, tolerated = 24, 5, 1, 0.5
 	var rates, costs, climbing [levels]float64 // the costs of ending at each rate, and of doing so in a climb
-	busiest, unevenness, weights := 0.0, c.unevenness(), c.weights()
+	busiest, weights := 0.0, c.weights()
 	for i, admitted := range c.Admitted {
 		busiest = max(busiest, admitted+c.Throttled[i])
 	}
@@ -202,7 +177,7 @@ func (c Counts) misfit(rule work.Retry) float64 {
 		}
 		least = next
 	}
-	return least / unevenness
+	return least
 }
 
 // weights returns how much each second's misfit counts. Once throttling has settled, every rule can explain it, with fewer or
@@ -226,21 +201,4 @@ func (c Counts) weights() []float64 {
 		weights[i] = min(1, worth/float64(len(settled)))
 	}
 	return weights
-}
-
-// unevenness is how many times more than random calls the attempts of neighbouring busy seconds differ.
-// A loop that stalls on each throttle is uneven under any rule, and so tells less between them.
-func (c Counts) unevenness() float64 {
-	const medianIfRandom, fewest, stalls = 0.227, 20, 3
-	var squares []float64
-	for i := 1; i+1 < len(c.Admitted); i++ {
-		before, now, after := c.Admitted[i-1]+c.Throttled[i-1], c.Admitted[i]+c.Throttled[i], c.Admitted[i+1]+c.Throttled[i+1]
-		if before > 0 && after > 0 && c.Throttled[i] <= stalls { // against both neighbours, so that a steady fall does not count
-			squares = append(squares, math.Pow(math.Sqrt(now)-(math.Sqrt(before)+math.Sqrt(after))/2, 2)/0.75)
-		}
-	}
-	if len(squares) < fewest {
-		return 1
-	}
-	return max(1, stats.Quantile(squares, 0.5)/medianIfRandom)
 }
