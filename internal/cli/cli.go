@@ -136,7 +136,9 @@ func peekAtFlags(args []string) (asked askedFlags) {
 	set.StringVar(&asked.format, "format", "", "")
 	set.BoolVar(&asked.redact, "redact", false, "")
 	set.StringArrayVar(&asked.profiles, "profile", nil, "")
-	_ = set.Parse(args) // the command's own flags name any fault
+	set.BoolP("help", "h", false, "") // or pflag stops at any h, as in "--since -1h"
+	// The command's own flags name any fault, and the flags after one still count.
+	_ = set.ParseAll(args, func(flag *pflag.Flag, value string) error { _ = flag.Value.Set(value); return nil })
 	asked.format = strings.ToLower(asked.format)
 	return asked
 }
