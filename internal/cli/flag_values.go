@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"regexp"
@@ -89,9 +90,14 @@ func (l *listValue) Type() string   { return "stringSlice" } // by which cobra k
 func (l *listValue) String() string { return strings.Join(*l, ",") }
 
 func (l *listValue) Set(text string) error {
-	if text != "" {
-		*l = append(*l, strings.Split(text, ",")...)
+	if text == "" {
+		return nil
 	}
+	values, err := csv.NewReader(strings.NewReader(text)).Read()
+	if err != nil {
+		return errors.New("expected values with commas between them, and no stray quote")
+	}
+	*l = append(*l, values...)
 	return nil
 }
 
