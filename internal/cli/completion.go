@@ -65,5 +65,22 @@ func prepareCompletion(root *cobra.Command, args []string) []string {
 	if indexOfCommand(root, args[1:]) == len(before) {
 		return slices.Concat(request, typed) // the command itself is being typed
 	}
+	if indexOfCommand(root, before) < 0 {
+		return slices.Concat(request, []string{commandWithFlags(root, before)}, before, typed)
+	}
 	return slices.Concat(request, commandFirst(root, before), typed)
+}
+
+// commandWithFlags stands in for a command that is yet to be typed. It is the first that has all the flags so far.
+func commandWithFlags(root *cobra.Command, args []string) string {
+	for _, cmd := range root.Commands() {
+		if !slices.ContainsFunc(args, func(arg string) bool {
+			name, isFlag := strings.CutPrefix(arg, "--")
+			name, _, _ = strings.Cut(name, "=")
+			return isFlag && cmd.Flags().Lookup(name) == nil
+		}) {
+			return cmd.Name()
+		}
+	}
+	return defaultCommand
 }
