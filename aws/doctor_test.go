@@ -39,6 +39,9 @@ func TestDoctorFindsTheTrailAndTouchesNothing(t *testing.T) {
 				t.Errorf("%s: got %+v", source, check)
 			}
 		}
+		if got := checks["trails"].Detail; got != "The trail main records this Region." {
+			t.Errorf("got %q", got)
+		}
 		if want := "headroom --source " + sourcetest.QueueSource + " --source " + sourcetest.GroupSource + " --source cloudwatch"; command != want {
 			t.Errorf("got %q", command)
 		}

@@ -21,10 +21,13 @@ type trailSurvey struct {
 }
 
 func (t trailSurvey) summary() string {
-	if len(t.names) == 0 {
+	switch len(t.names) {
+	case 0:
 		return "No trail records this Region. You need one only for the logs, s3, sqs and athena sources."
+	case 1:
+		return "The trail " + t.names[0] + " records this Region."
 	}
-	return "This Region is recorded by " + strings.Join(t.names, ", ") + "."
+	return "These trails record this Region: " + strings.Join(t.names, ", ") + "."
 }
 
 func findTrails(ctx context.Context, s *conn.Session) (trailSurvey, error) {

@@ -131,6 +131,7 @@ func TestStormIsSampledAtItsStartAndItsWorst(t *testing.T) {
 			hasRead(w, "DescribeServices", worst.Add(2*time.Minute), worst.Add(2*time.Minute+time.Second)) {
 			t.Errorf("read %v", readFor(w, "DescribeServices"))
 		}
+		w.Feed("cloudtrail").WantStatus(t, model.Done, "no time to read all the calls of ")
 		w.Feed("cloudtrail").WantStatus(t, model.Done, "In Service read, the culprit was found from the start of the incident and its worst minute")
 	})
 }
@@ -327,6 +328,6 @@ func TestSampleReadsEachDaysBusiestMinutes(t *testing.T) {
 		if !hasRead(w, "DescribeServices", busiest, busiest.Add(time.Minute)) || !hasRead(w, "ListServices", busiest, busiest.Add(time.Minute)) {
 			t.Errorf("read %v", readFor(w, "DescribeServices"))
 		}
-		w.Feed("cloudtrail").WantStatus(t, model.Done, "28 minutes")
+		w.Feed("cloudtrail").WantStatus(t, model.Done, "28 minutes of calls")
 	})
 }

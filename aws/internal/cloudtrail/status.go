@@ -145,9 +145,9 @@ func leftDetail(left []lookup.Unread, takes time.Duration) string {
 	if len(names) == 0 {
 		return ""
 	}
-	text := "There was no time to read all of " + someOf(names) + "."
+	text := "There was no time to read all the calls of " + someOf(names) + "."
 	if takes >= time.Minute {
-		text = fmt.Sprintf("There was no time to read all of %s. That would take about %.0f min more.", someOf(names), takes.Minutes())
+		text += fmt.Sprintf(" That would take about %.0f min more.", takes.Minutes())
 	}
 	if len(storms) > 0 {
 		text += " In " + someOf(storms) + ", the culprit was found from the start of the incident and its worst minute. The other figures come from CloudWatch's totals."
@@ -169,7 +169,7 @@ func someOf(names []string) string {
 }
 
 func sampleDetail(read, skipped int) string {
-	text := fmt.Sprintf("headroom read only %s from CloudTrail: each bucket's busiest of each day, going by CloudWatch's totals.", words.Count(read, "minute"))
+	text := fmt.Sprintf("headroom read only %s of calls from CloudTrail. For each bucket and day, it chose the minutes in which CloudWatch counted the most calls.", words.Count(read, "minute"))
 	if skipped > 0 {
 		text += fmt.Sprintf(" There was no time for %d more. To read them, run it again or raise --timeout.", skipped)
 	}
