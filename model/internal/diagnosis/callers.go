@@ -22,7 +22,7 @@ func callersOf(q Question, learned []*streams.Caller, iv span.Interval, worst in
 	for _, l := range learned {
 		who := l.Caller
 		c := remedy.Caller{
-			Work: l.Work, First: l.First, Owner: remedy.NoOwner, Sessions: l.Sessions,
+			Work: loneCalls(l), First: l.First, Owner: remedy.NoOwner, Sessions: l.Sessions,
 			SDK: l.Client.SDK, Waiter: l.Client.Waiter, Lambda: l.Client.Lambda,
 			Tool: cmp.Or(q.Tools[who.Principal], who.Service, who.Tool), Requests: requests[action{who, l.Action}],
 		}
@@ -87,6 +87,18 @@ func joinMidway(c *remedy.Caller, l *streams.Caller) {
 			w.Arrivals[second] = max(first, min(more*first, attempts[second]))
 		}
 	}
+}
+
+// loneCalls returns a caller's work, in which a few throttles out of the blue are one call and its retries.
+// Retry rules cannot be learned from so little.
+func loneCalls(c *streams.Caller) work.Caller {
+	w := c.Work
+	for i := 1; i < len(w.Arrivals); i++ {
+		if c.Admitted[i]+c.Admitted[i-1]+c.Throttled[i-1] == 0 && c.Throttled[i] <= float64(w.Retry.Attempts) {
+			w.Arrivals[i] = min(1, w.Arrivals[i])
+		}
+	}
+	return w
 }
 
 // sessions is those that made one caller's calls in a stretch.

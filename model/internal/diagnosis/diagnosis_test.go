@@ -6,6 +6,7 @@ import (
 
 	"github.com/headroom/headroom/internal/span"
 	"github.com/headroom/headroom/model/internal/call"
+	"github.com/headroom/headroom/model/internal/learn"
 	"github.com/headroom/headroom/model/internal/level"
 	"github.com/headroom/headroom/model/internal/remedy"
 	"github.com/headroom/headroom/model/internal/streams"
@@ -74,6 +75,16 @@ func TestSessionsThatPoll(t *testing.T) {
 		if pollInSessions(&c, sessions{count: tt.sessions}, 0, 60); c.Work.Interval != tt.interval {
 			t.Errorf("%s: got %d pollers, every %v s", tt.name, c.Work.Pollers, c.Work.Interval)
 		}
+	}
+}
+
+func TestAFewThrottlesOutOfTheBlueAreOneCall(t *testing.T) {
+	c := streams.Caller{
+		Stream: &streams.Stream{Admitted: []float64{0, 0, 0, 0, 0, 1}, Throttled: []float64{0, 3, 0, 9, 0, 2}},
+		Habits: learn.Habits{Work: work.Caller{Retry: work.Standard, Arrivals: []float64{0, 2, 0, 6, 0, 2}}},
+	}
+	if got := loneCalls(&c).Arrivals; !slices.Equal(got, []float64{0, 1, 0, 6, 0, 2}) {
+		t.Errorf("got %v", got)
 	}
 }
 

@@ -195,6 +195,14 @@ func TestASweepThatGrowsIntoThrottlingIsNotSeveralRuns(t *testing.T) {
 	near(t, "growth", h.Shape().Growth, 56, 0.15)
 }
 
+func TestAPunctualTimerShowsThePaceOfRunsShorterThanASecond(t *testing.T) {
+	for _, s := range []sim.Sweeps{{Period: 60.37, Rate: 110}, {Period: 45.2, Rate: 70, FixedDelay: true}, {Period: 30.11, Rate: 170}} {
+		s.From, s.To, s.Size = 5, sim.Never, sim.Ramp(0, 45, 0.4)
+		h, _ := observe(1800, nil, sim.Caller{When: s.Schedule()})
+		near(t, "pace", h.Sweeps[0].Latest.Pace, s.Rate, 0.03)
+	}
+}
+
 func TestAnyCountsGiveFiniteWork(t *testing.T) {
 	chance := rand.New(rand.NewPCG(1, 2))
 	for range 1500 {

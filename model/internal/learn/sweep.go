@@ -53,6 +53,7 @@ func (c beats) timer(index int, all []*burst, seconds int, gaps unread) (t timer
 	inStep := !slices.ContainsFunc(c.members, func(b *burst) bool { return math.Abs(b.concentration()-newest.concentration()) > 0.05 }) &&
 		(newest.from-first.from)%c.back[len(c.back)-1] == 0
 	setPace(runs, inStep)
+	c.sharpenPace(runs)
 	t.fitStarts(c)
 	latest := runs[len(runs)-1]
 	t.Due += t.Period * max(0, math.Floor((latest.start-t.Due)/t.Period+0.1)) * bit(latest != newest)
