@@ -53,7 +53,7 @@ groups:
           description: "Tasks need this call to start. Run `headroom report --region {{ reReplaceAll `[^a-z0-9-]` `` $labels.region }}` for its callers."
 
       - alert: HeadroomFeedStale
-        expr: headroom_source_up == 0 or headroom_source_lag_seconds > 20 * 60
+        expr: (headroom_source_up == 0 unless headroom_source_optional_denied) or headroom_source_lag_seconds > 20 * 60
         for: 5m
         labels:
           severity: warning

@@ -104,6 +104,8 @@ tests:
     input_series:
       - { series: 'headroom_source_up{source="cloudtrail"}', values: 1 0x10 }
       - { series: 'headroom_source_up{source="cloudwatch"}', values: 1 0 0 1x10 }
+      - { series: 'headroom_source_up{source="cloudwatch",instance="narrow-policy"}', values: 0x10 }
+      - { series: 'headroom_source_optional_denied{source="cloudwatch",instance="narrow-policy"}', values: 1x10 }
       - { series: 'headroom_source_lag_seconds{source="cloudwatch"}', values: 180x10 }
       - { series: 'headroom_source_lag_seconds{source="logs:trail"}', values: 1500x10 }
     alert_rule_test:

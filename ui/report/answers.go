@@ -56,7 +56,7 @@ func (w *writer) rateLimitAnswer(board *model.Board) string {
 		return fmt.Sprintf("Yes. ECS throttled %s in %s.", inWords(calls, "call"), strings.Join(names, ", "))
 	case board.State == model.StateThrottled:
 		return "Yes. ECS throttled its own service scheduler."
-	case noErrorCodes:
+	case noErrorCodes && board.State != model.StateOK && board.State != model.StateIdle: // totals alone can prove those states
 		return "Not known. This data does not show which calls were throttled."
 	case slices.ContainsFunc(board.Buckets, func(b model.Bucket) bool { return b.State == model.StateUnknown }) || board.State == model.StateUnknown:
 		return "Not known. No throttled call was seen, but some calls were not read."

@@ -47,6 +47,7 @@ var (
 	chanceDesc       = describeBucket("throttle_chance", "Chance of throttling within the forecast's horizon, from 0 to 1. Absent if there is no forecast.")
 
 	accountDesc   = describe("account_info", "Always 1. The name label is the account's alias, or else its profile, or else its ID.", "account", "name")
+	optionalDesc  = describe("source_optional_denied", "1 if the source is down only because an optional permission is missing. Absent otherwise.", "source")
 	sourceUpDesc  = describe("source_up", "1 if the source has loaded and answers for every account and Region, else 0.", "source")
 	sourceLagDesc = describe("source_lag_seconds", "Seconds by which the source's data is behind the clock, in the account and Region where it is furthest behind.", "source")
 	feedUpDesc    = describe("feed_up", "1 if the source has loaded and answers for this account and Region, else 0.", "source", "account", "region")
@@ -200,6 +201,7 @@ func collectBucket(out chan<- prometheus.Metric, now time.Time, target model.Tar
 
 func collectFeeds(out chan<- prometheus.Metric, s *model.Snapshot) {
 	sourceUp, sourceLag, feedUp := map[string]float64{}, map[string]float64{}, map[[3]string]float64{}
+	failing := map[string]bool{} // other than for an optional permission
 	for _, f := range s.Feeds {
 		if f.Shows == 0 {
 			continue // Service Quotas, for which the default limits stand in
@@ -207,6 +209,8 @@ func collectFeeds(out chan<- prometheus.Metric, s *model.Snapshot) {
 		up := 0.0
 		if f.Answers() {
 			up = 1
+		} else if !f.NotAllowed {
+			failing[f.Name] = true
 		}
 		keepLowest(sourceUp, f.Name, up)
 		keepLowest(feedUp, [3]string{f.Name, f.Target.Account, f.Target.Region}, up)
@@ -216,6 +220,9 @@ func collectFeeds(out chan<- prometheus.Metric, s *model.Snapshot) {
 	}
 	for name, up := range sourceUp {
 		out <- prometheus.MustNewConstMetric(sourceUpDesc, prometheus.GaugeValue, up, name)
+		if up == 0 && !failing[name] {
+			out <- prometheus.MustNewConstMetric(optionalDesc, prometheus.GaugeValue, 1, name)
+		}
 	}
 	for name, behind := range sourceLag {
 		out <- prometheus.MustNewConstMetric(sourceLagDesc, prometheus.GaugeValue, behind, name)

@@ -132,6 +132,15 @@ func TestASourceIsAsBadAsItsWorstFeed(t *testing.T) {
 		`headroom_feed_up{account="111122223333",region="us-east-1",source="cloudtrail"} 1`)
 }
 
+func TestAnOptionalPermissionHidesNoOutage(t *testing.T) {
+	const optional = `headroom_source_optional_denied{source="cloudwatch"} 1`
+	s := sweepIncident()
+	s.Feeds = []model.Feed{{Name: "cloudwatch", Shows: model.ShowsTotals, Health: model.Denied, NotAllowed: true}}
+	wantAll(t, scraper(t, s)(), optional, `headroom_source_up{source="cloudwatch"} 0`)
+	s.Feeds = append(s.Feeds, model.Feed{Name: "cloudwatch", Target: prod, Shows: model.ShowsTotals, Health: model.Stale})
+	wantNone(t, scraper(t, s)(), optional)
+}
+
 func TestThrottlesOfUnmappedActionsHaveACounter(t *testing.T) {
 	const counter = `headroom_throttled_total{account="111122223333",bucket="(unmapped)",region="us-east-1"} `
 	wantNone(t, scraper(t, &model.Snapshot{Boards: []model.Board{{Target: prod}}})(), counter)

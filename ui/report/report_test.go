@@ -96,6 +96,8 @@ func TestUnknownIsNeverZero(t *testing.T) {
 		`"throttled_modelled": null`, `"lowest_tokens": null`, `"period_seconds": null`, `"throttled": null`, `"throttle_at": null`,
 		`"fit": "untested"`, `"state": "unknown"`)
 	wantAll(t, text(t, s), "UNKNOWN", "Not known. This data", "~900", "None: too few")
+	s.Boards[0].State, s.Boards[0].Buckets[0].State = model.StateOK, model.StateOK // as when CloudWatch's totals are too low to matter
+	wantAll(t, text(t, s), "No. ECS throttled no call")
 }
 
 func TestTheOutlookIsNotCalmWhileABucketIsUnread(t *testing.T) {
