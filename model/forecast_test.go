@@ -27,7 +27,7 @@ func TestForecastFromHalfAnHour(t *testing.T) {
 		}, 8, "sweep of"},
 		{"growing sweep", func() []sim.Caller {
 			return []sim.Caller{reader(sim.Sweeps{From: 20.3, To: sim.Never, Period: 60, Size: sim.Ramp(now, 90, 6), Rate: 400}.Schedule())}
-		}, 1, "grows by 6 each minute"},
+		}, 1, "grows by 6 calls each minute"},
 		{"pollers that will coincide", func() []sim.Caller {
 			return []sim.Caller{poller("a", 10.3, 60, 70, 300), poller("b", 10.3+35*60-31*66, 66, 70, 300)}
 		}, 1, "will coincide"},

@@ -31,7 +31,7 @@ func Parse(text string, board *model.Board) (map[string]int, error) {
 		}
 		action, found := quotas.FindAction(name, actions)
 		if !found {
-			return nil, fmt.Errorf("action %q is in no known bucket%s; `headroom quotas` lists them", action, suggest.Hint(action, actions))
+			return nil, fmt.Errorf("action %q has no published limit%s; run `headroom quotas` to see the actions that have one", action, suggest.Hint(action, actions))
 		}
 		calls[action] += int(n)
 	}

@@ -48,7 +48,7 @@ func ParseBucket(rules quotas.Rules, text string) (quotas.ID, error) {
 		i = slices.IndexFunc(ids, func(id string) bool { return strings.EqualFold(id, text) })
 	}
 	if i < 0 {
-		return "", fmt.Errorf("unknown bucket %q%s; `headroom quotas` lists them", text, suggest.Hint(text, ids))
+		return "", fmt.Errorf("unknown bucket %q%s; run `headroom quotas` to list the buckets", text, suggest.Hint(text, ids))
 	}
 	return quotas.ID(ids[i]), nil
 }

@@ -31,18 +31,18 @@ func oneFile(f format, ecsOnly bool) func(string) (int, error) {
 
 var shapes = []shape{
 	{
-		"folder", "Folder of gzipped delivery files", "trail", 0.25, func(dir string) (int, error) { return writeTrail(dir, trailFiles) },
+		"folder", "Folder of gzipped delivery files", "trail", 0.35, func(dir string) (int, error) { return writeTrail(dir, trailFiles) },
 		ofRecord + "(SELECT unnest(Records) AS r FROM read_json('%s/**/*.json.gz', columns = {Records: '" + recordType + "[]'}))",
 	},
-	{"lines", "One file of lines, all services", "all.jsonl", 0.5, oneFile(linesFormat, false), ofLines},
-	{"ecs-lines", "One file of lines, ECS only", "ecs.jsonl", 0.5, oneFile(linesFormat, true), ofLines},
+	{"lines", "One file of lines, all services", "all.jsonl", 1, oneFile(linesFormat, false), ofLines},
+	{"ecs-lines", "One file of lines, ECS only", "ecs.jsonl", 1.25, oneFile(linesFormat, true), ofLines},
 	{
-		"athena-csv", "Athena CSV", "athena.csv", 1, oneFile(athenaFormat, true),
+		"athena-csv", "Athena CSV", "athena.csv", 1.5, oneFile(athenaFormat, true),
 		`SELECT eventTime, eventSource, eventName, split_part(split_part(useridentity, 'assumed-role/', 2), '/', 1) AS role ` +
 			`FROM read_csv('%s', auto_detect = false, header = true, quote = '"', escape = '"', columns = {` + athenaTypes() + "})",
 	},
 	{
-		"lookup-events", "`lookup-events` output", "lookup.json", 1, oneFile(lookupFormat, true),
+		"lookup-events", "`lookup-events` output", "lookup.json", 1.5, oneFile(lookupFormat, true),
 		ofRecord + "(SELECT from_json(e.CloudTrailEvent, '" +
 			`{"eventTime":"TIMESTAMP","eventSource":"VARCHAR","eventName":"VARCHAR","userIdentity":{"sessionContext":{"sessionIssuer":{"userName":"VARCHAR"}}}}` +
 			"') AS r FROM (SELECT unnest(Events) AS e FROM read_json('%s', maximum_object_size = 250000000, columns = {Events: 'STRUCT(CloudTrailEvent VARCHAR)[]'})))",

@@ -152,7 +152,7 @@ func (p Style) cause(c forecast.Cause, unit string) string {
 	case forecast.Sweep:
 		return fmt.Sprintf("%s sweep of %s comes every %s", p.calls(c.First), size, period(c.Other))
 	case forecast.GrowingSweep:
-		return fmt.Sprintf("%s sweep of %s grows by %s each minute", p.calls(c.First), size, other)
+		return fmt.Sprintf("%s sweep of %s grows by %s %ss each minute", p.calls(c.First), size, other, unit)
 	case forecast.Coincidence:
 		if c.First.Caller == c.Second.Caller {
 			return fmt.Sprintf("Two sweeps of %s will coincide, %s together", p.name(c.First), size)

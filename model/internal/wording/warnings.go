@@ -63,7 +63,7 @@ func (s SilentSince) say(p Style) Text {
 type Gap struct{ Span span.Interval }
 
 func (g Gap) say(p Style) Text {
-	return fill("The calls from {} to {} were not read. For that gap, the figures have only CloudWatch's totals, if any.", p.stamp(g.Span.From), p.stamp(g.Span.To))
+	return fill("The calls from {} to {} were not read, so the figures miss any throttles in that gap.", p.stamp(g.Span.From), p.stamp(g.Span.To))
 }
 
 // MoreGaps counts the gaps that are not named.
