@@ -215,7 +215,9 @@ func TestAtTheCapTargetsInTroubleHaveTheirSeries(t *testing.T) {
 }
 
 func TestAlertsDashboardAndManualNameRealMetrics(t *testing.T) {
-	exported := scraper(t, sweepIncident())() + scraper(t, scaleOut())()
+	narrowPolicy := sweepIncident()
+	narrowPolicy.Feeds = []model.Feed{{Name: "cloudwatch", Shows: model.ShowsTotals, Health: model.Denied, NotAllowed: true}}
+	exported := scraper(t, sweepIncident())() + scraper(t, scaleOut())() + scraper(t, narrowPolicy)()
 	for _, path := range []string{"../../monitoring/alerts.yml", "../../monitoring/dashboard.json", "../../docs/monitoring.md"} {
 		content, err := os.ReadFile(path)
 		names := regexp.MustCompile(`headroom_[a-z_]+`).FindAllString(string(content), -1)
