@@ -8,6 +8,7 @@ import (
 	"sort"
 
 	"github.com/headroom/headroom/internal/span"
+	"github.com/headroom/headroom/model/internal/stats"
 	"github.com/headroom/headroom/model/internal/work"
 	"github.com/headroom/headroom/quotas"
 )
@@ -229,7 +230,7 @@ func (p *past) weighLimits(assumed quotas.Limit, spent float64, blind bool) {
 			p.weighNear(left, spent, lost.prior, blind)
 		}
 	}
-	if p.total() > borneOut {
+	if p.total() > borneOut || p.light(assumed) {
 		return
 	}
 	for refill, prior := range p.refills(assumed.Refill) {
@@ -243,6 +244,13 @@ func (p *past) weighLimits(assumed quotas.Limit, spent float64, blind bool) {
 			p.add(quotas.Limit{Capacity: capacity, Refill: refill}, spent, weight*likelihood(trials, capacity, 0.5+0.015*capacity))
 		}
 	}
+}
+
+// light reports whether the traffic is too slight to have been throttled under any limit that is tried.
+// Skipping such a bucket changes no forecast, and saves time.
+func (p *past) light(assumed quotas.Limit) bool {
+	const minute, share = 60, 0.3 // seconds; of the refill
+	return slices.Max(p.admitted) < min(assumed.Refill, assumed.Capacity/5) && stats.BusiestMean(stats.Read(p.admitted, p.gaps), minute) < share*assumed.Refill
 }
 
 // weighNear adds a limit, with the capacities that the doubt in what was learned puts around it.

@@ -18,8 +18,8 @@ func TestAMemoKeepsAllUntilItIsFullAndThenStartsAgain(t *testing.T) {
 		{maxRemembered, maxRemembered + 1, 1, 1},
 		{0, 10, 10, 11},
 	} {
-		if built := ask(step.from, step.to); built != step.built || len(squares) != step.held {
-			t.Errorf("%+v: built %d and holds %d", step, built, len(squares))
+		if built := ask(step.from, step.to); built != step.built || squares.used != step.held {
+			t.Errorf("%+v: built %d and holds %d", step, built, squares.used)
 		}
 	}
 }

@@ -52,6 +52,8 @@ func (s *Stream) unzip(r io.Reader) *window {
 		switch {
 		case len(magic) == 0 && err != io.EOF:
 			return &window{err: err}
+		case len(magic) == 0 || magic[0] < 0x80 && string(magic) != gzipMagic: // no byte order mark, so spare the decoder's copying
+			return &window{source: input, buffer: s.buffer}
 		case string(magic) != gzipMagic:
 			return &window{source: transform.NewReader(input, unicode.BOMOverride(transform.Nop)), buffer: s.buffer}
 		case layers == MaxEnvelopes:
