@@ -64,7 +64,7 @@ func TestReportReadsRoundNoiseAndNamesWhatItLeft(t *testing.T) {
 					t.Errorf("got %v", err)
 				}
 				got := w.Feed("cloudtrail")
-				got.WantStatus(t, model.Done, "all of Agent modify. That would take")
+				got.WantStatus(t, model.Done, "all the calls of Agent modify. That would take")
 				if took := time.Since(start); took > 50*time.Second {
 					t.Errorf("it went on for %v", took)
 				}
