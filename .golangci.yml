@@ -82,6 +82,7 @@ linters:
             - github.com/headroom/headroom/quotas
             - github.com/headroom/headroom/internal/order
             - github.com/headroom/headroom/internal/prompt
+            - github.com/headroom/headroom/internal/lists
             - github.com/headroom/headroom/internal/services
             - github.com/headroom/headroom/internal/span
             - github.com/headroom/headroom/internal/timetext
@@ -142,12 +143,14 @@ linters:
             - github.com/headroom/headroom/internal/services
             - github.com/headroom/headroom/internal/trend
             - github.com/headroom/headroom/internal/words
+            - github.com/headroom/headroom/internal/lists
             - github.com/headroom/headroom/internal/wrap
           deny: [*project]
         ui-layout:
           files: ["**/ui/draw/*.go", "**/ui/report/internal/page/*.go", "!$test"]
           list-mode: lax
           allow:
+            - github.com/headroom/headroom/internal/lists
             - github.com/headroom/headroom/internal/wrap
           deny: [*project, &bubbletea { pkg: charm.land/bubbletea, desc: this package takes no input }]
         ui-present:

@@ -9,6 +9,7 @@ import (
 	"github.com/headroom/headroom/aws/internal/cloudtrail"
 	"github.com/headroom/headroom/aws/internal/conn"
 	"github.com/headroom/headroom/aws/internal/servicequotas"
+	"github.com/headroom/headroom/internal/lists"
 )
 
 // findAccounts names the accounts that STS did not, so that an account's totals and calls meet in one row.
@@ -27,7 +28,7 @@ func (c Config) findAccounts(ctx context.Context, sessions []*conn.Session) {
 	}
 	var asking sync.WaitGroup
 	var ofSource string
-	if len(distinct(c.Profiles)) <= 1 { // otherwise nothing says which profile a source belongs to
+	if len(lists.Distinct(c.Profiles)) <= 1 { // otherwise nothing says which profile a source belongs to
 		asking.Go(func() { ofSource = c.withWindow().accountOfSources(ctx, unnamed[0]) })
 	}
 	for _, s := range unnamed {
@@ -55,7 +56,7 @@ func (c Config) accountOfSources(ctx context.Context, s *conn.Session) string {
 			return account
 		}
 		if find := src.kind().accounts; find != nil {
-			if accounts := distinct(find(ctx, c.sideJob(src, s))); len(accounts) == 1 && accounts[0] != "" {
+			if accounts := lists.Distinct(find(ctx, c.sideJob(src, s))); len(accounts) == 1 && accounts[0] != "" {
 				return accounts[0]
 			}
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/headroom/headroom/aws/internal/conn"
 	"github.com/headroom/headroom/aws/internal/source"
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
 )
@@ -129,7 +130,7 @@ func (c Config) sources() []Source {
 	if len(c.Sources) == 0 {
 		return defaultSources
 	}
-	return distinct(c.Sources)
+	return lists.Distinct(c.Sources)
 }
 
 // named reports whether the user asked for a source by name.
@@ -155,7 +156,7 @@ func (c Config) newPeers() *source.Peers {
 // job returns what the reader of a source needs of c.
 func (c Config) job(src Source, s *conn.Session, peers *source.Peers) source.Job {
 	j := source.Job{
-		Source: src.String(), Name: src.Name, Session: s, Window: c.Window, Follow: c.Follow, Regions: distinct(c.Regions), Peers: peers,
+		Source: src.String(), Name: src.Name, Session: s, Window: c.Window, Follow: c.Follow, Regions: lists.Distinct(c.Regions), Peers: peers,
 		Athena:  source.AthenaOptions{Workgroup: c.AthenaWorkgroup, Output: c.AthenaOutput, MayScan: slices.Contains(c.MayScan, src)},
 		Lookups: source.LookupOptions{Rules: c.Rules, First: c.First, Only: c.Only, Routine: c.Routine},
 		Notify: func(format string, args ...any) {
@@ -178,13 +179,3 @@ func (c Config) job(src Source, s *conn.Session, peers *source.Peers) source.Job
 
 // sideJob is the job of a question that is no part of a run, such as a probe.
 func (c Config) sideJob(src Source, s *conn.Session) source.Job { return c.job(src, s, c.newPeers()) }
-
-// distinct returns values less their repeats, in order.
-func distinct[T comparable](values []T) (kept []T) {
-	for _, v := range values {
-		if !slices.Contains(kept, v) {
-			kept = append(kept, v)
-		}
-	}
-	return kept
-}

@@ -12,6 +12,7 @@ import (
 	"github.com/headroom/headroom/aws/internal/conn/fault"
 	"github.com/headroom/headroom/aws/internal/servicequotas"
 	"github.com/headroom/headroom/aws/internal/source"
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
@@ -110,7 +111,7 @@ func (c Config) examine(ctx context.Context, s *conn.Session, sources []Source) 
 			{Check: checkOf(s, servicequotas.Name, source.Finding{Detail: "Service Quotas gave " + words.Count(len(values), "limit") + "."}, quotasErr).optional(quotasErr, servicequotas.Adds)},
 			{Check: checkOf(s, "trails", source.Finding{Detail: trails.summary()}, err).optional(err, trailsAdd)},
 		}
-		sources = distinct(slices.Concat(defaultSources, trails.sources, sources))
+		sources = lists.Distinct(slices.Concat(defaultSources, trails.sources, sources))
 	}
 	if warning := s.ClockWarning(); warning != "" {
 		account = append(account, result{Check: checkOf(s, "clock", source.Finding{}, errors.New(strings.TrimSuffix(warning, ".")))})
@@ -173,7 +174,7 @@ func (c Config) bestCommand(resultsBySession [][]result) string {
 			}
 		}
 	}
-	if chosen = distinct(chosen); len(chosen) == 0 {
+	if chosen = lists.Distinct(chosen); len(chosen) == 0 {
 		return ""
 	}
 	args := []string{"headroom"}

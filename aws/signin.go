@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/headroom/headroom/aws/internal/conn"
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/model"
 )
 
@@ -17,7 +18,7 @@ func SignIn(ctx context.Context, c Config) (Config, error) {
 		return c, nil
 	}
 	sessions, err := conn.Open(ctx, conn.Options{
-		Profiles: distinct(c.Profiles), Regions: distinct(c.Regions), Remote: c.remote(),
+		Profiles: lists.Distinct(c.Profiles), Regions: lists.Distinct(c.Regions), Remote: c.remote(),
 		Debug: c.Debug, HTTPClient: c.HTTPClient, Terminal: c.Terminal, Mask: c.Mask,
 	})
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/headroom/headroom/aws"
 	"github.com/headroom/headroom/internal/config"
 	"github.com/headroom/headroom/internal/engine/window"
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/suggest"
 	"github.com/headroom/headroom/quotas"
 )
@@ -84,17 +85,8 @@ func (f *profileFlags) apply(set *pflag.FlagSet, c *config.Config) (err error) {
 			return usagef("--region: %w", err)
 		}
 	}
-	c.Profiles, c.Regions = distinct(c.Profiles), distinct(c.Regions)
+	c.Profiles, c.Regions = lists.Distinct(c.Profiles), lists.Distinct(c.Regions)
 	return nil
-}
-
-func distinct(values []string) (kept []string) {
-	for _, v := range values {
-		if !slices.Contains(kept, v) {
-			kept = append(kept, v)
-		}
-	}
-	return kept
 }
 
 type sourceFlag struct{ sources []string }
@@ -107,7 +99,7 @@ func (f *sourceFlag) add(cmd *cobra.Command) {
 
 func (f *sourceFlag) apply(set *pflag.FlagSet, c *config.Config) error {
 	overrideKey(set, "source", &c.Sources, f.sources)
-	c.Sources = distinct(c.Sources)
+	c.Sources = lists.Distinct(c.Sources)
 	for _, source := range c.Sources {
 		if err := config.CheckSourceRegion(source); err != nil {
 			return usageError{err}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 )
@@ -65,7 +66,7 @@ func NoPublishedLimit(board *model.Board, most int) Text {
 		return nil
 	}
 	var actions []Text
-	for _, action := range first(slices.Sorted(maps.Keys(board.Unmapped)), most) {
+	for _, action := range lists.First(slices.Sorted(maps.Keys(board.Unmapped)), most) {
 		calls := words.Count(board.Unmapped[action], "call")
 		if n := board.UnmappedThrottled[action]; n > 0 {
 			calls += fmt.Sprintf(", %d throttled", n)

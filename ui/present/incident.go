@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
@@ -132,7 +133,7 @@ func Pattern(board *model.Board, in *model.Incident) Fact {
 func busiest(label string, parts []model.Part) Text {
 	const named = 2
 	var names []Text
-	for _, p := range first(parts, named) {
+	for _, p := range lists.First(parts, named) {
 		names = append(names, say(Plain, p.Name))
 	}
 	if len(names) == 0 {
@@ -163,7 +164,7 @@ func Victims(in *model.Incident, most int) Fact {
 		return fact
 	}
 	var each []Text
-	for _, v := range first(in.Victims, most) {
+	for _, v := range lists.First(in.Victims, most) {
 		each = append(each, VictimName(in, v).and(Muted, " had "+words.Count(v.Throttled, "call")+" throttled"))
 	}
 	if rest := len(in.Victims) - most; rest > 0 {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
@@ -61,8 +62,8 @@ func SupportRequest(board *model.Board, in *model.Incident) []Fact {
 		{"Wanted limit", orElse(wanted, "(fill in: this data does not show the demand)")},
 		{"Peak rate", peak},
 		{"Demand", demand},
-		{"Throttled", joined("; ", first(times, mostTimes)...)},
-		{"Request IDs", orElse(strings.Join(first(all.RequestIDs, mostIDs), ", "), "(none in this data)")},
+		{"Throttled", joined("; ", lists.First(times, mostTimes)...)},
+		{"Request IDs", orElse(strings.Join(lists.First(all.RequestIDs, mostIDs), ", "), "(none in this data)")},
 	}
 }
 

@@ -81,5 +81,3 @@ type Status struct {
 
 // Clock writes a time as a view does: a report names the zone each time, and the console once, in its header.
 type Clock func(time.Time) string
-
-func first[T any](all []T, most int) []T { return all[:min(len(all), most)] }

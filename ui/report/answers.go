@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/present"
@@ -61,7 +62,7 @@ func (w *writer) rateLimitAnswer(board *model.Board) string {
 	case slices.ContainsFunc(board.Buckets, func(b model.Bucket) bool { return b.State == model.StateUnknown }) || board.State == model.StateUnknown:
 		return "Not known. No throttled call was seen, but some calls were not read."
 	case w.s.Chosen:
-		return fmt.Sprintf("Not in %s. No other bucket was checked.", strings.Join(each(board.Buckets, func(b model.Bucket) string { return b.Name }), ", "))
+		return fmt.Sprintf("Not in %s. No other bucket was checked.", strings.Join(lists.Map(board.Buckets, func(b model.Bucket) string { return b.Name }), ", "))
 	case otherLimitsAnswer(board) != "" || len(board.OtherLimits) > 0:
 		return "No. The errors came from other limits."
 	}
@@ -97,7 +98,7 @@ func listed(names []string) string {
 // forecasts has a line for each bucket that is expected to throttle, or else one for all.
 // A bucket that was not read counts, though it shows no call.
 func (w *writer) forecasts(board *model.Board) []string {
-	buckets := slices.DeleteFunc(pointers(board.Buckets), func(b *model.Bucket) bool { return !isShown(b) && b.State != model.StateUnknown })
+	buckets := slices.DeleteFunc(lists.Pointers(board.Buckets), func(b *model.Bucket) bool { return !isShown(b) && b.State != model.StateUnknown })
 	var expected []string
 	var likeliest *model.Bucket
 	unknown := 0

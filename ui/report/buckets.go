@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
@@ -67,7 +68,7 @@ func (w *writer) buckets(board *model.Board, all []*model.Bucket) {
 			}
 		}
 	}
-	w.page.List(each(notes, func(note string) string { return strings.Join(names[note], ", ") + ": " + note }))
+	w.page.List(lists.Map(notes, func(note string) string { return strings.Join(names[note], ", ") + ": " + note }))
 }
 
 func (w *writer) warnsOf(board *model.Board, topic model.Topic) bool {
@@ -125,7 +126,7 @@ func (w *writer) callers(board *model.Board, buckets []*model.Bucket) {
 		if i > 0 { // with room for so few, one that was mostly throttled must not be left out
 			slices.SortStableFunc(byDemand, func(a, b model.CallerStats) int { return b.Admitted + b.Throttled - a.Admitted - a.Throttled })
 		}
-		for _, c := range first(byDemand, most) {
+		for _, c := range lists.First(byDemand, most) {
 			rows = append(rows, callerRow{b, c})
 		}
 	}

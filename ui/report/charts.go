@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
@@ -103,12 +104,12 @@ type placedID struct {
 
 func newTimeline(s *model.Snapshot, boards []model.Board, seconds iter.Seq[model.Second]) timeline {
 	all := timeline{}
-	for _, board := range pointers(boards) {
+	for _, board := range lists.Pointers(boards) {
 		window := s.Window
 		if !board.Until.IsZero() {
 			window.To = board.Until
 		}
-		for _, b := range first(slices.DeleteFunc(shownBuckets(board), func(b *model.Bucket) bool { return !b.Lowest.Known() }), bucketsCharted) {
+		for _, b := range lists.First(slices.DeleteFunc(shownBuckets(board), func(b *model.Bucket) bool { return !b.Lowest.Known() }), bucketsCharted) {
 			all[placedID{board.Target, b.ID}] = newTrack(b.Limit, window)
 		}
 	}
@@ -176,7 +177,7 @@ func (w *writer) incidentCharts(board *model.Board, in *model.Incident) {
 	b := board.Bucket(in.Bucket)
 	before := trackOf(b.Limit, in.PointsFrom, in.Points)
 	beforeTitle, label, drawn := "As it happened: "+inWords(present.IncidentThrottled(board, in), "call")+" throttled in all", "Fix", false
-	for _, r := range first(in.Remedies, w.most.remedies) {
+	for _, r := range lists.First(in.Remedies, w.most.remedies) {
 		if len(r.Points) > 0 {
 			limit := present.LimitWith(b, in, r)
 			after := trackOf(limit, in.PointsFrom, r.Points)

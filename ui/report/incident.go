@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
@@ -18,7 +19,7 @@ func (w *writer) incidents(board *model.Board) {
 	if len(inFull) > w.most.incidents {
 		inFull = inFull[:w.most.incidents-1] // the list of the rest takes the room of one
 	}
-	for i, in := range pointers(inFull) {
+	for i, in := range lists.Pointers(inFull) {
 		w.page.Heading(3, fmt.Sprintf("Incident %d: %s, %s", i+1, board.Bucket(in.Bucket).Name, present.IncidentTime(w.calendar, in)))
 		w.page.Fields(w.incidentFacts(board, in, i == 0 && stoppedByLimits(board) == 0))
 		w.victims(in)
@@ -30,7 +31,7 @@ func (w *writer) incidents(board *model.Board) {
 		if len(lines) > w.most.otherIncidents {
 			lines = repeats(rest)
 		}
-		w.page.List(andMore(each(lines, func(like []model.Incident) string { return w.inALine(board, like) }), w.most.otherIncidents))
+		w.page.List(andMore(lists.Map(lines, func(like []model.Incident) string { return w.inALine(board, like) }), w.most.otherIncidents))
 	}
 }
 
@@ -82,7 +83,7 @@ func (w *writer) incidentFacts(board *model.Board, in *model.Incident, inVerdict
 	}
 	rows = append(rows, factField(present.Pattern(board, in)), factField(present.Caution(in)))
 	label := "Fix"
-	for _, fix := range first(present.Fixes(in), w.most.remedies) {
+	for _, fix := range lists.First(present.Fixes(in), w.most.remedies) {
 		rows, label = append(rows, field(label, fix.String())), "Or"
 	}
 	if len(in.Victims) <= victimsInALine {
@@ -92,15 +93,15 @@ func (w *writer) incidentFacts(board *model.Board, in *model.Incident, inVerdict
 	return append(rows,
 		factField(present.Stopped(board, in, w.calendar.Zoned)),
 		field("Bucket", fmt.Sprintf("%s: %s, shared by %s.", b.ID, present.LimitAndOrigin(b), present.SharedBy(b))),
-		field("Request IDs", strings.Join(first(in.RequestIDs, requestIDs), ", ")))
+		field("Request IDs", strings.Join(lists.First(in.RequestIDs, requestIDs), ", ")))
 }
 
 func (w *writer) victims(in *model.Incident) {
 	if len(in.Victims) <= victimsInALine {
 		return
 	}
-	shown := first(in.Victims, w.most.victims)
-	rows := each(shown, func(v model.Victim) []string {
+	shown := lists.First(in.Victims, w.most.victims)
+	rows := lists.Map(shown, func(v model.Victim) []string {
 		return []string{strconv.Itoa(v.Throttled), present.VictimName(in, v).String()}
 	})
 	if rest := in.Victims[len(shown):]; len(rest) > 0 {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/order"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/present"
@@ -95,7 +96,7 @@ func allIncidents(boards []model.Board) []model.Incident {
 }
 
 func ofEveryBoard[T any](boards []model.Board, of func(model.Board) []T) []T {
-	return list(slices.Concat(each(boards, of)...))
+	return list(slices.Concat(lists.Map(boards, of)...))
 }
 
 func sumOtherLimits(boards []model.Board) []otherLimitJSON {
@@ -114,7 +115,7 @@ func encodeTarget(b model.Board) targetJSON {
 	vcpu := func(v model.VCPU) vcpuJSON { return vcpuJSON{known(v.InUse, 2), known(v.Quota, 2)} }
 	return targetJSON{
 		placeJSON: encodePlace(b.Target), Profile: unlessZero(b.Profile), State: b.State.String(), Verdict: b.Verdict,
-		Alias: unlessZero(b.Alias), AsOf: instant(b.Until), CompleteUntil: instant(b.Watermark), Gaps: each(b.Gaps, encodeSpan),
+		Alias: unlessZero(b.Alias), AsOf: instant(b.Until), CompleteUntil: instant(b.Watermark), Gaps: lists.Map(b.Gaps, encodeSpan),
 		SeesLaunches: b.SeesLaunches, Coverage: known(b.Coverage, 3),
 		OnDemandVCPU: vcpu(b.OnDemandVCPU), SpotVCPU: vcpu(b.SpotVCPU),
 	}
@@ -123,14 +124,14 @@ func encodeTarget(b model.Board) targetJSON {
 func encodeBucket(b placedBucket) bucketJSON {
 	out := bucketJSON{
 		placeJSON: encodePlace(b.target), quotaJSON: encodeQuota(b.Bucket.Bucket),
-		State: b.State.String(), Note: unlessZero(b.Note), Gaps: each(b.Gaps, encodeSpan), Ongoing: b.Ongoing,
+		State: b.State.String(), Note: unlessZero(b.Note), Gaps: lists.Map(b.Gaps, encodeSpan), Ongoing: b.Ongoing,
 		Demand: b.Demand, DemandBasis: basis(b.DemandBasis), EstimatedLaunches: b.EstimatedLaunches,
 		ThrottledObserved: known(b.Observed, 0), ThrottledModelled: known(b.Modelled, 0), ThrottledInferred: b.Inferred,
 		LastThrottle: instant(b.LastThrottle),
 		LowestTokens: exactly(b.Lowest, present.ExactTokens), Peak: known(b.Peak, 2), Mean: known(b.Mean, 3), Trend: known(b.Trend, 3),
 		Headroom: exactly(b.Headroom, present.ExactHeadroom),
 		Fit:      cmp.Or(b.Fit, model.Untested), FitNote: unlessZero(b.FitNote), FittedLimit: encodeLimit(b.Fitted),
-		Callers: each(b.Callers, func(c model.CallerStats) callerJSON { return encodeCaller(c, b.Observed.Known()) }),
+		Callers: lists.Map(b.Callers, func(c model.CallerStats) callerJSON { return encodeCaller(c, b.Observed.Known()) }),
 		Forecast: forecastJSON{
 			Known: b.Forecast.Known, ThrottleAt: instant(b.Forecast.At),
 			Earliest: instant(b.Forecast.Earliest), Latest: instant(b.Forecast.Latest), Reason: unlessZero(b.Forecast.Reason),
@@ -158,7 +159,7 @@ func encodeCaller(c model.CallerStats, seesThrottles bool) callerJSON {
 		partJSON: partJSON{c.Name, c.Admitted, throttled(c.Throttled)}, Share: present.Round(c.Share, 3),
 		PeriodSeconds: unlessZero(present.Round(c.Period.Seconds(), 2)), Pattern: unlessZero(c.Pattern), SessionCount: c.SessionCount,
 		CallsPerSweep: known(c.CallsPerSweep, 0), RetryMode: unlessZero(c.RetryMode), Failed: known(c.Failed, 0),
-		Actions: each(c.Actions, part), Sessions: each(c.Sessions, part), Clusters: each(c.Clusters, part),
+		Actions: lists.Map(c.Actions, part), Sessions: lists.Map(c.Sessions, part), Clusters: lists.Map(c.Clusters, part),
 	}
 }
 
@@ -167,8 +168,8 @@ func encodeIncident(in model.Incident) incidentJSON {
 		placeJSON: encodePlace(in.Target), Bucket: in.Bucket, Start: instant(in.Span.From), End: instant(in.Span.To),
 		Throttled: in.Throttled, Modelled: in.Modelled, Pattern: unlessZero(in.Pattern), Summary: in.Summary,
 		Culprit: unlessZero(in.Culprit), CulpritShare: unlessZero(present.Round(in.CulpritShare, 3)),
-		Victims: each(in.Victims, func(v model.Victim) string { return v.Name }), VictimCalls: map[string]int{},
-		Fix: unlessZero(in.Fix), Alternatives: list(in.Alternatives), Remedies: each(in.Remedies, encodeRemedy),
+		Victims: lists.Map(in.Victims, func(v model.Victim) string { return v.Name }), VictimCalls: map[string]int{},
+		Fix: unlessZero(in.Fix), Alternatives: list(in.Alternatives), Remedies: lists.Map(in.Remedies, encodeRemedy),
 		Ongoing: in.Ongoing, Failed: known(in.Failed, 0),
 		NeedsQuota: in.NeedsQuota, WantedLimit: encodeLimit(in.Wanted),
 		Peak: unlessZero(present.Round(in.PeakRate, 2)), Sustained: unlessZero(present.Round(in.Sustained, 2)), RequestIDs: list(in.RequestIDs),
@@ -182,13 +183,13 @@ func encodeIncident(in model.Incident) incidentJSON {
 func encodeRemedy(r model.Remedy) remedyJSON {
 	return remedyJSON{
 		Text: r.Text, ThrottledAfter: r.ThrottledAfter, FailedAfter: r.FailedAfter, Partial: r.Partial,
-		Changes:  each(r.Changes, func(c model.Change) changeJSON { return changeJSON{c.Kind, unlessZero(c.Caller), known(c.Value, 3)} }),
-		Settings: each(r.Settings, func(s model.Setting) settingJSON { return settingJSON{s.Tool, s.Name, s.Value} }),
+		Changes:  lists.Map(r.Changes, func(c model.Change) changeJSON { return changeJSON{c.Kind, unlessZero(c.Caller), known(c.Value, 3)} }),
+		Settings: lists.Map(r.Settings, func(s model.Setting) settingJSON { return settingJSON{s.Tool, s.Name, s.Value} }),
 	}
 }
 
 func encodeServices(b model.Board) []serviceJSON {
-	return each(b.OtherServices, func(u model.ServiceUse) serviceJSON {
+	return lists.Map(b.OtherServices, func(u model.ServiceUse) serviceJSON {
 		caller := func(p model.Part) serviceCallerJSON {
 			out := serviceCallerJSON{Name: p.Name, Throttled: p.Throttled}
 			if u.Calls.Known() {
@@ -198,7 +199,7 @@ func encodeServices(b model.Board) []serviceJSON {
 		}
 		return serviceJSON{
 			placeJSON: encodePlace(b.Target), Service: u.Service, Name: u.Name, Action: u.Action, Throttled: u.Throttled,
-			Calls: known(u.Calls, 0), Peak: known(u.Peak, 0), Limit: known(u.Limit, 2), NearLimit: u.Near, Callers: each(u.Callers, caller),
+			Calls: known(u.Calls, 0), Peak: known(u.Peak, 0), Limit: known(u.Limit, 2), NearLimit: u.Near, Callers: lists.Map(u.Callers, caller),
 		}
 	})
 }
@@ -207,12 +208,12 @@ func encodeLaunches(b model.Board) []launchesJSON {
 	reason := func(r model.Reason) reasonJSON {
 		return reasonJSON{unlessZero(r.Kind), r.Count, r.Example, unlessZero(r.Advice)}
 	}
-	return each(b.Launches, func(g model.LaunchGroup) launchesJSON {
+	return lists.Map(b.Launches, func(g model.LaunchGroup) launchesJSON {
 		return launchesJSON{
 			placeJSON: encodePlace(b.Target), Group: unlessZero(g.Group),
 			Launched: g.Launched, Started: g.Started, Failed: g.Failed, Refused: g.Refused,
 			StartP50: known(g.Start.P50, 2), StartP95: known(g.Start.P95, 2), PullP50: known(g.Pull.P50, 2), PullP95: known(g.Pull.P95, 2),
-			Reasons: each(g.Reasons, reason),
+			Reasons: lists.Map(g.Reasons, reason),
 		}
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/order"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
@@ -64,7 +65,7 @@ func (w *writer) launches(board *model.Board) {
 		return
 	}
 	w.page.Heading(3, "Launches")
-	writeTable(w.page, launchColumns, pointers(first(board.Launches, w.most.rows)), notShown(len(board.Launches)-w.most.rows, "more row"))
+	writeTable(w.page, launchColumns, lists.Pointers(lists.First(board.Launches, w.most.rows)), notShown(len(board.Launches)-w.most.rows, "more row"))
 	w.page.List(andMore(w.reasonLines(board), w.most.rows))
 }
 
@@ -75,7 +76,7 @@ func (w *writer) reasonLines(board *model.Board) []string {
 		groups []string
 	}
 	var all []shared
-	for _, g := range pointers(board.Launches) {
+	for _, g := range lists.Pointers(board.Launches) {
 		name := present.GroupName(g)
 		for _, r := range g.Reasons {
 			i := slices.IndexFunc(all, func(s shared) bool {
@@ -89,7 +90,7 @@ func (w *writer) reasonLines(board *model.Board) []string {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b shared) int { return cmp.Or(order.TrueFirst(a.Kind != "", b.Kind != ""), b.Count-a.Count) })
-	return each(all, func(s shared) string {
+	return lists.Map(all, func(s shared) string {
 		const groupsNamed = 2
 		example := ""
 		if s.Example != "" {
@@ -102,7 +103,7 @@ func (w *writer) reasonLines(board *model.Board) []string {
 
 // otherServices lists the actions that were throttled, then those of a launch's path that came nearest to a published rate.
 func (w *writer) otherServices(board *model.Board) {
-	uses := slices.DeleteFunc(pointers(board.OtherServices), func(u *model.ServiceUse) bool { return u.Throttled == 0 && !u.Limit.Known() })
+	uses := slices.DeleteFunc(lists.Pointers(board.OtherServices), func(u *model.ServiceUse) bool { return u.Throttled == 0 && !u.Limit.Known() })
 	if len(uses) == 0 {
 		return
 	}
@@ -110,7 +111,7 @@ func (w *writer) otherServices(board *model.Board) {
 		return cmp.Or(b.Throttled-a.Throttled, cmp.Compare(present.ShareOfRate(b).Value, present.ShareOfRate(a).Value))
 	})
 	w.page.Heading(3, "Calls to other services")
-	writeTable(w.page, serviceColumns, first(uses, w.most.rows), notShown(len(uses)-w.most.rows, "more action"))
+	writeTable(w.page, serviceColumns, lists.First(uses, w.most.rows), notShown(len(uses)-w.most.rows, "more action"))
 }
 
 var serviceColumns = []column[*model.ServiceUse]{
@@ -130,7 +131,7 @@ var serviceColumns = []column[*model.ServiceUse]{
 		need: func(u *model.ServiceUse) bool { return u.Limit.Known() }, cell: func(u *model.ServiceUse) string { return present.PublishedRate(u).String() },
 	},
 	{title: "Caller", cell: func(u *model.ServiceUse) string {
-		return strings.Join(andMore(each(u.Callers, func(p model.Part) string { return p.Name }), 1), " ")
+		return strings.Join(andMore(lists.Map(u.Callers, func(p model.Part) string { return p.Name }), 1), " ")
 	}},
 }
 

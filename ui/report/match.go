@@ -5,6 +5,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
@@ -34,7 +35,7 @@ func matchesJSON(w io.Writer, matches Matches, _ Options) error {
 	return writeJSON(w, struct {
 		Schema  int         `json:"schema"`
 		Matches []matchJSON `json:"matches"`
-	}{schema, each(matches.Found, func(m model.Match) matchJSON {
+	}{schema, lists.Map(matches.Found, func(m model.Match) matchJSON {
 		return matchJSON{instant(m.Time), encodePlace(m.Target), unlessZero(m.Bucket), m.Summary}
 	})})
 }

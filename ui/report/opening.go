@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/present"
@@ -27,7 +28,7 @@ func Opening(w io.Writer, s *model.Snapshot, o Options) error {
 func (w *writer) opening(o Options, mostWarnings int) {
 	w.page.Lead(reportTitle, w.s.State.String(), w.s.Verdict)
 	labelled := func(label string, texts []string) []page.Field {
-		return each(texts, func(text string) page.Field { return field(label, text) })
+		return lists.Map(texts, func(text string) page.Field { return field(label, text) })
 	}
 	w.page.Fields(slices.Concat(
 		[]page.Field{
@@ -36,9 +37,9 @@ func (w *writer) opening(o Options, mostWarnings int) {
 			field("Sources", w.workingSources()),
 		},
 		labelled("Source", andMore(w.failingSources(), w.most.rows)),
-		labelled("Note", first(w.sourceNotes(), w.most.rows)),
+		labelled("Note", lists.First(w.sourceNotes(), w.most.rows)),
 		labelled("Warning", andMore(w.warnings(), mostWarnings)),
-		labelled("Optional", each(present.OptionalPermissions(w.s.Feeds), present.Text.String))))
+		labelled("Optional", lists.Map(present.OptionalPermissions(w.s.Feeds), present.Text.String))))
 }
 
 // warnings leaves out those of which the verdict has told.
@@ -92,7 +93,7 @@ func (w *writer) workingSources() string {
 			lags[f.Name] = max(lags[f.Name], lag)
 		}
 	}
-	return strings.Join(each(names, func(name string) string {
+	return strings.Join(lists.Map(names, func(name string) string {
 		if lag, known := lags[name]; known {
 			return name + ", " + words.Duration(lag) + " behind"
 		}

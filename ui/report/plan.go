@@ -4,6 +4,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
 	"github.com/headroom/headroom/ui/present"
@@ -15,7 +16,7 @@ func writePlan(p page.Page, planned Plan, o Options) {
 	plan := planned.Plan
 	p.Paragraph(sentences(plan.Summary, plan.Advice))
 	p.Fields([]page.Field{field("Where", present.FullPlace(planned.Board)), field("Traffic", o.Label)})
-	p.Table([]string{"Limit", "Needs", "Allows", "Spare", "Takes"}, each(plan.Draws, func(d model.Draw) []string {
+	p.Table([]string{"Limit", "Needs", "Allows", "Spare", "Takes"}, lists.Map(plan.Draws, func(d model.Draw) []string {
 		row := present.PlanRowOf(d)
 		return []string{string(d.Bucket.ID), row.Needs.String(), row.Allows, row.Spare, row.Takes.String()}
 	}))
@@ -64,6 +65,6 @@ func planJSON(w io.Writer, planned Plan, _ Options) error {
 	}{
 		schema, plan.Seconds.Known(), known(plan.Seconds, 3), unlessZero(plan.LimitedBy), encodePlace(planned.Board.Target),
 		plan.Summary, unlessZero(plan.Advice), known(plan.Burst, 0), known(plan.Pace, 3), known(plan.Wave, 0),
-		each(plan.Draws, encodeDraw), each(buckets, encodeDraw), list(plan.Notes),
+		lists.Map(plan.Draws, encodeDraw), lists.Map(buckets, encodeDraw), list(plan.Notes),
 	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/present"
@@ -56,11 +57,11 @@ type column[T any] struct {
 // writeTable writes rows, and under them a note of what is missing and of what the columns and marks mean.
 func writeTable[T any](p page.Page, all []column[T], items []T, missing string) {
 	columns := slices.DeleteFunc(slices.Clone(all), func(c column[T]) bool { return c.need != nil && !slices.ContainsFunc(items, c.need) })
-	rows := each(items, func(item T) []string {
-		return each(columns, func(c column[T]) string { return c.cell(item) })
+	rows := lists.Map(items, func(item T) []string {
+		return lists.Map(columns, func(c column[T]) string { return c.cell(item) })
 	})
-	p.Table(each(columns, func(c column[T]) string { return c.title }), rows)
-	if note := sentences(missing, sentences(each(columns, func(c column[T]) string { return c.meaning })...), marksIn(rows)); note != "" {
+	p.Table(lists.Map(columns, func(c column[T]) string { return c.title }), rows)
+	if note := sentences(missing, sentences(lists.Map(columns, func(c column[T]) string { return c.meaning })...), marksIn(rows)); note != "" {
 		p.Note(note)
 	}
 }

@@ -4,15 +4,16 @@ import (
 	"io"
 	"slices"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/present"
 	"github.com/headroom/headroom/ui/report/internal/page"
 )
 
 func writeQuotas(p page.Page, boards Quotas, _ Options) {
-	for _, board := range pointers(boards) {
+	for _, board := range lists.Pointers(boards) {
 		p.Paragraph("ECS and Fargate token buckets in " + present.FullPlace(board))
-		p.Table([]string{"Bucket", "Burst", "Refill/s", "Origin", "Shared by"}, each(board.Buckets, quotaRow))
+		p.Table([]string{"Bucket", "Burst", "Refill/s", "Origin", "Shared by"}, lists.Map(board.Buckets, quotaRow))
 		if slices.ContainsFunc(board.Buckets, func(b model.Bucket) bool { return b.Confirm }) {
 			p.Paragraph("* AWS's pages disagree about this Region. Confirm the limit with `headroom quotas --applied`.")
 		}

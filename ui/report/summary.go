@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/present"
@@ -46,7 +47,7 @@ func trafficSummary(out io.Writer, t Traffic, o Options) error {
 // summaryHarm gives the totals of which the verdict names only the worst part.
 func summaryHarm(board *model.Board) string {
 	var parts, groups []string
-	for _, g := range pointers(board.Launches) {
+	for _, g := range lists.Pointers(board.Launches) {
 		if n := present.Unsuccessful(g); n > 0 {
 			groups = append(groups, fmt.Sprintf("%s (%d)", present.GroupName(g), n))
 		}
@@ -62,13 +63,13 @@ func summaryHarm(board *model.Board) string {
 
 // summaryNext gives the forecast or, if that is calm, the advice on a limit that the verdict leaves out.
 func (w *writer) summaryNext(board *model.Board) page.Field {
-	calm := !slices.ContainsFunc(pointers(board.Buckets), present.ExpectsThrottle)
+	calm := !slices.ContainsFunc(lists.Pointers(board.Buckets), present.ExpectsThrottle)
 	for _, other := range present.OtherLimits(board) {
 		if calm && !inVerdict(board, other.Kind) {
 			return field("Other limit", present.OtherLimit(other).String())
 		}
 	}
-	return field(forecastLabel, sentences(first(w.forecasts(board), 1)...))
+	return field(forecastLabel, sentences(lists.First(w.forecasts(board), 1)...))
 }
 
 func (w *writer) summaryRest() string {
@@ -81,13 +82,13 @@ func (w *writer) summaryRest() string {
 			}
 			parts = append(parts, fmt.Sprintf("%s here, with %s throttled.", words.Count(len(all)-1, "more incident"), words.Count(throttled, "call")))
 		}
-		if others := slices.DeleteFunc(pointers(boards[1:]), func(b *model.Board) bool { return present.Fine(b.State) }); len(others) > 0 {
-			states := each(others, func(b *model.Board) string { return w.accounts.Place(b) + " is " + b.State.String() })
+		if others := slices.DeleteFunc(lists.Pointers(boards[1:]), func(b *model.Board) bool { return present.Fine(b.State) }); len(others) > 0 {
+			states := lists.Map(others, func(b *model.Board) string { return w.accounts.Place(b) + " is " + b.State.String() })
 			parts = append(parts, strings.Join(andMore(states, namedInSummary), ", ")+".")
 		}
 	}
 	warnings := w.warnings()
-	parts = append(parts, first(warnings, 1)...)
+	parts = append(parts, lists.First(warnings, 1)...)
 	if more := len(warnings) - 1; more > 0 {
 		parts = append(parts, "The full report has "+words.Count(more, "more warning")+".")
 	}

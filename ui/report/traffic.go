@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/present"
 	"github.com/headroom/headroom/ui/report/internal/page"
@@ -22,7 +23,7 @@ func trafficWithCharts(p page.Page, t Traffic, o Options) {
 func (w *writer) report(o Options) {
 	w.opening(o, w.most.warnings)
 	inFull := w.boardsInFull()
-	for _, board := range pointers(inFull) {
+	for _, board := range lists.Pointers(inFull) {
 		w.board(board)
 	}
 	w.otherBoards(w.s.Boards[len(inFull):])
@@ -63,7 +64,7 @@ func (w *writer) board(board *model.Board) {
 	if len(buckets) > 0 && (present.Troubled(buckets[0].State) || otherLimitsAnswer(board) == "") { // else ECS's callers are beside the point
 		w.callers(board, buckets)
 	}
-	for _, bucket := range pointers(board.Buckets) {
+	for _, bucket := range lists.Pointers(board.Buckets) {
 		w.supportDraft(board, bucket)
 	}
 }
@@ -75,7 +76,7 @@ func (w *writer) otherBoards(boards []model.Board) {
 	}
 	var verdicts, healthy []string
 	var least present.Number
-	for _, b := range pointers(boards) {
+	for _, b := range lists.Pointers(boards) {
 		if !present.Fine(present.BoardStatus(b).Like) {
 			verdicts = append(verdicts, fmt.Sprintf("%s is %s. %s", w.accounts.Place(b), b.State, b.Verdict))
 			continue

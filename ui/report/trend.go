@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/ui/present"
@@ -33,7 +34,7 @@ func writeTrend(p page.Page, r *trend.Report, o Options) {
 	if len(r.Rows) == 0 {
 		return
 	}
-	p.Charts("", each(first(r.Rows, rowsCharted), func(row trend.Row) page.Chart { return loadChart(r, row, rowName(row)) })...)
+	p.Charts("", lists.Map(lists.First(r.Rows, rowsCharted), func(row trend.Row) page.Chart { return loadChart(r, row, rowName(row)) })...)
 	p.Heading(2, "Buckets, soonest trouble first")
 	writeTrendTable(p, r, o)
 	if !r.Split.IsZero() {
@@ -88,7 +89,7 @@ func writeTrendTable(p page.Page, r *trend.Report, o Options) {
 				sparkline(r.DaysOf(&row), days, o.ASCII), row.When(r.Zone), row.GrowingCaller,
 			})
 		}
-		return each(table, func(cells []string) []string { return cells[skip : len(cells)-shed] })
+		return lists.Map(table, func(cells []string) []string { return cells[skip : len(cells)-shed] })
 	}
 	table, shed := lay(sparklineDays, 0), 0
 	for next := 0; next <= 2 && !p.Fits(table[0], table[1:]); next++ {
@@ -112,9 +113,9 @@ func writeComparison(p page.Page, r *trend.Report) {
 	rows := slices.Clone(r.Rows)
 	slices.SortStableFunc(rows, func(a, b trend.Row) int { return cmp.Compare(b.Change(), a.Change()) })
 	p.Heading(2, "Before and after "+words.Calendar{Zone: r.Zone}.Zoned(r.Split))
-	for _, row := range first(rows, rowsCompared) {
+	for _, row := range lists.First(rows, rowsCompared) {
 		table := [][]string{comparedRow("all", present.BucketUsage(row.Before), present.BucketUsage(row.Now))}
-		for _, c := range first(row.Callers, callersCompared) {
+		for _, c := range lists.First(row.Callers, callersCompared) {
 			table = append(table, comparedRow(c.Name, present.CallerUsage(row.Before, c.Before), present.CallerUsage(row.Now, c.Now)))
 		}
 		p.Heading(3, rowName(row))

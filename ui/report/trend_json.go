@@ -4,6 +4,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/quotas"
 	"github.com/headroom/headroom/ui/present"
@@ -78,7 +79,7 @@ const readDecimals = 5
 func trendJSON(w io.Writer, r *trend.Report, _ Options) error {
 	return writeJSON(w, trendReportJSON{
 		Schema: schema, From: instant(r.Span.From), To: instant(r.Span.To), Split: instant(r.Split), Sampled: r.Sampled,
-		Outlook: r.Outlook, Verdict: r.Verdict, Input: inputJSON(r.Input), Rows: each(r.Rows, encodeTrendRow), Warnings: list(r.Warnings),
+		Outlook: r.Outlook, Verdict: r.Verdict, Input: inputJSON(r.Input), Rows: lists.Map(r.Rows, encodeTrendRow), Warnings: list(r.Warnings),
 	})
 }
 
@@ -101,10 +102,10 @@ func encodeTrendRow(row trend.Row) trendRowJSON {
 		Outlook: row.Outlook, Summary: row.Summary, HeadroomNow: exactly(row.Now.Headroom, present.ExactHeadroom), HeadroomBefore: exactly(row.Before.Headroom, present.ExactHeadroom),
 		FullAt: instant(row.FullAt.At), Earliest: instant(row.FullAt.Earliest), Latest: instant(row.FullAt.Latest),
 		GrowingCaller: unlessZero(row.GrowingCaller), Now: period(row.Now), Before: period(row.Before),
-		Callers: each(row.Callers, func(c trend.Caller) trendCallerJSON {
+		Callers: lists.Map(row.Callers, func(c trend.Caller) trendCallerJSON {
 			return trendCallerJSON{c.Name, use(row.Now, c.Now), use(row.Before, c.Before)}
 		}),
-		Days: each(row.Days, func(d trend.Day) dayJSON {
+		Days: lists.Map(row.Days, func(d trend.Day) dayJSON {
 			return dayJSON{
 				d.Date.Format(time.DateOnly), exactly(d.Headroom, present.ExactHeadroom), known(d.Demand, 0), basis(d.Demand.Basis), known(d.Throttled, 0),
 				present.Round(d.Read, readDecimals), unlessZero(d.LeftOut),

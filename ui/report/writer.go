@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/present"
@@ -61,7 +62,7 @@ func fullName(b *model.Board) string {
 
 // shownBuckets leaves out those with neither calls nor trouble.
 func shownBuckets(board *model.Board) []*model.Bucket {
-	return slices.DeleteFunc(pointers(board.Buckets), func(b *model.Bucket) bool { return !isShown(b) })
+	return slices.DeleteFunc(lists.Pointers(board.Buckets), func(b *model.Bucket) bool { return !isShown(b) })
 }
 
 func isShown(b *model.Bucket) bool { return b.Demand > 0 || present.Troubled(b.State) }

@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/chart"
 	"github.com/headroom/headroom/ui/draw"
@@ -51,8 +52,8 @@ func (m *accountsScreen) Opened(s Scene) tea.Msg {
 }
 
 func (m *accountsScreen) Handle(msg tea.Msg, s Scene) (tea.Msg, bool) {
-	open, used := m.list.React(msg, pointers(s.Snapshot.Boards))
-	if b, _ := m.list.Current(pointers(s.Snapshot.Boards)); open {
+	open, used := m.list.React(msg, lists.Pointers(s.Snapshot.Boards))
+	if b, _ := m.list.Current(lists.Pointers(s.Snapshot.Boards)); open {
 		return Visit{Target: b.Target}, true
 	}
 	return nil, used
@@ -65,7 +66,7 @@ func (m *accountsScreen) Hints(Scene) []keys.Hint {
 }
 
 func (m *accountsScreen) Copy(shown, masked Scene) (string, []draw.Fact) {
-	b, ok := m.list.Current(pointers(shown.Snapshot.Boards))
+	b, ok := m.list.Current(lists.Pointers(shown.Snapshot.Boards))
 	if !ok || masked.Accounts().Board(b.Target) == nil {
 		return "", nil
 	}
@@ -80,9 +81,9 @@ func (m *accountsScreen) Draw(s Scene, a draw.Area) []draw.Line {
 		return drawWaiting(s, a)
 	}
 	p := s.panel(a.WithHeight(a.Height*2/3), "Accounts")
-	p.Note = stateCounts(pointers(s.Snapshot.Boards))
-	rows := m.list.Table(p, accountColumns(s, a.Width), pointers(s.Snapshot.Boards))
-	board, ok := m.list.Current(pointers(s.Snapshot.Boards))
+	p.Note = stateCounts(lists.Pointers(s.Snapshot.Boards))
+	rows := m.list.Table(p, accountColumns(s, a.Width), lists.Pointers(s.Snapshot.Boards))
+	board, ok := m.list.Current(lists.Pointers(s.Snapshot.Boards))
 	if !ok {
 		return rows
 	}
@@ -96,7 +97,7 @@ func (m *accountsScreen) Draw(s Scene, a draw.Area) []draw.Line {
 		}
 	}
 	if room := below.Inner().Height - len(story) - 2; room >= 2 {
-		active := slices.DeleteFunc(pointers(board.Buckets), folds)
+		active := slices.DeleteFunc(lists.Pointers(board.Buckets), folds)
 		heading, gauges := draw.Table(gaugeColumns(selected, width), active[:min(len(active), room)], width)
 		story = slices.Concat(story, []draw.Line{nil, heading}, gauges)
 	}
@@ -129,7 +130,7 @@ func dataStatus(s Scene) draw.Line {
 func accountColumns(s Scene, width int) []draw.Column[*model.Board] {
 	type board = *model.Board
 	type bucket = *model.Bucket
-	boards, nothing := pointers(s.Snapshot.Boards), func(launchRow) draw.Line { return nil }
+	boards, nothing := lists.Pointers(s.Snapshot.Boards), func(launchRow) draw.Line { return nil }
 	named := slices.ContainsFunc(boards, func(b board) bool { return b.Alias != "" || b.Profile != "" })
 	apart := width >= sideBySide // the ID and each kind of problem have their own columns
 	name := func(b board) draw.Line { return plain(s.Accounts().Name(b.Target)) }

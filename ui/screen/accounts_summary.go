@@ -3,6 +3,7 @@ package screen
 import (
 	"slices"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/draw"
@@ -23,7 +24,7 @@ func stateCounts(boards []*model.Board) draw.Line {
 
 // troubledBoards are those out of focus that are not known to be fine, worst first.
 func troubledBoards(s Scene) []*model.Board {
-	return slices.DeleteFunc(pointers(s.Snapshot.Boards), func(b *model.Board) bool {
+	return slices.DeleteFunc(lists.Pointers(s.Snapshot.Boards), func(b *model.Board) bool {
 		return b == s.Board || present.Fine(b.State)
 	})
 }
@@ -31,7 +32,7 @@ func troubledBoards(s Scene) []*model.Board {
 // otherBoards is one row on the accounts and Regions that are not in focus: those in trouble by name, and a count of the rest.
 func otherBoards(s Scene, width int) draw.Line {
 	keysHint := draw.Concat(keys.HintFor(keys.NextBoard, "next").Line(), draw.Blank(2), keys.Hint{Key: AccountsKey, Does: "all"}.Line())
-	rest := slices.DeleteFunc(pointers(s.Snapshot.Boards), func(b *model.Board) bool { return b == s.Board })
+	rest := slices.DeleteFunc(lists.Pointers(s.Snapshot.Boards), func(b *model.Board) bool { return b == s.Board })
 	row := muted("Elsewhere:")
 	for _, b := range troubledBoards(s) {
 		name := plain(s.Accounts().Name(b.Target))

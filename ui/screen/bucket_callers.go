@@ -7,6 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
@@ -160,7 +161,7 @@ var (
 
 // role says what part a caller played in the bucket's incidents.
 func role(s Scene, id quotas.ID, name string) (part draw.Line) {
-	for _, in := range pointers(s.Board.Incidents) {
+	for _, in := range lists.Pointers(s.Board.Incidents) {
 		switch {
 		case in.Bucket != id:
 		case present.Blamed(in) == name:

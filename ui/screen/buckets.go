@@ -9,6 +9,7 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
@@ -68,7 +69,7 @@ func (m *Buckets) isFolded(b *model.Bucket) bool {
 }
 
 func (m *Buckets) items(s Scene) []*model.Bucket {
-	return slices.DeleteFunc(pointers(s.Board.Buckets), m.isFolded)
+	return slices.DeleteFunc(lists.Pointers(s.Board.Buckets), m.isFolded)
 }
 
 // Handle implements [Screen]. A filter that matches no bucket is looked up as a request ID or an error.
@@ -279,7 +280,7 @@ func (m *Buckets) foot(s Scene, rows []*model.Bucket, visible []int, width int) 
 
 // leftOut counts the buckets that have no row on screen: those that want attention, and the rest.
 func (m *Buckets) leftOut(s Scene, rows []*model.Bucket, visible []int) (pressing, calm draw.Line) {
-	left := slices.DeleteFunc(pointers(s.Board.Buckets), func(b *model.Bucket) bool { return !m.isFolded(b) })
+	left := slices.DeleteFunc(lists.Pointers(s.Board.Buckets), func(b *model.Bucket) bool { return !m.isFolded(b) })
 	for y, b := range rows {
 		if !slices.Contains(visible, y) {
 			left = append(left, b)

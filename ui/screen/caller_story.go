@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/draw"
@@ -40,8 +41,8 @@ func callersOf(board *model.Board) []*caller {
 		}
 		return byName[name]
 	}
-	for _, b := range pointers(board.Buckets) {
-		for _, stats := range pointers(b.Callers) {
+	for _, b := range lists.Pointers(board.Buckets) {
+		for _, stats := range lists.Pointers(b.Callers) {
 			c := named(stats.Name)
 			c.uses, c.took, c.throttled = append(c.uses, use{b, stats}), c.took+stats.Admitted, c.throttled+stats.Throttled
 			c.failed = model.Figure{Value: c.failed.Value + stats.Failed.Value, Basis: max(c.failed.Basis, stats.Failed.Basis)}
@@ -54,7 +55,7 @@ func callersOf(board *model.Board) []*caller {
 			c.beyondECS, c.took, c.throttled = append(c.beyondECS, part), c.took+part.Admitted, c.throttled+part.Throttled
 		}
 	}
-	for _, in := range pointers(board.Incidents) {
+	for _, in := range lists.Pointers(board.Incidents) {
 		switch {
 		case in.Culprit == "":
 		case in.Culprit == present.Blamed(in):

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
@@ -32,7 +33,7 @@ func (s Scene) incidentCutShort() *model.Incident {
 		return nil
 	}
 	part := s.Board.Incidents[0]
-	for _, in := range pointers(s.Snapshot.Timeline) {
+	for _, in := range lists.Pointers(s.Snapshot.Timeline) {
 		if in.Target == part.Target && in.Bucket == part.Bucket && in.Span.From.Before(part.Span.To) && in.Span.To.After(s.Snapshot.Window.To) {
 			return in
 		}

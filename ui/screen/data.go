@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/draw"
@@ -63,7 +64,7 @@ func (m *dataScreen) Draw(s Scene, a draw.Area) []draw.Line {
 
 // gapFacts lists what was not read, with the buckets that lack the same time together.
 func gapFacts(s Scene) (facts []draw.Fact) {
-	left := slices.DeleteFunc(pointers(s.Board.Buckets), func(b *model.Bucket) bool { return len(b.Gaps) == 0 })
+	left := slices.DeleteFunc(lists.Pointers(s.Board.Buckets), func(b *model.Bucket) bool { return len(b.Gaps) == 0 })
 	for len(left) > 0 {
 		gaps := left[0].Gaps
 		var names []string
@@ -94,7 +95,7 @@ func uncountedRows(board *model.Board, width int) []draw.Line {
 
 // limitsToConfirm are the buckets whose default limit differs from one account to the next.
 func limitsToConfirm(board *model.Board) (facts []draw.Fact) {
-	for _, b := range pointers(board.Buckets) {
+	for _, b := range lists.Pointers(board.Buckets) {
 		if b.Confirm {
 			facts = append(facts, fact(b.Name, inked(present.LimitAndOrigin(b.Bucket))))
 		}
@@ -124,7 +125,7 @@ func dataFacts(s Scene) []draw.Fact {
 func trackRecordRows(s Scene, width int) []draw.Line {
 	var all model.ForecastRecord
 	var notable []*model.Bucket
-	for _, b := range pointers(s.Board.Buckets) {
+	for _, b := range lists.Pointers(s.Board.Buckets) {
 		r := b.Forecast.Record
 		all.Foreseen, all.Missed = all.Foreseen+r.Foreseen, all.Missed+r.Missed
 		all.FalseAlarms, all.Calm = all.FalseAlarms+r.FalseAlarms, all.Calm+r.Calm

@@ -9,6 +9,7 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/chart"
@@ -84,13 +85,13 @@ func (m *incidentsScreen) entries(s Scene) []entry {
 	add := func(in *model.Incident, away string) {
 		list = append(list, entry{Incident: in, name: s.bucketName(in.Bucket), account: s.Accounts().Name(in.Target), away: away})
 	}
-	for _, in := range pointers(s.Board.Incidents) {
+	for _, in := range lists.Pointers(s.Board.Incidents) {
 		add(in, "")
 	}
-	for _, other := range pointers(present.OtherLimits(s.Board)) {
+	for _, other := range lists.Pointers(present.OtherLimits(s.Board)) {
 		list = append(list, entry{Incident: asIncident(s.Board, other), other: other, name: present.LimitName(other.Kind), account: s.Accounts().Name(s.Board.Target)})
 	}
-	for _, in := range slices.Backward(pointers(s.Snapshot.Timeline)) {
+	for _, in := range slices.Backward(lists.Pointers(s.Snapshot.Timeline)) {
 		switch {
 		case in.Target != s.Board.Target && m.everywhere:
 			add(in, "in another account")
@@ -202,7 +203,7 @@ func (m *incidentsScreen) Copy(shown, masked Scene) (string, []draw.Fact) {
 
 func (m *incidentsScreen) Draw(s Scene, a draw.Area) []draw.Line {
 	p, all := s.panel(a, "Incidents"), m.listed(s)
-	elsewhere := countOf(pointers(s.Snapshot.Timeline), func(in *model.Incident) bool { return in.Target != s.Board.Target })
+	elsewhere := countOf(lists.Pointers(s.Snapshot.Timeline), func(in *model.Incident) bool { return in.Target != s.Board.Target })
 	if elsewhere > 0 && !m.everywhere {
 		p.Note = keys.HintFor(keys.ShowAll, "+"+count(elsewhere)+" in other accounts").Line()
 	}

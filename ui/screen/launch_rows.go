@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/draw"
@@ -51,10 +52,10 @@ func (r launchRow) name() string {
 }
 
 func launchRows(board *model.Board) (rows []launchRow) {
-	for _, g := range pointers(board.Launches) {
+	for _, g := range lists.Pointers(board.Launches) {
 		rows = append(rows, launchRow{group: g})
 	}
-	for _, u := range pointers(board.OtherServices) {
+	for _, u := range lists.Pointers(board.OtherServices) {
 		rows = append(rows, launchRow{service: u})
 	}
 	return rows
@@ -147,7 +148,7 @@ type groupHit struct {
 }
 
 func groupsHit(board *model.Board, kind model.OtherLimit) (hits []groupHit) {
-	for _, g := range pointers(board.Launches) {
+	for _, g := range lists.Pointers(board.Launches) {
 		for _, reason := range g.Reasons {
 			switch last := len(hits) - 1; {
 			case reason.Kind != kind:

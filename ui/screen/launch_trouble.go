@@ -3,6 +3,7 @@ package screen
 import (
 	"slices"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/draw"
 	"github.com/headroom/headroom/ui/keys"
@@ -14,7 +15,7 @@ import (
 func launchTrouble(board *model.Board) []launchRow {
 	leads := present.UnsuccessfulLaunches(board) > 0 && slices.ContainsFunc(board.Topics, func(t model.Topic) bool { return t.Other != "" })
 	mattersMore := func(b *model.Bucket) bool { return b.Ongoing || (needsAttention(b) && !leads) }
-	if slices.ContainsFunc(pointers(board.Buckets), mattersMore) || present.UnsuccessfulLaunches(board)+present.ServiceThrottles(board) == 0 {
+	if slices.ContainsFunc(lists.Pointers(board.Buckets), mattersMore) || present.UnsuccessfulLaunches(board)+present.ServiceThrottles(board) == 0 {
 		return nil
 	}
 	return slices.DeleteFunc(launchRows(board), func(r launchRow) bool { return !r.troubled() })

@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/draw"
 	"github.com/headroom/headroom/ui/keys"
@@ -106,7 +107,7 @@ func (m *Launches) Draw(s Scene, a draw.Area) []draw.Line {
 	all := launchRows(s.Board)
 	if len(all) == 0 {
 		says := []string{"No launches were seen in this window, and no throttling by other services."}
-		if s.Board.State == model.StateUnknown || slices.ContainsFunc(pointers(s.Board.Buckets), launchesUnknown) {
+		if s.Board.State == model.StateUnknown || slices.ContainsFunc(lists.Pointers(s.Board.Buckets), launchesUnknown) {
 			says[0] += " Too little has been read to rule them out."
 		}
 		for _, c := range launchCaveats(s) {

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
@@ -95,7 +96,7 @@ func (t TrendState) rows() []*trend.Row {
 	if t.Report == nil {
 		return nil
 	}
-	return pointers(t.Report.Rows)
+	return lists.Pointers(t.Report.Rows)
 }
 
 // Place names an account and Region in full.

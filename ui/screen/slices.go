@@ -6,14 +6,6 @@ import (
 	"github.com/headroom/headroom/model"
 )
 
-func pointers[T any](values []T) []*T {
-	out := make([]*T, len(values))
-	for i := range values {
-		out[i] = &values[i]
-	}
-	return out
-}
-
 func countOf[T any](items []T, counts func(T) bool) (n int) {
 	for _, item := range items {
 		if counts(item) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/draw"
 	"github.com/headroom/headroom/ui/present"
@@ -85,7 +86,7 @@ func (s Scene) since(last time.Time) draw.Line {
 // worstBucket returns nil if nothing sets one apart: all are idle, or all are unknown and without calls.
 func worstBucket(b *model.Board) *model.Bucket {
 	standsOut := func(bucket *model.Bucket) bool { return bucket.State != model.StateUnknown || bucket.Demand > 0 }
-	if !slices.ContainsFunc(pointers(b.Buckets), standsOut) || b.Buckets[0].State == model.StateIdle {
+	if !slices.ContainsFunc(lists.Pointers(b.Buckets), standsOut) || b.Buckets[0].State == model.StateIdle {
 		return nil
 	}
 	return &b.Buckets[0]

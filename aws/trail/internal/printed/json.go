@@ -18,7 +18,7 @@ var (
 // Unmarshal validates text and fills v from it, with strings that share text's memory.
 // A member of an unexpected type is left empty and reported as misfit.
 func Unmarshal(text string, v any) (misfit bool, err error) {
-	if err = json.UnmarshalWithOption(bytesOf(text), v, noCopy...); err == nil {
+	if err = json.UnmarshalWithOption(Bytes(text), v, noCopy...); err == nil {
 		return false, nil
 	}
 	var mismatch *json.UnmarshalTypeError
@@ -33,11 +33,11 @@ func Unmarshal(text string, v any) (misfit bool, err error) {
 
 var noCopy = []json.DecodeOptionFunc{json.DecodeNoCopyString()}
 
-// bytesOf lets a library read text without a copy. The result must not be changed.
-func bytesOf(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
+// Bytes lets a library read text without a copy. The result must not be changed.
+func Bytes(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
 
 // ValidJSON reports whether text is one JSON value. Unlike gjson's check, it has a limit on nesting, and so cannot overflow the stack.
-func ValidJSON(text string) bool { return json.Valid(bytesOf(text)) }
+func ValidJSON(text string) bool { return json.Valid(Bytes(text)) }
 
 // FirstJSON returns the JSON value that text begins with, unchecked, or all of text if that does not end.
 func FirstJSON(text string) (raw string) {

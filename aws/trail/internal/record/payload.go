@@ -3,9 +3,9 @@ package record
 import (
 	"hash/crc32"
 	"math"
-	"unsafe"
 
 	"github.com/headroom/headroom/aws/trail/internal/caller"
+	"github.com/headroom/headroom/aws/trail/internal/printed"
 )
 
 // Request is what is read of requestParameters.
@@ -51,7 +51,7 @@ func (q *Request) resource() uint16 {
 	add := func(names ...string) {
 		for _, name := range names {
 			if name != "" {
-				sum, named = sum+crc32.ChecksumIEEE(bytesOf(caller.LastSegment(name))), true
+				sum, named = sum+crc32.ChecksumIEEE(printed.Bytes(caller.LastSegment(name))), true
 			}
 		}
 	}
@@ -79,6 +79,3 @@ type strategyItem struct {
 	Base     whole  `json:"base"`
 	Weight   whole  `json:"weight"`
 }
-
-// bytesOf lets a library read text without a copy. The result must not be changed.
-func bytesOf(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }

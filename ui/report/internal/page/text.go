@@ -6,6 +6,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/wrap"
 )
 
@@ -67,8 +68,8 @@ func (p *textPage) Fields(rows []Field) {
 
 func (p *textPage) Table(header []string, rows [][]string) {
 	if len(rows) > 0 {
-		spelled := each(rows, func(row []string) []string { return each(row, asciiBounds.Replace) })
-		p.columns(append([][]string{each(header, strings.ToUpper)}, spelled...))
+		spelled := lists.Map(rows, func(row []string) []string { return lists.Map(row, asciiBounds.Replace) })
+		p.columns(append([][]string{lists.Map(header, strings.ToUpper)}, spelled...))
 	}
 }
 
@@ -102,8 +103,8 @@ func (p *textPage) columns(rows [][]string) {
 	widths, needed := measureColumns(rows)
 	last := len(widths) - 1
 	if half := len(widths)/2 + 1; p.width > 0 && needed > p.width && len(widths) >= fewestToSplit {
-		p.columns(each(rows, func(row []string) []string { return row[:half] }))
-		p.columns(each(rows, func(row []string) []string { return slices.Concat(row[:1], row[half:]) }))
+		p.columns(lists.Map(rows, func(row []string) []string { return row[:half] }))
+		p.columns(lists.Map(rows, func(row []string) []string { return slices.Concat(row[:1], row[half:]) }))
 		return
 	}
 	if p.width > 0 && needed > p.width {
@@ -137,18 +138,10 @@ func (p *textPage) hang(lead, text string) string {
 	if text = asciiBounds.Replace(text); p.width-indent < narrowestWrap {
 		return lead + text
 	}
-	rows := each(wrap.Rows(text, p.width-indent), func(r wrap.Row) string { return text[r.From:r.To] })
+	rows := lists.Map(wrap.Rows(text, p.width-indent), func(r wrap.Row) string { return text[r.From:r.To] })
 	return lead + strings.Join(rows, "\n"+strings.Repeat(" ", indent))
 }
 
 func pad(text string, width int) string {
 	return text + strings.Repeat(" ", width-ansi.StringWidth(text))
-}
-
-func each[In, Out any](in []In, convert func(In) Out) []Out {
-	out := make([]Out, len(in))
-	for i, v := range in {
-		out[i] = convert(v)
-	}
-	return out
 }
