@@ -160,7 +160,7 @@ func TestTheJobThatAStaggerLeavesInPlaceIsNoBystander(t *testing.T) {
 	in := onlyIncident(t, watched(model.Options{}, jobs...).Snapshot(model.View{}))
 	equal(t, "fix", in.Remedies[0].Changes[0].Kind, "stagger")
 	says(t, in.Summary, "web had")
-	says(t, in.Summary, " throttled, as did")
+	says(t, in.Summary, " other callers had calls throttled too")
 }
 
 func TestAnIncidentSaysWhetherCallsFailedForGood(t *testing.T) {

@@ -42,7 +42,7 @@ func (in Incident) say(p Style) Text {
 		text = fill("{}, and {} had {} throttled", text, p.caller(named), words.Count(d.Victims[named], "call"))
 	}
 	if len(in.Victims) > 1 {
-		text = fill("{}, as did {}", text, words.Count(len(in.Victims)-1, "other"))
+		text = fill("{}. {} had calls throttled too", text, words.Count(len(in.Victims)-1, "other caller"))
 	}
 	return fill("{}{}.", text, harm(d, in.Run.Refused))
 }
