@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 )
 
 // Weekday is a pattern for the optional name of a day before a date, in capitals.
@@ -15,7 +16,6 @@ const Weekday = `(?:(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*,? )?`
 var (
 	parts = regexp.MustCompile(`^` + Weekday + `(?:(.+?)(?:,? (?:AT |@ )?|[T:]))??` +
 		`(\d\d?:\d\d)(:\d\d(?:[.,]\d+)?)? ?([AP]M)? ?\(?(Z|UTC|GMT)? ?([+-]\d\d(?::?\d\d)?)?\)?(?: UTC)?$`)
-	dateWord    = regexp.MustCompile(`\d+|[A-Za-z]+`)
 	dateLayouts = []string{"2006 1 2", "20060102", "Jan 2 2006", "January 2 2006", "2 Jan 2006", "2 January 2006"}
 )
 
@@ -73,7 +73,7 @@ func Day(date string) (time.Time, bool) {
 	if day, err := time.Parse("2-Jan-06", date); err == nil {
 		return day, true
 	}
-	spaced := strings.Join(dateWord.FindAllString(date, -1), " ")
+	spaced := strings.Join(strings.FieldsFunc(date, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), " ")
 	for _, layout := range dateLayouts {
 		if day, err := time.Parse(layout, spaced); err == nil {
 			return day, true
