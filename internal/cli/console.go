@@ -15,9 +15,22 @@ import (
 	"github.com/headroom/headroom/ui/report"
 )
 
+// consoleRun is all that belongs to one account, scenario or set of files in the console, and not to the terminal.
+type consoleRun struct {
+	data ui.Engine
+	// opts has the view, the label and whatever is special to the command.
+	opts ui.Options
+	// follow runs the sources, and all else that lives as long as the run, until shown returns. It then closes the run.
+	// It is called once.
+	follow func(ctx context.Context, shown func(context.Context) error) error
+}
+
 // runConsole shows the console, and leaves a summary of its last view on screen.
-// The command has set the view, the label and whatever is special to it in opts.
-func runConsole(ctx context.Context, env environment, s settings, data ui.Engine, opts ui.Options) error {
+func runConsole(ctx context.Context, env environment, s settings, run consoleRun) error {
+	return run.follow(ctx, func(ctx context.Context) error { return showRun(ctx, env, s, run.data, run.opts) })
+}
+
+func showRun(ctx context.Context, env environment, s settings, data ui.Engine, opts ui.Options) error {
 	export := func(v model.View) *model.Snapshot {
 		v.ChartSpan, v.Privacy, v.Charts = 0, s.masks.export(), false
 		return data.Snapshot(v)

@@ -78,35 +78,61 @@ func (o *demoOptions) run(cmd *cobra.Command, env environment, args []string) er
 	if err != nil {
 		return err
 	}
-	account, err := demo.New(name, o.simulation)
+	if o.export.path == "" && env.hasConsole() {
+		run, err := o.open(s, name)
+		if err != nil {
+			return err
+		}
+		return runConsole(cmd.Context(), env, s, run)
+	}
+	account, s, err := o.simulate(s, name)
 	if err != nil {
-		return usageError{err}
+		return err
 	}
 	if o.export.path != "" {
 		return o.writeExport(env, account, s.masks.stored())
+	}
+	traffic := engine.NewTraffic(s.request(windowFlags{}, o.horizon), model.Span{}, loop.Options{Clock: account.Now})
+	return printDemo(cmd.Context(), env, s, account, traffic, demoLabel(name))
+}
+
+// simulate returns a scenario's account, and the settings by which to read it.
+func (o *demoOptions) simulate(s settings, name string) (*demo.Account, settings, error) {
+	account, err := demo.New(name, o.simulation)
+	if err != nil {
+		return nil, s, usageError{err}
 	}
 	s.config.Rules.Config, s.config.Regions = nil, nil // those are of the user's real accounts
 	aliases := account.Aliases()
 	maps.Copy(aliases, s.config.Aliases)
 	s.config.Aliases = aliases
-	traffic := engine.NewTraffic(s.request(windowFlags{}, o.horizon), model.Span{}, loop.Options{Clock: account.Now, Follow: env.hasConsole()})
-	label := "DEMO " + name + " (simulated)"
-	if !env.hasConsole() {
-		return printDemo(cmd.Context(), env, s, account, traffic, label)
+	return account, s, nil
+}
+
+func demoLabel(scenario string) string { return "DEMO " + scenario + " (simulated)" }
+
+// open returns the console's run of a scenario, which starts to play when it is followed.
+func (o *demoOptions) open(s settings, name string) (consoleRun, error) {
+	account, s, err := o.simulate(s, name)
+	if err != nil {
+		return consoleRun{}, err
 	}
+	traffic := engine.NewTraffic(s.request(windowFlags{}, o.horizon), model.Span{}, loop.Options{Clock: account.Now, Follow: true})
 	if err := traffic.Loop.Add(account.Delivered()); err != nil {
-		return err
+		return consoleRun{}, err
 	}
-	return traffic.Loop.RunDuring(cmd.Context(), []loop.Source{account.Run}, func(ctx context.Context) error {
-		return runConsole(ctx, env, s, traffic.Loop, ui.Options{
-			View: traffic.View, Label: label,
-			Actions:      []ui.Action{{Key: "w", Help: "launch wave", Do: account.Wave}, {Key: "x", Help: "sweep", Do: account.Sweep}},
-			TrendAtStart: account.HasPast(),
-			Trend: func(ctx context.Context, progress func(float64)) (*trend.Report, error) {
-				return demoTrend(ctx, s.mirror(), account, progress)
-			},
-		})
-	})
+	opts := ui.Options{
+		View: traffic.View, Label: demoLabel(name),
+		Actions:      []ui.Action{{Key: "w", Help: "launch wave", Do: account.Wave}, {Key: "x", Help: "sweep", Do: account.Sweep}},
+		TrendAtStart: account.HasPast(),
+		Trend: func(ctx context.Context, progress func(float64)) (*trend.Report, error) {
+			return demoTrend(ctx, s.mirror(), account, progress)
+		},
+	}
+	follow := func(ctx context.Context, shown func(context.Context) error) error {
+		return traffic.Loop.RunDuring(ctx, []loop.Source{account.Run}, shown)
+	}
+	return consoleRun{traffic.Loop, opts, follow}, nil
 }
 
 func listScenarios(out io.Writer) error {

@@ -77,5 +77,6 @@ func (o *replayOptions) run(cmd *cobra.Command, env environment, names []string)
 			})
 		}
 	}
-	return runConsole(ctx, env, s, r.traffic.Loop, opts)
+	nothingToFollow := func(ctx context.Context, shown func(context.Context) error) error { return shown(ctx) }
+	return runConsole(ctx, env, s, consoleRun{r.traffic.Loop, opts, nothingToFollow})
 }

@@ -57,13 +57,20 @@ func (o *watchOptions) run(cmd *cobra.Command, env environment) error {
 		defer r.close()
 		return printReport(env, s, plainText, r)
 	}
-	live, err := sources.openToFollow(cmd.Context(), request)
+	run, err := o.open(cmd.Context(), s, sources, request)
 	if err != nil {
 		return err
 	}
-	defer live.Close()
+	return runConsole(cmd.Context(), env, s, run)
+}
+
+// open signs in, and returns a live run that has yet to read anything.
+func (o *watchOptions) open(ctx context.Context, s settings, sources liveSources, request engine.Request) (consoleRun, error) {
+	live, err := sources.openToFollow(ctx, request)
+	if err != nil {
+		return consoleRun{}, err
+	}
 	days := &consoleTrend{settings: s, request: request, config: live.AWS()}
-	defer days.wait()
 	opts := ui.Options{
 		View: live.Traffic.View, Trend: days.work,
 		Watch: func(i ui.Interest) { request.Interest.Point(s.config.Rules, i.Bucket, i.Text) },
@@ -71,7 +78,12 @@ func (o *watchOptions) run(cmd *cobra.Command, env environment) error {
 	if o.traffic.window.since == "" {
 		opts.View.Window.From = time.Time{} // the console then trails the clock
 	}
-	return live.Follow(cmd.Context(), func(ctx context.Context) error { return runConsole(ctx, env, s, live.WithHistory(), opts) })
+	follow := func(ctx context.Context, shown func(context.Context) error) error {
+		defer live.Close()
+		defer days.wait()
+		return live.Follow(ctx, shown)
+	}
+	return consoleRun{live.WithHistory(), opts, follow}, nil
 }
 
 // consoleTrend works out the console's trend. It shares the console's sign-in and its rate of look-ups.
