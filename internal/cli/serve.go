@@ -2,21 +2,17 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"github.com/spf13/cobra"
 
+	"github.com/headroom/headroom/internal/share"
+	"github.com/headroom/headroom/internal/web"
 	"github.com/headroom/headroom/model"
-	"github.com/headroom/headroom/ui/report"
 )
 
 const loopback = "127.0.0.1"
@@ -87,16 +83,16 @@ func (o *serveOptions) run(cmd *cobra.Command, env environment) error {
 	}
 	env.stderr.line(fmt.Sprintf("headroom: serving http://%s/metrics", listener.Addr()))
 	// The window is twice CloudTrail's worst delay, so a late record or a spike between scrapes still shows.
-	trailing := func() *model.Snapshot {
+	trailing := share.New(func() *model.Snapshot {
 		view := live.Trailing(model.LiveWindow)
 		view.ChartSpan = time.Second // a console's view, which spares the callers and fixes that no metric has
 		return live.Traffic.Loop.Snapshot(view)
-	}
+	})
 	log := newServeLog(env.stderr, s.placeOfFeed)
 	live.Observe(log.see)
 	return live.Follow(ctx, func(ctx context.Context) error {
-		go log.warnUntilDone(ctx, trailing)
-		return serveUntilDone(ctx, listener, metricsHandler(trailing))
+		go log.warnUntilDone(ctx, func() *model.Snapshot { return trailing.Get(0) })
+		return web.Serve(ctx, listener, web.Options{Trailing: trailing})
 	})
 }
 
@@ -114,32 +110,4 @@ func listen(typed string) (net.Listener, error) {
 		return nil, fmt.Errorf("%w. Pass --listen to choose another address", err)
 	}
 	return listener, nil
-}
-
-func metricsHandler(trailing func() *model.Snapshot) http.Handler {
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(report.NewCollector(trailing), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
-	// A restart mends no feed, so this says only that the process runs; headroom_source_up has the rest.
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	mux.Handle("GET /{$}", http.RedirectHandler("/metrics", http.StatusFound))
-	return mux
-}
-
-func serveUntilDone(ctx context.Context, listener net.Listener, handler http.Handler) error {
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, WriteTimeout: time.Minute, IdleTimeout: 5 * time.Minute}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
-	defer cancel()
-	if err := server.Shutdown(grace); !errors.Is(err, context.DeadlineExceeded) {
-		return err
-	}
-	return server.Close()
 }
