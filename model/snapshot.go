@@ -28,6 +28,8 @@ type View struct {
 	Charts bool
 	// ShortNames cuts the roles that AWS names to what tells them apart, as a console's view does.
 	ShortNames bool
+	// Courses asks how a few incidents unfolded, which takes some forecasts of the past.
+	Courses bool
 }
 
 // Snapshot is everything known about a window. It shares no memory that the mirror changes,

@@ -55,7 +55,7 @@ func (o *reportOptions) run(cmd *cobra.Command, env environment, inputs []string
 	if request.Mirror.Only, err = o.buckets.ids(cmd.Flags(), s.config.Rules); err != nil {
 		return err
 	}
-	request.View.Charts, request.View.ShortNames = format.Charts, format.ShortNames
+	request.View = format.View(request.View)
 	request.Interest.Point(s.config.Rules, "", o.find)
 	if len(inputs) == 0 && len(request.Mirror.Only) == 0 {
 		request.Mirror.Only = engine.BucketsFor(o.find, s.config.Rules) // the live sources need read no other

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/headroom/headroom/internal/trend"
+	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/report/internal/page"
 )
 
@@ -17,8 +18,8 @@ type Format struct {
 	Name string
 	// ForScripts says that its reader may not see the verdict, and OmitsWarnings that it has no place for warnings.
 	ForScripts, OmitsWarnings bool
-	// Charts and ShortNames are what the [model.View] of its snapshot must ask for.
-	Charts, ShortNames bool
+	// Charts, ShortNames and Courses are what the [model.View] of its snapshot must ask for.
+	Charts, ShortNames, Courses bool
 
 	Traffic func(io.Writer, Traffic, Options) error
 	Trend   func(io.Writer, *trend.Report, Options) error
@@ -33,11 +34,17 @@ var formats = []Format{
 		Name: "text", Traffic: onPage(textPage, trafficInTwoScreens), Trend: onPage(textPage, writeTrend),
 		Plan: onPage(textPage, writePlan), Quotas: onPage(textPage, writeQuotas), Matches: onPage(textPage, writeMatches),
 	},
-	{Name: "markdown", Traffic: onPage(markdownPage, trafficInTwoScreens), Trend: onPage(markdownPage, writeTrend)},
+	{Name: "markdown", Courses: true, Traffic: onPage(markdownPage, trafficInTwoScreens), Trend: onPage(markdownPage, writeTrend)},
 	{Name: "json", ForScripts: true, Traffic: trafficJSON, Trend: trendJSON, Plan: planJSON, Quotas: quotasJSON, Matches: matchesJSON},
 	{Name: "csv", ForScripts: true, OmitsWarnings: true, Traffic: trafficCSV, Trend: trendCSV},
-	{Name: "html", Charts: true, ShortNames: true, Traffic: onPage(htmlPage, trafficWithCharts), Trend: onPage(htmlPage, writeTrendWithCharts)},
+	{Name: "html", Charts: true, ShortNames: true, Courses: true, Traffic: onPage(htmlPage, trafficWithCharts), Trend: onPage(htmlPage, writeTrendWithCharts)},
 	{Name: "summary", ShortNames: true, Traffic: trafficSummary},
+}
+
+// View returns a view that asks for what the format shows, and no more.
+func (f Format) View(v model.View) model.View {
+	v.Charts, v.ShortNames, v.Courses = f.Charts, f.ShortNames, f.Courses
+	return v
 }
 
 // Named returns the format of that name, or the zero Format.
