@@ -30,7 +30,8 @@ type messages struct {
 	barWidth int // of the bar now on screen
 	holds    int // by the console and by prompts; while there is any, lines wait and no bar is drawn
 	held     []string
-	pinned   []string // for the console to show, oldest first
+	pinned   []string      // for the console to show, oldest first
+	standing func() string // a notice that comes and goes; see stand
 }
 
 // tell writes a masked message.
@@ -83,10 +84,23 @@ func (m *messages) pin(text string) {
 	m.pinned = append(slices.DeleteFunc(m.pinned, func(was string) bool { return was == text }), text)
 }
 
+// stand has the console show a notice, as the newest, whenever it is not empty.
+func (m *messages) stand(notice func() string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.standing = notice
+}
+
 func (m *messages) notices() []string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return slices.Clone(m.pinned)
+	all := slices.Clone(m.pinned)
+	if m.standing != nil {
+		if text := m.standing(); text != "" {
+			all = append(all, text)
+		}
+	}
+	return all
 }
 
 func (m *messages) line(text string) {

@@ -26,6 +26,7 @@ type serveOptions struct {
 	record  outputFile
 	limits  limitFlags
 	athena  athenaFlags
+	webhook webhookFlag
 	general generalFlags
 }
 
@@ -43,6 +44,7 @@ func newServeCommand(env environment) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd, env) },
 	}
 	cmd.Flags().StringVar(&o.listen, "listen", loopback+":9747", "listen on `ADDRESS`: HOST:PORT, or only a PORT for this machine")
+	o.webhook.add(cmd)
 	o.profile.add(cmd)
 	o.window.addSince(cmd)
 	o.source.add(cmd)
@@ -57,7 +59,7 @@ func newServeCommand(env environment) *cobra.Command {
 
 func (o *serveOptions) run(cmd *cobra.Command, env environment) error {
 	ctx := cmd.Context()
-	s, err := loadSettings(cmd, env, &o.general, o.profile.apply, o.source.apply, o.athena.apply, o.limits.apply)
+	s, err := loadSettings(cmd, env, &o.general, o.profile.apply, o.source.apply, o.athena.apply, o.limits.apply, o.webhook.apply)
 	if err != nil {
 		return err
 	}
@@ -90,9 +92,10 @@ func (o *serveOptions) run(cmd *cobra.Command, env environment) error {
 	})
 	log := newServeLog(env.stderr, s.placeOfFeed)
 	live.Observe(log.see)
+	defer o.webhook.start(env, env.stderr.tell)()
 	return live.Follow(ctx, func(ctx context.Context) error {
 		go log.warnUntilDone(ctx, func() *model.Snapshot { return trailing.Get(0) })
-		return web.Serve(ctx, listener, web.Options{Trailing: trailing})
+		return web.Serve(ctx, listener, web.Options{Trailing: trailing, Collectors: o.webhook.metrics()})
 	})
 }
 

@@ -17,6 +17,7 @@ import (
 type watchOptions struct {
 	traffic trafficFlags
 	console consoleFlags
+	webhook webhookFlag
 }
 
 func newWatchCommand(env environment) *cobra.Command {
@@ -36,12 +37,13 @@ Press ? in the console for its keys. In a pipe it prints one report instead.`,
 	}
 	o.traffic.add(cmd)
 	o.console.add(cmd)
+	o.webhook.add(cmd)
 	cmd.Flag("timeout").Usage = "in a pipe, wait at most this `DURATION` for the live sources"
 	return cmd
 }
 
 func (o *watchOptions) run(cmd *cobra.Command, env environment) error {
-	s, request, err := o.traffic.load(cmd, env, o.console.apply)
+	s, request, err := o.traffic.load(cmd, env, o.console.apply, o.webhook.apply)
 	if err != nil {
 		return err
 	}
@@ -50,6 +52,7 @@ func (o *watchOptions) run(cmd *cobra.Command, env environment) error {
 		return err
 	}
 	if !env.hasConsole() {
+		o.webhook.warnIfUnused(env.stderr)
 		r, err := sources.readOnce(cmd.Context(), request, o.traffic.timeout)
 		if err != nil {
 			return err
@@ -57,6 +60,7 @@ func (o *watchOptions) run(cmd *cobra.Command, env environment) error {
 		defer r.close()
 		return printReport(env, s, plainText, r)
 	}
+	defer o.webhook.start(env, nil)()
 	run, err := o.open(cmd.Context(), s, sources, request)
 	if err != nil {
 		return err

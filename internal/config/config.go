@@ -39,6 +39,7 @@ type Settings struct {
 	ASCII           bool     `toml:"ascii"`
 	Mouse           bool     `toml:"mouse"`
 	Bell            bool     `toml:"bell"`
+	Webhook         string   `toml:"webhook"` // a secret
 }
 
 // Config is a checked settings file. The zero value is no file at all.

@@ -117,6 +117,9 @@ func (s Settings) check() error {
 	if _, err := ParseZone(s.TZ); err != nil {
 		return at(err, "tz")
 	}
+	if _, err := ParseWebhook(s.Webhook); err != nil {
+		return at(fmt.Errorf("webhook: %w", err), "webhook")
+	}
 	return nil
 }
 

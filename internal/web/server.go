@@ -22,12 +22,15 @@ import (
 type Options struct {
 	// Trailing is the snapshot for the metrics.
 	Trailing *share.Value[*model.Snapshot]
+	// Collectors are more metrics, such as the webhook's.
+	Collectors []prometheus.Collector
 }
 
 func newHandler(o Options) http.Handler {
 	registry := prometheus.NewRegistry()
 	trailing := func() *model.Snapshot { return o.Trailing.Get(time.Second) }
 	registry.MustRegister(report.NewCollector(trailing), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(o.Collectors...)
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
 	// A restart mends no feed, so this says only that the process runs; headroom_source_up has the rest.
