@@ -84,7 +84,7 @@ func (m *Mirror) board(l *store.Ledger, cached analyses, all *frame, effort effo
 		Alias: at.style.Privacy.Text(m.options.Aliases[l.Target.Account]), State: j.state(), SeesLaunches: in.seesLaunches, Coverage: shareShown(buckets),
 		OnDemandVCPU: in.vcpu(false, quotas.OnDemandVCPUCode), SpotVCPU: in.vcpu(true, quotas.SpotVCPUCode),
 		OtherLimits: in.path.otherLimits(at.style), Launches: in.path.groups(mask), OtherServices: in.path.otherServices(mask),
-		OtherLimitSpans: in.path.otherLimitSpans(), Buckets: make([]Bucket, len(buckets)),
+		OtherLimitSpans: in.path.otherLimitSpans(), Buckets: make([]Bucket, len(buckets)), quotas: l.Values,
 	}
 	if in.charted() {
 		in.path.chart(&b, at)

@@ -14,6 +14,7 @@ type Job struct {
 	Tasks   int // Fargate tasks started with RunTask
 	PerCall int // tasks in each RunTask, from 1 to 10; 10 if 0
 	Spot    bool
+	EC2     bool           // the tasks run on EC2 or external instances, and not on Fargate
 	Pods    int            // EKS pods on Fargate
 	Calls   map[string]int // API calls by action
 
@@ -104,7 +105,7 @@ func planned(v float64) Figure {
 }
 
 func (b Board) account() plan.Account {
-	a := plan.Account{Region: b.Target.Region, OnDemand: b.OnDemandVCPU.use(), Spot: b.SpotVCPU.use()}
+	a := plan.Account{Region: b.Target.Region, Quotas: b.quotas, OnDemand: b.OnDemandVCPU.use(), Spot: b.SpotVCPU.use()}
 	for _, bucket := range b.Buckets {
 		if bucket.HasLimit() {
 			a.Buckets = append(a.Buckets, bucket.traffic())

@@ -128,6 +128,8 @@ type Board struct {
 	LastUnmappedThrottle time.Time
 	// TotalUnmappedThrottled is UnmappedThrottled for all that the mirror was ever given, whatever the window.
 	TotalUnmappedThrottled int
+
+	quotas quotas.Values // what Service Quotas said, for a plan; never changed
 }
 
 // Bucket returns the board's bucket with that id, or nil.

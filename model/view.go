@@ -178,8 +178,8 @@ func (m *Mirror) usageOf(l *store.Ledger) *store.Usage {
 
 // IdleBoard returns the buckets of an account and Region, full and with no traffic.
 func (m *Mirror) IdleBoard(t Target) Board {
-	board := Board{Target: t, State: StateIdle}
 	l := m.store.Peek(call.Target(t))
+	board := Board{Target: t, State: StateIdle, quotas: l.Values}
 	for _, p := range m.store.Places {
 		s := l.Series[p.Series]
 		board.Buckets = append(board.Buckets, Bucket{Bucket: s.Buckets[p.Member], State: StateIdle, Fit: Untested, Spare: s.Limits[p.Member]})

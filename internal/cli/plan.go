@@ -167,6 +167,7 @@ func (f *jobFlags) add(cmd *cobra.Command) {
 	set.IntVar(&job.Tasks, "tasks", 0, "the job launches `N` Fargate tasks with RunTask")
 	set.IntVar(&job.PerCall, "per-call", 10, "each RunTask starts `K` tasks, from 1 to 10")
 	set.BoolVar(&job.Spot, "spot", false, "the tasks run on Fargate Spot")
+	set.BoolVar(&job.EC2, "ec2", false, "the tasks run on EC2 or external instances, not on Fargate")
 	set.IntVar(&job.Pods, "pods", 0, "the job launches `N` EKS pods on Fargate")
 	set.Var((*listValue)(&f.calls), "calls", "the job makes these API calls: `ACTION=N[,...]`")
 	set.IntVar(&job.Services, "services", 0, "the ECS scheduler starts Fargate tasks for `N` services")

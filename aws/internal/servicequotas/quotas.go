@@ -102,8 +102,9 @@ func List(ctx context.Context, s *conn.Session, values quotas.Values) error {
 					failure = cmp.Or(failure, err)
 				}
 				for _, q := range found {
-					if code := sdk.ToString(q.QuotaCode); q.Value != nil && (applied || !values[code].Applied) {
-						values[code] = quotas.Value{Amount: *q.Value, Applied: applied}
+					code := sdk.ToString(q.QuotaCode)
+					if amount, given := amountOf(q); given && (applied || !values[code].Applied) {
+						values[code] = quotas.Value{Amount: amount, Applied: applied}
 					}
 				}
 			})

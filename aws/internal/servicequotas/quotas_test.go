@@ -53,3 +53,31 @@ func TestFailingQuotasAreOnlyADetail(t *testing.T) {
 		})
 	}
 }
+
+func TestAServicesLaunchRateIsKeptPerMinute(t *testing.T) {
+	const byDefault = 125
+	for _, test := range []struct {
+		value  float64
+		period int
+		unit   string
+		want   float64
+	}{
+		{250, 0, "", 250}, {250, 1, "MINUTE", 250}, {250, 0, "MINUTE", 250}, {1000, 5, "MINUTE", 200}, {250, 60, "SECOND", 250},
+		{10, 1, "SECOND", 600}, {6000, 1, "HOUR", 100}, {500, 1, "SECOND", 500}, {9000, 1, "MINUTE", 9000},
+		{250, 1, "FORTNIGHT", byDefault}, {0, 1, "MINUTE", byDefault},
+	} {
+		sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
+			codes := []string{quotas.FargateServiceRateCode, quotas.EC2ServiceRateCode}
+			for _, code := range codes {
+				w.SetQuota("ecs", code, byDefault, false)
+				w.SetRateQuota("ecs", code, test.value, test.period, test.unit, true)
+			}
+			w.SetRateQuota("ecs", "L-1", 20, 1, "SECOND", true)
+			_, got, err := aws.Quotas(t.Context(), w.Config())
+			want := quotas.Value{Amount: test.want, Applied: test.want != byDefault}
+			if err != nil || got[codes[0]] != want || got[codes[1]] != want || got["L-1"].Amount != 20 {
+				t.Errorf("%+v: got %v, %v", test, got, err)
+			}
+		})
+	}
+}

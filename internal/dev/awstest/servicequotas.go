@@ -7,10 +7,20 @@ import (
 
 type quotaList struct{ operation, service string }
 
-type quotaLists map[quotaList]map[string]float64
+type quotaLists map[quotaList]map[string]fields
 
 // SetQuota sets an applied or a default value of a quota of the service "ecs" or "fargate".
 func (s *Server) SetQuota(service, code string, value float64, applied bool) {
+	s.setQuota(service, code, fields{"Value": value}, applied)
+}
+
+// SetRateQuota is SetQuota for a quota with a Period, such as 1 "MINUTE".
+func (s *Server) SetRateQuota(service, code string, value float64, period int, unit string, applied bool) {
+	s.setQuota(service, code, fields{"Value": value, "Period": fields{"PeriodValue": period, "PeriodUnit": unit}}, applied)
+}
+
+func (s *Server) setQuota(service, code string, quota fields, applied bool) {
+	quota["ServiceCode"], quota["QuotaCode"] = service, code
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	list := quotaList{"ListAWSDefaultServiceQuotas", service}
@@ -21,9 +31,9 @@ func (s *Server) SetQuota(service, code string, value float64, applied bool) {
 		s.quotas = quotaLists{}
 	}
 	if s.quotas[list] == nil {
-		s.quotas[list] = map[string]float64{}
+		s.quotas[list] = map[string]fields{}
 	}
-	s.quotas[list][code] = value
+	s.quotas[list][code] = quota
 }
 
 // listQuotas gives pages of two, as a short page may still have a token.
@@ -33,7 +43,7 @@ func (s *Server) listQuotas(r Request) any {
 	codes, next := page(slices.Sorted(maps.Keys(values)), in.NextToken, 0, 2)
 	listed := []fields{}
 	for _, code := range codes {
-		listed = append(listed, fields{"ServiceCode": in.ServiceCode, "QuotaCode": code, "Value": values[code]})
+		listed = append(listed, values[code])
 	}
 	return fields{"Quotas": listed, "NextToken": next}
 }

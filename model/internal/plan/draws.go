@@ -9,11 +9,7 @@ import (
 	"github.com/headroom/headroom/quotas"
 )
 
-const (
-	describeTasks = "DescribeTasks"
-	// The scheduler starts so many Fargate tasks a minute for each service: the lower rate where launches have the lower defaults.
-	schedulerRate, reducedSchedulerRate = 500, 125
-)
+const describeTasks = "DescribeTasks"
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
@@ -29,13 +25,16 @@ func (j Job) checkActions(a Account) *Mistake {
 // bucketDraws returns what the job takes from each of ECS's and Fargate's buckets.
 func (j Job) bucketDraws(a Account) (draws []Draw) {
 	task, tasks := quotas.Request{OnDemand: 1}, quotas.Request{OnDemand: j.Pods + j.launched()}
-	if j.Spot {
+	switch {
+	case j.EC2:
+		task, tasks = quotas.Request{}, quotas.Request{OnDemand: j.Pods}
+	case j.Spot:
 		task, tasks = quotas.Request{Spot: 1}, quotas.Request{OnDemand: j.Pods, Spot: j.launched()}
 	}
 	var polls []Draw // last, so that a launch rate is named where the two take as long
 	for _, b := range a.Buckets {
 		launching := b.Price(tasks) + j.Services*b.Price(quotas.Request{Action: "UpdateService"}) +
-			ceilDiv(j.Tasks, j.PerCall)*b.Price(quotas.Request{Action: quotas.LaunchAction, Fargate: true})
+			ceilDiv(j.Tasks, j.PerCall)*b.Price(quotas.Request{Action: quotas.LaunchAction, Fargate: !j.EC2})
 		d := Draw{Bucket: b.Bucket, Needs: float64(launching), launching: float64(launching)}
 		d.eachTask = b.Price(task)
 		for action, calls := range j.Calls {
@@ -68,24 +67,23 @@ func (j Job) withPolls(d Draw, b BucketUse) Draw {
 	return d
 }
 
-// schedulerPace is in tasks a second for each service.
-func schedulerPace(region string) float64 {
-	defaultRefill := func(region string) float64 {
-		buckets := quotas.Rules{}.Buckets("", region, nil)
-		return buckets[slices.IndexFunc(buckets, func(b quotas.Bucket) bool { return b.ID == quotas.FargateOnDemand })].Limit.Refill
+// serviceRate is that at which the scheduler starts the job's kind of task.
+func (j Job) serviceRate(a Account) quotas.ServiceRate {
+	if j.EC2 {
+		return a.Quotas.ServiceRate(quotas.EC2ServiceRateCode, a.Region)
 	}
-	if defaultRefill(region) < defaultRefill("") {
-		return reducedSchedulerRate / 60.0
-	}
-	return schedulerRate / 60.0
+	return a.Quotas.ServiceRate(quotas.FargateServiceRateCode, a.Region)
 }
 
-func (j Job) schedulerDraws(region string) []Draw {
+// schedulerPace is in tasks a second for each service.
+func (j Job) schedulerPace(a Account) float64 { return j.serviceRate(a).PerMinute / 60 }
+
+func (j Job) schedulerDraws(a Account) []Draw {
 	if j.Services == 0 {
 		return nil
 	}
-	limit := quotas.Limit{Refill: schedulerPace(region)}
-	return []Draw{rateDraw(Scheduler, quotas.Bucket{ID: SchedulerID, Name: "Service scheduler", Limit: limit}, j.TasksEach)}
+	limit := quotas.Bucket{ID: SchedulerID, Name: "Service scheduler", Limit: quotas.Limit{Refill: j.schedulerPace(a)}, Origin: j.serviceRate(a).Origin}
+	return []Draw{rateDraw(Scheduler, limit, j.TasksEach)}
 }
 
 // serviceDraws returns what starting tasks asks of the services next to ECS.
@@ -97,7 +95,7 @@ func (j Job) serviceDraws(a Account) (draws []Draw) {
 		if service := services.Of(use.service); use.callsEach > 0 {
 			rate, _ := service.RateOf(use.action)
 			d := rateDraw(ServiceRate, quotas.Bucket{
-				ID: quotas.ID(service.ID + ":" + use.action), Name: service.Name + " " + use.action, Limit: quotas.Limit{Refill: rate.PerSecond},
+				ID: quotas.ID(service.ID + ":" + use.action), Name: service.Name + " " + use.action, Limit: quotas.Limit{Refill: rate.PerSecond}, Origin: quotas.Default,
 			}, use.callsEach*j.launched())
 			if d.eachTask = use.callsEach; slices.Contains(a.Refusing, d.ID) && j.Traffic >= 1 {
 				d.Spare, d.Overloaded, d.Seconds = quotas.Limit{}, true, math.Inf(1)
@@ -109,7 +107,6 @@ func (j Job) serviceDraws(a Account) (draws []Draw) {
 }
 
 func rateDraw(kind Kind, limit quotas.Bucket, needs int) Draw {
-	limit.Origin = quotas.Default
 	d := Draw{Bucket: limit, Kind: kind, Needs: float64(needs), launching: float64(needs), Spare: limit.Limit}
 	if d.Needs > limit.Limit.Refill { // a second's worth fits at once
 		d.Seconds = timeToDraw(d.Needs, limit.Limit)

@@ -13,6 +13,7 @@ type Job struct {
 	Tasks   int
 	PerCall int
 	Spot    bool
+	EC2     bool
 	Pods    int
 	Calls   map[string]int
 
@@ -35,6 +36,8 @@ type Field string
 const (
 	Tasks      Field = "tasks"
 	PerCall    Field = "per-call"
+	Spot       Field = "spot"
+	EC2        Field = "ec2"
 	Pods       Field = "pods"
 	Calls      Field = "calls"
 	Services   Field = "services"
@@ -77,6 +80,7 @@ type MistakeKind uint8
 const (
 	OutOfRange    MistakeKind = iota + 1 // Field is Got, and not from Least to Most
 	Lacks                                // Field means nothing without Needs
+	Excludes                             // Field cannot be given with any of Needs
 	UnknownAction                        // Action is in no bucket
 	Empty                                // there is nothing to do
 )
@@ -128,11 +132,14 @@ func (j Job) check() *Mistake {
 		{MaxPercent, j.MaxPercent > 0, j.Services > 0, []Field{Services}},
 		{VCPU, j.VCPU > 0, tasks || j.Pods > 0, []Field{Tasks, Services, Pods}},
 		{Duration, j.Duration > 0, tasks || j.Pods > 0, []Field{Tasks, Services, Pods}},
-		{Poll, j.Poll > 0, tasks, anyTasks}, {Containers, j.Containers > 0, tasks, anyTasks}, {Parameters, j.Parameters > 0, tasks, anyTasks},
+		{EC2, j.EC2, tasks, anyTasks}, {Poll, j.Poll > 0, tasks, anyTasks}, {Containers, j.Containers > 0, tasks, anyTasks}, {Parameters, j.Parameters > 0, tasks, anyTasks},
 	} {
 		if rule.given && !rule.has {
 			return &Mistake{Kind: Lacks, Field: rule.field, Needs: rule.needs}
 		}
+	}
+	if j.EC2 && j.Spot {
+		return &Mistake{Kind: Excludes, Field: EC2, Needs: []Field{Spot}}
 	}
 	if !tasks && j.Pods == 0 && calls == 0 {
 		return &Mistake{Kind: Empty}

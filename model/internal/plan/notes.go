@@ -28,6 +28,8 @@ const (
 	CallsFirst   // Limit
 	BatchPolls
 	Registrations // Count, the services
+	SchedulerRate // Rate
+	InstanceRoom
 	LaunchesSlower
 )
 
@@ -39,6 +41,7 @@ type Note struct {
 	Pace               float64
 	Count, Each        int
 	Kinds              []string
+	Rate               quotas.ServiceRate
 }
 
 func (r *Result) notes(a Account, smallerCalls bool) (notes []Note) {
@@ -84,18 +87,27 @@ func (r *Result) notes(a Account, smallerCalls bool) (notes []Note) {
 		notes = append(notes, p.notes(job.VCPU)...)
 	}
 	notes = slices.CompactFunc(notes, func(x, y Note) bool { return x.Kind == UseUnknown && y.Kind == UseUnknown })
-	if job.MaxPercent > 0 {
-		if surge := job.surge(); surge < job.TasksEach {
-			notes = append(notes, Note{Kind: RollingWaves, Count: ceilDiv(job.TasksEach, max(surge, 1)), Each: surge})
-		}
-		if job.Calls["RegisterTaskDefinition"] == 0 && job.Services > 1 {
-			notes = append(notes, Note{Kind: Registrations, Count: job.Services})
-		}
+	notes = append(notes, job.serviceNotes(a)...)
+	if job.EC2 {
+		notes = append(notes, Note{Kind: InstanceRoom})
 	}
 	if r.Outcome == NotNow {
 		return notes
 	}
 	return append(notes, Note{Kind: LaunchesSlower})
+}
+
+func (j Job) serviceNotes(a Account) (notes []Note) {
+	if j.Services == 0 {
+		return nil
+	}
+	if surge := j.surge(); surge < j.TasksEach {
+		notes = append(notes, Note{Kind: RollingWaves, Count: ceilDiv(j.TasksEach, max(surge, 1)), Each: surge})
+	}
+	if j.MaxPercent > 0 && j.Calls["RegisterTaskDefinition"] == 0 && j.Services > 1 {
+		notes = append(notes, Note{Kind: Registrations, Count: j.Services})
+	}
+	return append(notes, Note{Kind: SchedulerRate, Rate: j.serviceRate(a)})
 }
 
 func (p pool) notes(vcpu float64) (notes []Note) {

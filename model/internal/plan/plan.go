@@ -22,6 +22,7 @@ const (
 // Account is the limits of one account and Region, with the present use of them.
 type Account struct {
 	Region   string
+	Quotas   quotas.Values // what Service Quotas said, if it was read
 	Buckets  []BucketUse
 	OnDemand VCPUs
 	Spot     VCPUs
@@ -158,8 +159,8 @@ func Make(job Job, a Account) (Result, *Mistake) {
 	r.meetForecasts(a)
 	if job.Services > 0 {
 		r.ServicesAtOnce = r.servicesAtOnce()
-		r.ServicesStarting = int(r.Pace/schedulerPace(a.Region) + 1e-9)
-		r.InTurns = max(r.seconds(), float64(ceilDiv(job.Services, max(1, r.ServicesStarting))*job.TasksEach)/schedulerPace(a.Region))
+		r.ServicesStarting = int(r.Pace/job.schedulerPace(a) + 1e-9)
+		r.InTurns = max(r.seconds(), float64(ceilDiv(job.Services, max(1, r.ServicesStarting))*job.TasksEach)/job.schedulerPace(a))
 	}
 	slices.SortStableFunc(r.Draws, func(x, y Draw) int {
 		return cmp.Or(cmp.Compare(y.Seconds, x.Seconds), order.TrueFirst(x.Overloaded, y.Overloaded), compareCaps(x, y))
@@ -170,7 +171,7 @@ func Make(job Job, a Account) (Result, *Mistake) {
 
 // time finds the job's pace, and how long each limit makes it take.
 func (j Job) time(a Account) Result {
-	r := Result{Job: j, Draws: slices.Concat(j.bucketDraws(a), j.schedulerDraws(a.Region), j.serviceDraws(a))}
+	r := Result{Job: j, Draws: slices.Concat(j.bucketDraws(a), j.schedulerDraws(a), j.serviceDraws(a))}
 	r.paceLaunches()
 	r.assumeSize(a)
 	r.capRunning(a)

@@ -16,7 +16,7 @@ type pool struct {
 	replaced               float64 // the vCPUs of a deploy's old tasks
 }
 
-// pools returns the quotas that the job draws on. Pods cannot use Spot.
+// pools returns the quotas that the job draws on. Pods cannot use Spot, and tasks on EC2 use neither.
 func (j Job) pools(a Account) (pools []pool) {
 	ecs := pool{VCPUs: a.OnDemand, name: "Fargate vCPU quota", standing: j.Services * j.surge()}
 	pods := pool{VCPUs: a.OnDemand, name: ecs.name, tasks: j.Pods}
@@ -32,7 +32,8 @@ func (j Job) pools(a Account) (pools []pool) {
 	}
 	ecs.tasks = j.Tasks + ecs.standing
 	switch {
-	case j.launched() == 0:
+	case j.EC2 && j.Pods == 0:
+	case j.EC2, j.launched() == 0:
 		pools = []pool{pods}
 	case j.Spot && j.Pods > 0:
 		pools = []pool{ecs, pods}

@@ -201,9 +201,24 @@ func (n PlanNote) sentence() string {
 		return fmt.Sprintf("One DescribeTasks can name %d tasks: poll them in batches, and far more can run.", plan.TasksPerDescribe)
 	case plan.Registrations:
 		return fmt.Sprintf("If each service gets a new task definition, add the calls RegisterTaskDefinition=%d.", n.Count)
+	case plan.SchedulerRate:
+		return schedulerRate(n.Rate)
+	case plan.InstanceRoom:
+		return "The plan assumes that your instances have room for the tasks. The wait for new instances is not counted."
 	case plan.LaunchesSlower:
 	}
 	return "Real launches can be slower: image pulls, health checks and load balancers all take time."
+}
+
+func schedulerRate(rate quotas.ServiceRate) string {
+	text := fmt.Sprintf("Each service starts at most %s tasks a minute. That is ", number(rate.PerMinute))
+	switch {
+	case rate.Origin == quotas.Applied:
+		return text + "this account's own rate, from Service Quotas."
+	case rate.Read:
+		return text + "the default in Service Quotas for this Region."
+	}
+	return text + "AWS's published rate for this Region. The account's own was not read from Service Quotas."
 }
 
 func sizeUnknown(n PlanNote) string {
@@ -241,6 +256,8 @@ func JobMistake(m plan.Mistake, name func(plan.Field) string) string {
 		return fmt.Sprintf("%s must be from %s to %s, not %s", name(m.Field), figure(m.Least), figure(m.Most), figure(m.Got))
 	case plan.Lacks:
 		return fmt.Sprintf("%s needs %s", name(m.Field), either(m.Needs...))
+	case plan.Excludes:
+		return fmt.Sprintf("%s cannot be used with %s", name(m.Field), either(m.Needs...))
 	case plan.UnknownAction:
 		return fmt.Sprintf("%s: action %q has no published limit", name(m.Field), m.Action)
 	case plan.Empty:
