@@ -1,6 +1,7 @@
 package aws
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -18,7 +19,7 @@ func SignIn(ctx context.Context, c Config) (Config, error) {
 		return c, nil
 	}
 	sessions, err := conn.Open(ctx, conn.Options{
-		Profiles: lists.Distinct(c.Profiles), Regions: lists.Distinct(c.Regions), Remote: c.remote(),
+		Profiles: lists.Distinct(c.Profiles), Regions: lists.Distinct(c.Regions), Partition: c.partitionOfSources(), Remote: c.remote(),
 		Debug: c.Debug, HTTPClient: c.HTTPClient, Terminal: c.Terminal, Mask: c.Mask,
 	})
 	if err != nil {
@@ -29,6 +30,14 @@ func SignIn(ctx context.Context, c Config) (Config, error) {
 	}
 	c.sessions = oneEach(sessions)
 	return c, nil
+}
+
+// partitionOfSources returns the partition that a source names, if any does.
+func (c Config) partitionOfSources() (partition string) {
+	for _, src := range c.Sources {
+		partition = cmp.Or(partition, src.resource().Partition)
+	}
+	return partition
 }
 
 // oneEach keeps the first session of each account and Region, which share their limits.

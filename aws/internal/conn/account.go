@@ -1,6 +1,10 @@
 package conn
 
-import "context"
+import (
+	"context"
+
+	"github.com/headroom/headroom/aws/internal/conn/fault"
+)
 
 // KnownAccount is empty until something has named the account.
 func (s *Session) KnownAccount() string { return s.login.knownAccount() }
@@ -23,6 +27,19 @@ func (s *Session) AskAccount(ctx context.Context) error {
 		}
 		return err
 	}})
+}
+
+// AwaitCredentials returns once the profile has credentials, which may take the user's help, or says why it has none.
+func (s *Session) AwaitCredentials(ctx context.Context) error {
+	if s.login.prompts == nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, loginTimeout)
+		defer cancel()
+	}
+	if _, err := s.login.Retrieve(ctx); err != nil {
+		return fault.Classify(err, "", s.login.renewal)
+	}
+	return nil
 }
 
 // Assume takes an account for the login's own if nothing better has named it, and its credentials were not rejected.

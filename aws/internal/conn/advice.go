@@ -74,11 +74,8 @@ func blameSetting(f *fault.Fault, region string) bool {
 	return true
 }
 
-// unknownKeyCodes are also the answer of a Region that the account has not enabled.
-var unknownKeyCodes = []string{"InvalidClientTokenId", "UnrecognizedClientException", "InvalidAccessKeyId", "InvalidToken"}
-
 func seemsDisabled(region, code string) bool {
-	return isOptIn(region) && slices.Contains(unknownKeyCodes, code)
+	return IsOptIn(region) && fault.IsUnknownKey(code)
 }
 
 func disabledAdvice(region, code string) string {

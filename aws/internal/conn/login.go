@@ -31,11 +31,12 @@ const (
 // the most that every role allows, where the SDK would ask for a code every 15 minutes.
 const mfaSession = time.Hour
 
-// Options say whom to sign in as, and how. The fields are those of the public Config, but for Remote.
+// Options say whom to sign in as, and how. The fields are those of the public Config, but for Partition and Remote.
 // Profiles and Regions have no repeats.
 type Options struct {
 	Profiles, Regions []string
-	Remote            bool // a source needs AWS, so that credentials are worth waiting for
+	Partition         string // where to sign in if no Region is set and the profile shows no partition
+	Remote            bool   // a source needs AWS, so that credentials are worth waiting for
 	Debug             io.Writer
 	HTTPClient        sdk.HTTPClient
 	Terminal          func(ctx context.Context, use func() error) error
@@ -46,6 +47,7 @@ type Options struct {
 // the SDK alone never reads the shared files a second time.
 type login struct {
 	profile string // empty for the SDK's default chain
+	region  string // the one that its settings name, if they do and no other was asked for
 	load    func(context.Context) (sdk.Config, error)
 	config  sdk.Config
 	clock   *clock
@@ -65,7 +67,11 @@ func (o Options) newLogin(ctx context.Context, profile string, clock *clock, ter
 	l := &login{profile: profile, clock: clock}
 	name := cmp.Or(profile, os.Getenv("AWS_PROFILE"), "default")
 	var needsCode sync.Once
-	loading := append(o.loadOptions(profile), config.WithAssumeRoleCredentialOptions(func(role *stscreds.AssumeRoleOptions) {
+	var partition string
+	if len(o.Regions) == 0 {
+		l.region, partition = locate(ctx, profile)
+	}
+	loading := append(o.loadOptions(profile, partition), config.WithAssumeRoleCredentialOptions(func(role *stscreds.AssumeRoleOptions) {
 		role.Client = roleClient{role.Client, l}
 		if role.SerialNumber != nil && o.Terminal != nil {
 			needsCode.Do(func() { l.prompts = &prompter{terminal: terminal} })
@@ -90,6 +96,9 @@ func (o Options) newLogin(ctx context.Context, profile string, clock *clock, ter
 		return nil, fmt.Errorf("AWS profile %q needs an MFA code, and headroom cannot ask for one here. To go on, %s", name, withoutPrompt(name))
 	case err != nil:
 		return nil, fmt.Errorf("AWS profile %q: %w", name, err)
+	}
+	if l.config.Region != homeRegion(cmp.Or(partition, o.Partition)) { // the SDK has the last word
+		l.region = l.config.Region
 	}
 	var origins []sdk.CredentialSource
 	if known, ok := l.config.Credentials.(sdk.CredentialProviderSource); ok {
@@ -116,9 +125,10 @@ func (r roleClient) AssumeRole(ctx context.Context, in *sts.AssumeRoleInput, opt
 	})...)
 }
 
-func (o Options) loadOptions(profile string) []func(*config.LoadOptions) error {
+func (o Options) loadOptions(profile, partition string) []func(*config.LoadOptions) error {
 	loading := []func(*config.LoadOptions) error{
 		config.WithSharedConfigProfile(profile),
+		config.WithDefaultRegion(homeRegion(cmp.Or(partition, o.Partition))),
 		config.WithLogger(logging.Nop{}), // the SDK would write over the console
 		config.WithAPIOptions(debugLog(o.Debug, profile)),
 	}

@@ -6,19 +6,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/config"
 )
 
-const (
-	commercial = "aws"
-	// anyRegion serves calls that any Region can answer or redirect, when the user has set none.
-	anyRegion = "us-east-1"
-)
+const commercial = "aws"
 
-// partitions are those of the SDK's partitions.json but the commercial one, by how their Regions' names begin.
-var partitions = map[string]string{
-	"cn-": "aws-cn", "us-gov-": "aws-us-gov", "eusc-": "aws-eusc",
-	"us-iso-": "aws-iso", "us-isob-": "aws-iso-b", "eu-isoe-": "aws-iso-e", "us-isof-": "aws-iso-f",
+// partitions are those of the SDK's partitions.json but the commercial one, each with how its Regions' names begin and its first Region.
+var partitions = map[string]struct{ prefix, home string }{
+	"aws-cn": {"cn-", "cn-north-1"}, "aws-us-gov": {"us-gov-", "us-gov-west-1"}, "aws-eusc": {"eusc-", "eusc-de-east-1"},
+	"aws-iso": {"us-iso-", "us-iso-east-1"}, "aws-iso-b": {"us-isob-", "us-isob-east-1"},
+	"aws-iso-e": {"eu-isoe-", "eu-isoe-west-1"}, "aws-iso-f": {"us-isof-", "us-isof-south-1"},
 }
 
 // alwaysEnabled are the commercial Regions from before March 2019. An account must opt in to any other.
@@ -27,33 +25,55 @@ var alwaysEnabled = strings.Fields(`us-east-1 us-east-2 us-west-1 us-west-2 ca-c
 
 // PartitionOf returns the partition of a Region, as ARNs name it.
 func PartitionOf(region string) string {
-	for prefix, partition := range partitions {
-		if strings.HasPrefix(region, prefix) {
-			return partition
+	for name, partition := range partitions {
+		if strings.HasPrefix(region, partition.prefix) {
+			return name
 		}
 	}
 	return commercial
 }
 
-func isOptIn(region string) bool {
+// IsOptIn reports whether an account must enable a Region before it can use it.
+func IsOptIn(region string) bool {
 	return region != "" && PartitionOf(region) == commercial && !slices.Contains(alwaysEnabled, region)
 }
 
 // signInRegion chooses where to assume roles and ask for the account: if it can, where no account has to opt in.
 func signInRegion(regions []string) string {
-	return regions[max(0, slices.IndexFunc(regions, func(region string) bool { return !isOptIn(region) }))]
+	return regions[max(0, slices.IndexFunc(regions, func(region string) bool { return !IsOptIn(region) }))]
 }
+
+// homeRegion serves the calls that any Region of a partition can answer or redirect, when the user has set none.
+func homeRegion(partition string) string { return cmp.Or(partitions[partition].home, "us-east-1") }
 
 // DefaultRegion returns the Region that the environment or the profile names, or "". It makes no network call.
 func DefaultRegion(ctx context.Context, profile string) string {
+	region, _ := locate(ctx, profile)
+	return region
+}
+
+// locate returns the Region that the environment or the profile names, or else any partition that the profile's other settings show.
+func locate(ctx context.Context, profile string) (region, partition string) {
 	env, err := config.NewEnvConfig()
 	if err != nil || env.Region != "" {
-		return env.Region
+		return env.Region, ""
 	}
 	shared, _ := config.LoadSharedConfigProfile(ctx, cmp.Or(profile, env.SharedConfigProfile, "default"),
 		func(o *config.LoadSharedConfigOptions) {
 			o.ConfigFiles = []string{cmp.Or(env.SharedConfigFile, config.DefaultSharedConfigFilename())}
 			o.CredentialsFiles = []string{cmp.Or(env.SharedCredentialsFile, config.DefaultSharedCredentialsFilename())}
 		})
-	return shared.Region
+	if shared.Region != "" {
+		return shared.Region, ""
+	}
+	if named, err := arn.Parse(cmp.Or(shared.RoleARN, shared.LoginSession, shared.MFASerial, env.RoleARN)); err == nil {
+		return "", named.Partition
+	}
+	if shared.SSOSession != nil {
+		shared.SSORegion = shared.SSOSession.SSORegion
+	}
+	if shared.SSORegion != "" {
+		return "", PartitionOf(shared.SSORegion)
+	}
+	return "", ""
 }

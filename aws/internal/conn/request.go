@@ -14,9 +14,19 @@ type Request struct {
 	Wait   time.Duration // how long AWS may hold it on purpose
 	// Optional makes a denial or refusal final even in a tail, which has other things to read meanwhile.
 	Optional bool
+	// Scouting says that its Region may not be enabled. A rejection is then final, and no reason to get new credentials.
+	Scouting bool
 	// Pace, if set, runs before each attempt, outside its timeout.
 	Pace func(context.Context) error
 	Send func(context.Context) error
+}
+
+// scoutingTries is how often a scouting request is sent through faults that pass.
+const scoutingTries = 3
+
+// endsAt reports whether a fault is final for the request, whoever makes it.
+func (r Request) endsAt(f *fault.Fault, failures int) bool {
+	return (r.Scouting && (!f.Passes() || failures >= scoutingTries)) || (r.Optional && (f.Kind == fault.Denied || f.Kind == fault.Refused))
 }
 
 // Attempt makes a request once. Its error is a *fault.Fault unless ctx has ended.
@@ -43,7 +53,7 @@ func (s *Session) Attempt(ctx context.Context, timeout time.Duration, r Request)
 		return ctx.Err()
 	}
 	f := fault.Classify(err, r.Action, s.login.renewal)
-	if f.Kind == fault.Unrecognised && (!blameSetting(f, s.Region) || s.login.prompts == nil) {
+	if f.Kind == fault.Unrecognised && (!blameSetting(f, s.Region) || s.login.prompts == nil) && !r.Scouting {
 		s.login.reject(sent)
 	}
 	return f

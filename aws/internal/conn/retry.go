@@ -58,7 +58,7 @@ func (r Retrier) Do(ctx context.Context, request Request) error {
 			return r.succeeded(ctx)
 		}
 		f, ok := errors.AsType[*fault.Fault](err)
-		if !ok || r.givesUp(f, failures, time.Since(start)) || (request.Optional && (f.Kind == fault.Denied || f.Kind == fault.Refused)) {
+		if !ok || r.givesUp(f, failures, time.Since(start)) || request.endsAt(f, failures) {
 			return err
 		}
 		if errors.Is(f.Cause, context.DeadlineExceeded) {

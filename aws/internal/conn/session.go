@@ -45,7 +45,7 @@ func Open(ctx context.Context, o Options) ([]*Session, error) {
 	started.Wait()
 	var sessions []*Session
 	for i, l := range logins {
-		for _, region := range orElse(o.Regions, l.config.Region) {
+		for _, region := range orElse(o.Regions, l.region) {
 			sessions = append(sessions, &Session{Profile: l.profile, Region: region, Err: failures[i], Lookups: new(Budget), login: l})
 		}
 	}
@@ -59,6 +59,14 @@ func orElse(names []string, fallback string) []string {
 	return names
 }
 
+// Elsewhere returns a session of the same login in a Region, with a pace of look-ups of its own.
+func (s *Session) Elsewhere(region string) *Session {
+	return &Session{Profile: s.Profile, Region: region, Err: s.Err, Lookups: new(Budget), login: s.login}
+}
+
+// Partition is the one that the profile signed in to.
+func (s *Session) Partition() string { return PartitionOf(s.login.config.Region) }
+
 // Target has no account while that is not known.
 func (s *Session) Target() model.Target {
 	return model.Target{Account: s.login.knownAccount(), Region: s.Region}
@@ -67,7 +75,7 @@ func (s *Session) Target() model.Target {
 // In returns the SDK's configuration for a Region, by default the session's.
 func (s *Session) In(region string) sdk.Config {
 	cfg := s.login.config
-	cfg.Region = cmp.Or(region, s.Region, anyRegion)
+	cfg.Region = cmp.Or(region, s.Region, cfg.Region)
 	return cfg
 }
 

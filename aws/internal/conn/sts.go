@@ -1,7 +1,6 @@
 package conn
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -31,7 +30,6 @@ func askSTS(ctx context.Context, cfg sdk.Config) (string, error) {
 func callerAccount(ctx context.Context, cfg sdk.Config) string {
 	ctx, cancel := context.WithTimeout(ctx, stsTimeout)
 	defer cancel()
-	cfg.Region = cmp.Or(cfg.Region, anyRegion)
 	for failures := 1; ; failures++ {
 		account, err := askSTS(ctx, cfg)
 		if err == nil {

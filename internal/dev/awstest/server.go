@@ -51,6 +51,8 @@ var (
 	Hang        = Fault{}
 	// NoBody is what a broken proxy gives.
 	NoBody = Fault{Status: http.StatusOK}
+	// UnknownKey is the answer to credentials that were never issued, and to any in a Region that is not enabled.
+	UnknownKey = Fault{http.StatusForbidden, "UnrecognizedClientException", "The security token included in the request is invalid"}
 	// Forbidden is a denial that no permission of the caller's own can lift.
 	Forbidden = Fault{http.StatusForbidden, "AccessDeniedException", "Not authorized with an explicit deny in a service control policy"}
 )
@@ -78,7 +80,7 @@ type Server struct {
 	requests   []Request
 	emptyPages bool
 	ahead      time.Duration // of the clients' clock
-	regionsOff map[string]bool
+	regions    map[string]regionFault
 	lastPages  map[string]any // by operation, while tokens repeat
 
 	events        eventLog
@@ -101,7 +103,7 @@ type plannedFault struct {
 func New() *Server {
 	return &Server{
 		accounts: map[string]string{AccessKey: Account}, faults: map[string][]plannedFault{},
-		objects: map[string]object{}, regionsOff: map[string]bool{},
+		objects: map[string]object{}, regions: map[string]regionFault{},
 	}
 }
 
@@ -181,13 +183,6 @@ func (s *Server) SetClock(ahead time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.ahead = ahead
-}
-
-// DisableRegion makes a Region one that the account has not enabled.
-func (s *Server) DisableRegion(region string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.regionsOff[region] = true
 }
 
 // Now returns the time by the fake's clock.
@@ -294,9 +289,9 @@ func (s *Server) answer(r Request, key string) any {
 	r.Account = s.accounts[key]
 	s.requests = append(s.requests, r)
 	signed, _ := time.Parse("20060102T150405Z", r.http.Header.Get("X-Amz-Date")) // the zero time is too old
-	switch {
-	case s.regionsOff[r.Region]:
-		return Fault{http.StatusForbidden, "UnrecognizedClientException", "The security token included in the request is invalid"}
+	switch region, failing := s.regions[r.Region]; {
+	case failing && (region.evenSTS || r.Operation != "GetCallerIdentity" && r.Operation != "AssumeRole"):
+		return region.Fault
 	case r.Time.Sub(signed).Abs() > 5*time.Minute:
 		return Fault{http.StatusBadRequest, "InvalidSignatureException", "Signature expired"}
 	case r.Account == "":

@@ -43,4 +43,7 @@ func (f *Fault) Deny(message string) {
 	case strings.Contains(message, "explicit deny"):
 		f.Blocked, f.Text = true, "a policy has an explicit deny of "+f.Action+". Ask that policy's owner to remove it"
 	}
+	if f.Blocked && m != nil {
+		f.Policy = m[2]
+	}
 }

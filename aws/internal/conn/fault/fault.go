@@ -43,7 +43,8 @@ type Fault struct {
 	Cause  error
 	// Blocked says that a denial comes from a policy which more permissions cannot override.
 	Blocked bool
-	Skewed  bool // AWS rejected the time of the signature
+	Policy  string // the kind of that policy, such as "service control policy", if AWS named it
+	Skewed  bool   // AWS rejected the time of the signature
 }
 
 func (f *Fault) Error() string { return f.Text }
@@ -90,9 +91,9 @@ type CredentialsError string
 func (e CredentialsError) Error() string { return string(e) }
 
 var (
+	unknownKeyCodes = []string{"InvalidClientTokenId", "UnrecognizedClientException", "InvalidAccessKeyId", "InvalidToken", "AuthFailure"}
 	credentialCodes = []string{
-		"ExpiredToken", "ExpiredTokenException", "RequestExpired", "TokenRefreshRequired", "InvalidToken",
-		"InvalidClientTokenId", "UnrecognizedClientException", "InvalidAccessKeyId", "InvalidSecurity",
+		"ExpiredToken", "ExpiredTokenException", "RequestExpired", "TokenRefreshRequired", "InvalidSecurity",
 		"SignatureDoesNotMatch", "InvalidSignatureException", "RequestTimeTooSkewed",
 	}
 	skewCodes   = []string{"RequestTimeTooSkewed", "RequestExpired"}
@@ -101,6 +102,13 @@ var (
 	DeniedAction     = regexp.MustCompile(`perform:? ([a-z0-9-]+:[A-Z]\w+)`)
 	startsWithAction = regexp.MustCompile(`^[a-z0-9-]+:[A-Z]`)
 )
+
+// NotEnabled is the one code that only a Region which the account has not enabled gives.
+const NotEnabled = "OptInRequired"
+
+// IsUnknownKey reports whether a code says that AWS does not know the credentials at all.
+// That is also the usual answer of a Region that the account has not enabled.
+func IsUnknownKey(code string) bool { return slices.Contains(unknownKeyCodes, code) }
 
 // Classify explains the error of a request that needs the given IAM action. Renewal says how to get new credentials.
 func Classify(err error, action, renewal string) *Fault {
@@ -122,14 +130,14 @@ func Classify(err error, action, renewal string) *Fault {
 	switch {
 	case isMissing:
 		f.Kind, f.Text = Unrecognised, missing.Error()
-	case slices.Contains(credentialCodes, f.Code):
+	case IsUnknownKey(f.Code) || slices.Contains(credentialCodes, f.Code):
 		// The message is left out: a signature error quotes the request, session token included.
 		f.Kind = Unrecognised
 		f.Text = fmt.Sprintf("the credentials have expired or are not valid (%s). %s", f.Code, renewal)
 		f.Skewed = slices.Contains(skewCodes, f.Code) || skewMessage.MatchString(message)
 	case f.Code == "InvalidObjectState":
 		f.Kind, f.Text = Refused, "the object is archived in S3. Restore it first, with `aws s3api restore-object`"
-	case f.Code == "OptInRequired":
+	case f.Code == NotEnabled:
 		f.Kind, f.Text = Refused, action+" failed because the Region is not enabled for this account. Enable it, or leave it out of --region"
 	case isThrottle || status == http.StatusTooManyRequests:
 		f.Kind, f.Text = Throttled, "AWS is throttling headroom's calls to "+action+". The whole account shares that limit, so look for another program that calls it"

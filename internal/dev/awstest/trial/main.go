@@ -22,6 +22,10 @@ func main() {
 	sweep := flag.Int("sweep", 130, "calls in the sweep that comes every five minutes; those past 110 are throttled")
 	delay := flag.Duration("delay", 20*time.Second, "longest delivery delay of a record")
 	deny := flag.String("deny", "", "operations to deny, such as LookupEvents,ListServiceQuotas")
+	busy := flag.String("regions", awstest.Region, "Regions that have the steady calls; the sweep is in the first")
+	disabled := flag.String("disabled", "af-south-1,ap-east-1,me-south-1", "Regions that are not enabled")
+	blocked := flag.String("blocked", "", "Regions that a service control policy denies")
+	silent := flag.String("silent", "", "Regions that never answer")
 	flag.Parse()
 
 	listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", *port))
@@ -32,8 +36,17 @@ func main() {
 	for operation := range strings.SplitSeq(*deny, ",") {
 		fake.Fail(operation, awstest.Always, awstest.Denial)
 	}
+	for region := range strings.SplitSeq(*disabled, ",") {
+		fake.DisableRegion(region)
+	}
+	for region := range strings.SplitSeq(*blocked, ",") {
+		fake.FailRegion(region, awstest.Forbidden)
+	}
+	for region := range strings.SplitSeq(*silent, ",") {
+		fake.FailRegion(region, awstest.Hang)
+	}
 	fake.SetQuota("fargate", "L-3032A538", 4000, true)
-	go play(fake, *sweep, *delay)
+	go play(fake, strings.Split(*busy, ","), *sweep, *delay)
 	for _, variable := range awstest.Environment("http://" + listener.Addr().String()) {
 		fmt.Println("export", variable)
 	}
@@ -42,7 +55,7 @@ func main() {
 }
 
 // play gives every service the same calls, from half an hour ago onward.
-func play(fake *awstest.Server, sweep int, delay time.Duration) {
+func play(fake *awstest.Server, regions []string, sweep int, delay time.Duration) {
 	var file []awstest.Record
 	counts := map[string]int{}
 	for now := time.Now().Add(-30 * time.Minute).Truncate(time.Minute); ; now = now.Add(time.Second) {
@@ -55,7 +68,7 @@ func play(fake *awstest.Server, sweep int, delay time.Duration) {
 			fake.SetVCPUs(now.Add(-time.Minute), 120)
 			file, counts = nil, map[string]int{}
 		}
-		for _, r := range callsAt(now, sweep) {
+		for _, r := range callsAt(now, regions, sweep) {
 			r.Delay = delay/2 + rand.N(delay/2+1)
 			fake.Log(r)
 			if rand.N(50) == 0 {
@@ -64,18 +77,22 @@ func play(fake *awstest.Server, sweep int, delay time.Duration) {
 			fake.PutLog(r.JSON(), now.Add(r.Delay), now.Add(r.Delay))
 			fake.Send(r.Event())
 			file = append(file, r)
-			counts[r.Action]++
+			if r.Region == awstest.Region {
+				counts[r.Action]++
+			}
 		}
 	}
 }
 
-func callsAt(now time.Time, sweep int) []awstest.Record {
+func callsAt(now time.Time, regions []string, sweep int) []awstest.Record {
 	var calls []awstest.Record
 	if now.Unix()%3 == 0 {
-		calls = awstest.Series(awstest.Record{Time: now, Action: "DescribeTasks", Role: "airflow"}, 1, 0)
+		for _, region := range regions {
+			calls = append(calls, awstest.Series(awstest.Record{Time: now, Action: "DescribeTasks", Role: "airflow", Region: region}, 1, 0)...)
+		}
 	}
 	if now.Unix()%300 == 0 {
-		for i, r := range awstest.Series(awstest.Record{Time: now, Action: "DescribeServices", Role: "discovery"}, sweep, 0) {
+		for i, r := range awstest.Series(awstest.Record{Time: now, Action: "DescribeServices", Role: "discovery", Region: regions[0]}, sweep, 0) {
 			if i >= 110 {
 				r.ErrorCode = "ThrottlingException"
 			}
