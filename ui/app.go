@@ -12,7 +12,7 @@ import (
 	"github.com/headroom/headroom/ui/widget"
 )
 
-// App is the console's root model. It owns the cursor and the snapshot, and routes everything else to a screen.
+// App is the model of one subject. It owns the cursor and the snapshot, and routes everything else to a screen.
 type App struct {
 	engine Engine
 	opts   Options
@@ -38,6 +38,8 @@ type App struct {
 	buckets *screen.Buckets // the main screen
 	stack   []screen.Screen // the main screen, and those opened on top of it
 	prompt  *widget.Field   // for a time, while one is being typed
+
+	wantsPicker bool // its key was pressed, and the console has yet to open it
 
 	lookedUp string   // the last text that was
 	interest Interest // as Options.Watch was last told
@@ -66,11 +68,13 @@ func (a *App) view() model.View {
 // scene is what the screens are given.
 func (a *App) scene() screen.Scene {
 	s := screen.NewScene(a.snapshot, a.cursor.zoom)
-	s.Boxed = a.size.Width >= 100 && a.size.Height >= 34
+	s.Boxed = roomForBoxes(a.size)
 	s.Trend, s.RunNotices = a.trend.state(), a.runNotices
 	s.Rewound, s.Widest = !a.cursor.following(), a.cursor.widestZoom()
 	return s
 }
+
+func roomForBoxes(size draw.Area) bool { return size.Width >= 100 && size.Height >= 34 }
 
 func (a *App) top() screen.Screen { return a.stack[len(a.stack)-1] }
 

@@ -21,6 +21,9 @@ func (a *App) footer(s screen.Scene) draw.Line {
 		always = []keys.Hint{keys.HintFor(keys.Interrupt, "quit")}
 	} else if len(a.stack) == 1 {
 		hints = slices.Insert(hints, 1, a.urgentHints()...)
+		if a.opts.Picks != "" {
+			always = slices.Insert(always, 0, keys.HintFor(keys.Switch, "switch"))
+		}
 	}
 	hints = slices.DeleteFunc(hints, func(h keys.Hint) bool { return !a.opts.offers(h.Key) })
 	var left, right draw.Line

@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/draw"
 	"github.com/headroom/headroom/ui/keys"
 	"github.com/headroom/headroom/ui/screen"
 	"github.com/headroom/headroom/ui/widget"
@@ -16,14 +17,8 @@ import (
 func (a *App) input(msg tea.Msg) tea.Cmd {
 	a.onShow = a.scene().Board.Target
 	switch msg := msg.(type) {
-	case tea.MouseClickMsg:
-		if msg.Button == tea.MouseLeft && msg.Y >= 0 && msg.Y < len(a.frame) {
-			return a.follow(a.frame[msg.Y].At(msg.X).Click)
-		}
-		return nil
-	case tea.MouseWheelMsg:
-		arrows := map[tea.MouseButton]rune{tea.MouseWheelUp: tea.KeyUp, tea.MouseWheelDown: tea.KeyDown}
-		return a.input(tea.KeyPressMsg{Code: arrows[msg.Button]})
+	case tea.MouseClickMsg, tea.MouseWheelMsg:
+		return a.follow(resolveMouse(msg, a.frame))
 	case tea.KeyPressMsg:
 		a.messageLeft = 0
 		switch {
@@ -57,6 +52,21 @@ func (a *App) input(msg tea.Msg) tea.Cmd {
 	return nil
 }
 
+// resolveMouse returns what a click on a frame or a turn of the wheel stands for, which may be nil. It leaves other input as it is.
+func resolveMouse(msg tea.Msg, frame []draw.Line) tea.Msg {
+	switch msg := msg.(type) {
+	case tea.MouseClickMsg:
+		if msg.Button == tea.MouseLeft && msg.Y >= 0 && msg.Y < len(frame) {
+			return frame[msg.Y].At(msg.X).Click
+		}
+		return nil
+	case tea.MouseWheelMsg:
+		arrows := map[tea.MouseButton]rune{tea.MouseWheelUp: tea.KeyUp, tea.MouseWheelDown: tea.KeyDown}
+		return tea.KeyPressMsg{Code: arrows[msg.Button]}
+	}
+	return msg
+}
+
 // follow takes what a screen answers with or a click stands for, which is more input or a request.
 func (a *App) follow(msg tea.Msg) tea.Cmd {
 	switch msg.(type) {
@@ -73,6 +83,12 @@ func (a *App) switchScreen(msg tea.KeyPressMsg) (cmd tea.Cmd, used bool) {
 			a.buckets.Show("")
 		}
 		a.stack = a.stack[:max(len(a.stack)-1, 1)]
+		return nil, true
+	}
+	if key.Matches(msg, keys.Switch) {
+		if a.wantsPicker = a.opts.Picks != ""; !a.wantsPicker {
+			a.say("Saved data has no profile or Region to switch to. Press " + screen.AccountsKey + " for its accounts.")
+		}
 		return nil, true
 	}
 	i := slices.IndexFunc(a.tabs, func(t tab) bool { return t.key == msg.String() })

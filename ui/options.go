@@ -2,7 +2,6 @@ package ui
 
 import (
 	"context"
-	"io"
 	"time"
 
 	"github.com/headroom/headroom/internal/trend"
@@ -29,7 +28,7 @@ type Interest struct {
 	Text   string    // the last that was pasted or looked up
 }
 
-// Options say how the console starts.
+// Options say how the console shows a subject.
 type Options struct {
 	View   model.View // the window, horizon and privacy
 	Replay bool       // the data is saved: open paused at its worst moment
@@ -55,12 +54,8 @@ type Options struct {
 	// Notices, if set, returns what the run costs or consumes, oldest first. They stand on the main screen, and
 	// change no state. It is called at each refresh, and must not block.
 	Notices func() []string
-	// Lend, if set, is given a function that runs another with the terminal to itself, such as a prompt
-	// for an MFA code. That may be called from any other goroutine, also after the console has ended.
-	Lend func(withTerminal func(use func() error) error)
-
-	In  io.Reader // if nil, standard input, or the terminal when that is a pipe
-	Out io.Writer // if nil, standard output
+	// Picks says what the picker offers, for the help. Without it there is no key to open that.
+	Picks string
 }
 
 // offers reports whether a key works with these options.

@@ -12,7 +12,8 @@ import (
 )
 
 func TestRunReturnsTheLastView(t *testing.T) {
-	view, err := Run(t.Context(), live, Options{In: strings.NewReader("H+q"), Out: &bytes.Buffer{}})
+	last, err := Run(t.Context(), &Subject{Engine: live}, Terminal{In: strings.NewReader("H+q"), Out: &bytes.Buffer{}})
+	view := last.View
 	if err != nil || !view.Window.To.Equal(ago(time.Minute)) || view.ChartSpan != 5*time.Minute {
 		t.Errorf("Run = %+v, %v", view, err)
 	}
@@ -21,7 +22,7 @@ func TestRunReturnsTheLastView(t *testing.T) {
 func TestRunEndsQuietlyWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Run(ctx, live, Options{In: strings.NewReader(""), Out: io.Discard}); err != nil {
+	if _, err := Run(ctx, &Subject{Engine: live}, Terminal{In: strings.NewReader(""), Out: io.Discard}); err != nil {
 		t.Error(err)
 	}
 }
@@ -35,7 +36,7 @@ func TestTheTerminalIsLentWhileRunningAndAfter(t *testing.T) {
 	defer typist.Close()
 	wrongCode, results := errors.New("wrong code"), make(chan error, 1)
 	var lend func(func() error) error
-	_, err = Run(t.Context(), live, Options{In: keyboard, Out: io.Discard, Lend: func(withTerminal func(func() error) error) {
+	_, err = Run(t.Context(), &Subject{Engine: live}, Terminal{In: keyboard, Out: io.Discard, Lend: func(withTerminal func(func() error) error) {
 		lend = withTerminal
 		go func() {
 			results <- withTerminal(func() error { return wrongCode })

@@ -45,6 +45,9 @@ func keyGroups(opts Options) []keys.Group {
 			screens = append(screens, keys.Plain(row.key, row.help))
 		}
 	}
+	if opts.Picks != "" {
+		screens = append(screens, keys.Plain(keys.Switch.Help().Key, "switch "+opts.Picks))
+	}
 	for _, action := range opts.Actions {
 		actions = append(actions, keys.Plain(action.Key, action.Help))
 	}

@@ -68,8 +68,6 @@ func (a *App) handle(msg tea.Msg) tea.Cmd {
 		return a.copy(msg)
 	case doneMsg:
 		a.show(draw.Line(msg))
-	case loan:
-		return tea.Exec(msg, nil)
 	case tea.KeyPressMsg, tea.PasteMsg, tea.MouseClickMsg, tea.MouseWheelMsg:
 		return a.input(msg)
 	}

@@ -22,9 +22,13 @@ func (a *App) View() tea.View {
 		a.frame = a.draw()
 		a.content, a.drawn = a.theme.Render(a.frame), true
 	}
-	view := tea.NewView(a.content)
+	return fullScreen(a.content, a.opts.Mouse)
+}
+
+func fullScreen(content string, mouse bool) tea.View {
+	view := tea.NewView(content)
 	view.AltScreen = true
-	if a.opts.Mouse {
+	if mouse {
 		view.MouseMode = tea.MouseModeCellMotion
 	}
 	return view

@@ -10,6 +10,7 @@ import (
 
 	"github.com/headroom/headroom/internal/engine"
 	"github.com/headroom/headroom/internal/engine/window"
+	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui"
 	"github.com/headroom/headroom/ui/report"
@@ -21,41 +22,56 @@ type consoleRun struct {
 	// opts has the view, the label and whatever is special to the command.
 	opts ui.Options
 	// follow runs the sources, and all else that lives as long as the run, until shown returns. It then closes the run.
-	// It is called once.
+	// It is called at most once, and the run holds nothing open before that.
 	follow func(ctx context.Context, shown func(context.Context) error) error
 }
 
-// runConsole shows the console, and leaves a summary of its last view on screen.
-func runConsole(ctx context.Context, env environment, s settings, run consoleRun) error {
-	return run.follow(ctx, func(ctx context.Context) error { return showRun(ctx, env, s, run.data, run.opts) })
-}
-
-func showRun(ctx context.Context, env environment, s settings, data ui.Engine, opts ui.Options) error {
-	export := func(v model.View) *model.Snapshot {
-		v.ChartSpan, v.Privacy, v.Charts = 0, s.masks.export(), false
-		return data.Snapshot(v)
-	}
-	label := opts.Label
-	opts.View.Privacy = s.masks.screen()
-	opts.Label = opts.View.Privacy.Text(label)
-	opts.ASCII, opts.Mouse, opts.Bell = s.config.ASCII, s.config.Mouse, s.config.Bell
-	opts.Lend = func(withTerminal func(use func() error) error) { env.stderr.console.Store(&withTerminal) }
-	opts.ParseTime = func(text string, latest time.Time) (time.Time, error) { return window.ParseTime(text, latest, s.zone) }
-	opts.Notices, opts.In, opts.Out = env.stderr.notices, env.stdin, env.stdout
-	opts.Save = func(v model.View) (string, error) {
-		return saveTicket(export(v), s.page(env.stdout, label), time.Now())
-	}
-
+// runConsole shows the stage's run and any that are picked after it, and leaves a summary of the last view on screen.
+func runConsole(stage *stage, picker ui.Picker) error {
+	env, s := stage.env, stage.settings
 	release := env.stderr.hold()
-	last, err := ui.Run(ctx, data, opts)
+	last, err := ui.Run(stage.ctx, stage.Current(), ui.Terminal{
+		Picker: picker, In: env.stdin, Out: env.stdout,
+		Lend: func(withTerminal func(use func() error) error) { env.stderr.console.Store(&withTerminal) },
+	})
 	release()
 	if !isTerminal(env.stdout) {
 		return nil // it was closed, which ends the console as a signal does
 	}
-	if err != nil {
+	if err != nil || last.Engine == nil {
 		return err
 	}
-	return report.Opening(env.stdout, export(last), s.page(env.stdout, label))
+	return report.Opening(env.stdout, exported(s, last.Engine, last.View), s.page(env.stdout, last.Label))
+}
+
+// subjectOf adds to a run's options those that every command has. The run lasts as long as ctx.
+func subjectOf(ctx context.Context, env environment, s settings, run consoleRun) *ui.Subject {
+	opts := run.opts
+	opts.View.Privacy = s.masks.screen()
+	opts.Label = opts.View.Privacy.Text(opts.Label)
+	opts.ASCII, opts.Mouse, opts.Bell = s.config.ASCII, s.config.Mouse, s.config.Bell
+	opts.ParseTime = func(text string, latest time.Time) (time.Time, error) { return window.ParseTime(text, latest, s.zone) }
+	if opts.Notices = env.stderr.notices; run.opts.Notices != nil {
+		opts.Notices = func() []string { return append(env.stderr.notices(), run.opts.Notices()...) }
+	}
+	opts.Save = func(v model.View) (string, error) {
+		return saveTicket(exported(s, run.data, v), s.page(env.stdout, run.opts.Label), time.Now())
+	}
+	if run.opts.Trend != nil {
+		opts.Trend = func(wanted context.Context, progress func(float64)) (*trend.Report, error) {
+			wanted, cancel := context.WithCancel(wanted)
+			defer cancel()
+			defer context.AfterFunc(ctx, cancel)()
+			return run.opts.Trend(wanted, progress)
+		}
+	}
+	return &ui.Subject{Engine: run.data, Options: opts}
+}
+
+// exported takes a view's snapshot for a report.
+func exported(s settings, data ui.Engine, v model.View) *model.Snapshot {
+	v.ChartSpan, v.Privacy, v.Charts = 0, s.masks.export(), false
+	return data.Snapshot(v)
 }
 
 // relayProgress passes a meter's share on to the console until it is stopped.

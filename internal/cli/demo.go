@@ -79,11 +79,7 @@ func (o *demoOptions) run(cmd *cobra.Command, env environment, args []string) er
 		return err
 	}
 	if o.export.path == "" && env.hasConsole() {
-		run, err := o.open(s, name)
-		if err != nil {
-			return err
-		}
-		return runConsole(cmd.Context(), env, s, run)
+		return runScenarios(cmd.Context(), env, s, name, func(name string) (consoleRun, error) { return o.open(s, name) })
 	}
 	account, s, err := o.simulate(s, name)
 	if err != nil {

@@ -77,6 +77,12 @@ func (o *replayOptions) run(cmd *cobra.Command, env environment, names []string)
 			})
 		}
 	}
-	nothingToFollow := func(ctx context.Context, shown func(context.Context) error) error { return shown(ctx) }
-	return runConsole(ctx, env, s, consoleRun{r.traffic.Loop, opts, nothingToFollow})
+	return onStage(ctx, env, s, func(stage *stage) error {
+		if err := stage.show(ctx, func(context.Context) (consoleRun, error) {
+			return consoleRun{r.traffic.Loop, opts, nothingToFollow}, nil
+		}); err != nil {
+			return err
+		}
+		return runConsole(stage, nil)
+	})
 }

@@ -61,11 +61,12 @@ func (o *watchOptions) run(cmd *cobra.Command, env environment) error {
 		return printReport(env, s, plainText, r)
 	}
 	defer o.webhook.start(env, nil)()
-	run, err := o.open(cmd.Context(), s, sources, request)
-	if err != nil {
-		return err
-	}
-	return runConsole(cmd.Context(), env, s, run)
+	return onStage(cmd.Context(), env, s, func(stage *stage) error {
+		if err := stage.show(cmd.Context(), func(ctx context.Context) (consoleRun, error) { return o.open(ctx, s, sources, request) }); err != nil {
+			return err
+		}
+		return runConsole(stage, nil)
+	})
 }
 
 // open signs in, and returns a live run that has yet to read anything.

@@ -32,6 +32,7 @@ var (
 
 	NextBoard     = bind("tab", "next, previous account", "tab")
 	PreviousBoard = bind("shift+tab", "next, previous account", "shift+tab")
+	Switch        = bind(":", "switch", ":")
 
 	Pause            = bind("space", "pause or play", "space")
 	SecondBack       = bind("left", "back, forward a second", "left", "h")
