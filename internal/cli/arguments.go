@@ -33,19 +33,25 @@ func indexOfCommand(root *cobra.Command, args []string) int {
 		if !strings.HasPrefix(args[i], "-") {
 			return i
 		}
-		if takesValue(root, args[i]) {
+		if i+1 < len(args) && takesValue(root, args[i], args[i+1]) {
 			i++
 		}
 	}
 	return -1
 }
 
-func takesValue(root *cobra.Command, arg string) bool {
-	name, isFlag := strings.CutPrefix(arg, "--")
-	return isFlag && slices.ContainsFunc(root.Commands(), func(cmd *cobra.Command) bool {
-		flag := cmd.Flags().Lookup(name)
-		return flag != nil && flag.NoOptDefVal == ""
-	})
+// takesValue reports whether next is the value of the flag in arg. A mistyped flag takes any word but a command,
+// so that the error is about the flag, and does not quote what may be a secret.
+func takesValue(root *cobra.Command, arg, next string) bool {
+	known := arg == "-h" || arg == "--version" || strings.Contains(arg, "=")
+	for _, cmd := range root.Commands() {
+		if flag := cmd.Flags().Lookup(strings.TrimPrefix(arg, "--")); flag != nil {
+			if known = true; flag.NoOptDefVal == "" {
+				return true
+			}
+		}
+	}
+	return !known && !strings.HasPrefix(next, "-") && !slices.Contains(commandNames(root), next)
 }
 
 func commandNames(root *cobra.Command) (names []string) {

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/headroom/headroom/internal/config"
 	"github.com/headroom/headroom/internal/engine/window"
 	"github.com/headroom/headroom/internal/garbage"
 )
@@ -95,7 +96,7 @@ func run(ctx context.Context, env environment, args []string) (status int) {
 	if status, told := errors.AsType[exitStatus](err); told || err == nil {
 		return int(status)
 	}
-	err = explainEnding(ctx, cmd, err)
+	err = config.HideURLs(explainEnding(ctx, cmd, err), strings.Join(args, " "))
 	if cmd.Name() == "check" {
 		return failCheck(env, asked.format, err)
 	}

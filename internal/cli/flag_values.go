@@ -24,6 +24,7 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 		if short := unknown.GetSpecifiedShortnames(); short != "" {
 			typed = "-" + short
 		}
+		typed = flagWord.FindString(typed) // a value that is stuck to it may be a secret
 		var names []string
 		cmd.Flags().VisitAll(func(f *pflag.Flag) {
 			if !f.Hidden {
@@ -51,6 +52,7 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 }
 
 var (
+	flagWord      = regexp.MustCompile(`^-+.?[^\s=:/]*`)
 	wholeNumber   = regexp.MustCompile(`^(?:\+|(-))?0*(\d+(?:_\d{3})*)$`)
 	decimalNumber = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$`)
 )

@@ -110,7 +110,7 @@ func Load(path string) (Config, error) {
 	}
 	config, err := parse(text)
 	if err != nil {
-		return Config{}, fmt.Errorf("%s: %w", path, err)
+		return Config{}, fmt.Errorf("%s: %w", path, HideURLs(err, string(text)))
 	}
 	return config, nil
 }
@@ -122,7 +122,7 @@ func parse(text []byte) (Config, error) {
 	}
 	rules, rulesErr := f.rules()
 	limits, limitsErr := f.historyLimits()
-	if err := cmp.Or(f.check(), rulesErr, limitsErr); err != nil {
+	if err := cmp.Or(f.check(), f.misplacedWebhook(), rulesErr, limitsErr); err != nil {
 		return Config{}, withLine(text, err)
 	}
 	return Config{

@@ -125,6 +125,7 @@ func Environment(endpoint string) []string {
 		"AWS_ENDPOINT_URL=" + endpoint, "AWS_REGION=" + Region, "AWS_EC2_METADATA_DISABLED=true",
 		"AWS_ACCESS_KEY_ID=" + AccessKey, "AWS_SECRET_ACCESS_KEY=" + SecretKey,
 		"AWS_CONFIG_FILE=" + os.DevNull, "AWS_SHARED_CREDENTIALS_FILE=" + os.DevNull,
+		"HEADROOM_WEBHOOK=", // or a test would post to its developer's channel
 	}
 }
 
