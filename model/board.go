@@ -107,7 +107,7 @@ func (m *Mirror) board(l *store.Ledger, cached analyses, all *frame, effort effo
 	for _, f := range m.feedsOf(l.Target) {
 		j.feeds = append(j.feeds, f.status(at))
 	}
-	v := j.withCountQuotas(j.verdict())
+	v := m.awaitSources(&b, l.Target, j.withCountQuotas(j.verdict()), at)
 	b.Verdict, b.Phrases = at.phrased(v.findings...)
 	b.Topics = v.topics
 	return madeBoard{

@@ -260,6 +260,9 @@ func (m *Mirror) profileOfTarget(t call.Target) string {
 func (m *Mirror) feedStatuses(at *frame) (feeds []Feed) {
 	text := at.style.Privacy.Text
 	for _, f := range m.feeds {
+		if at.leavesOut(f.target()) {
+			continue
+		}
 		s := f.status(at)
 		s.Target = at.shown(f.target())
 		s.Name, s.Profile, s.Detail, s.Reading = text(s.Name), text(s.Profile), text(s.Detail), text(s.Reading)

@@ -28,6 +28,8 @@ type frame struct {
 	chartSpan      time.Duration     // of the buckets' Points
 	charts         bool              // of incidents
 	tools          map[string]string // from a principal to the tool that it is
+	place          Target            // see View
+	everySource    bool
 	style          wording.Style
 }
 
@@ -36,6 +38,7 @@ func (m *Mirror) frameOf(view View) *frame {
 	f := &frame{
 		now: view.Now, held: m.held(view.Now), secondsFrom: m.secondsFrom, chartSpan: view.ChartSpan, charts: view.Charts,
 		horizon: min(longestHorizon, cmp.Or(max(0, view.Horizon), defaultHorizon)), tools: m.tools, lone: m.saved.Lone(),
+		place: view.Place, everySource: view.EverySource,
 	}
 	f.window = f.held
 	if !view.Window.To.IsZero() {

@@ -6,6 +6,13 @@ import "github.com/headroom/headroom/model/internal/bucket"
 type headroomCache struct {
 	turn    int64
 	members [bucket.MaxMembers]Figure
+	of      [bucket.MaxMembers]extremes
+}
+
+// extremes change with any burst that changes the headroom much, so they end a turn early.
+type extremes struct {
+	peak   int
+	lowest float64
 }
 
 // headroom returns how many times the window's traffic a bucket would hold. Where only the refused
@@ -18,7 +25,8 @@ func (in *boardInput) headroom(g *gauge) Figure {
 	if turn := window.To / headroomTurn; in.detail || cache.turn != turn {
 		*cache = headroomCache{turn: turn}
 	}
-	if !cache.members[g.member].Known() {
+	if now := (extremes{g.sum.Peak, g.sum.Lowest}); !cache.members[g.member].Known() || cache.of[g.member] != now {
+		cache.of[g.member] = now
 		if pulses := g.series.Pulses(window, g.member); len(pulses) > 0 {
 			cache.members[g.member] = Figure{bucket.Headroom(g.limit, pulses), Observed}
 		}

@@ -22,6 +22,10 @@ type View struct {
 	Causes bool
 	// Focus is the Board.Target to put in focus; the worst board if there is none such.
 	Focus Target
+	// Place leaves out every other account and Region. It is masked as Board.Target is, and an empty field matches any.
+	Place Target
+	// EverySource lets nothing be ok or idle while a source is loading or failing, even if the others show that it is.
+	EverySource bool
 	// Privacy gives the level. The secret is that of Options.Privacy.
 	Privacy Privacy
 	// Charts asks for the Points of incidents and of their remedies.

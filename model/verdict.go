@@ -211,6 +211,8 @@ func unknownVerdict(buckets []*madeBucket, feeds []Feed) verdict {
 func (m *Mirror) overall(boards []madeBoard, at *frame) (State, string) {
 	switch {
 	case len(boards) > 0:
+	case at.place != Target{}:
+		return StateUnknown, at.say(wording.NoSuchPlace{})
 	case !at.now.IsZero():
 		return StateUnknown, at.say(wording.NoFeedYet{})
 	case !m.records.Empty() && at.window.Clip(at.held).Empty():

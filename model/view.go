@@ -23,7 +23,7 @@ func (m *Mirror) Snapshot(view View) *Snapshot {
 	s.Chosen, s.Privacy = len(m.options.Only) > 0, m.privacyAt(view.Privacy)
 	var ledgers []*store.Ledger
 	if len(m.feeds) > 0 || !view.Now.IsZero() || !at.window.Clip(at.held).Empty() {
-		ledgers = m.shown()
+		ledgers = slices.DeleteFunc(m.shown(), func(l *store.Ledger) bool { return at.leavesOut(l.Target) })
 	}
 	if len(m.feeds) == 0 && view.ChartSpan == 0 {
 		ledgers = m.within(ledgers, at)
@@ -193,6 +193,9 @@ func (m *Mirror) Seconds(view View) iter.Seq[Second] {
 		m.placeUnlisted()
 		at := m.frameOf(view)
 		for _, l := range m.ledgersInOrder() {
+			if at.leavesOut(l.Target) {
+				continue
+			}
 			shown := at.shown(l.Target)
 			for _, p := range m.store.PlacesIn(l) {
 				s := l.Series[p.Series]
