@@ -2,23 +2,18 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"net"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/headroom/headroom/internal/engine"
 	"github.com/headroom/headroom/internal/share"
 	"github.com/headroom/headroom/internal/web"
 	"github.com/headroom/headroom/model"
 )
 
-const loopback = "127.0.0.1"
-
 type serveOptions struct {
-	listen  string
+	address addressFlags
 	profile profileFlags
 	window  windowFlags
 	source  sourceFlag
@@ -34,16 +29,18 @@ func newServeCommand(env environment) *cobra.Command {
 	var o serveOptions
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Serve Prometheus metrics, with no console",
-		Long:  "headroom serves /metrics and /healthz until it gets SIGTERM or Ctrl+C. There is no authentication.",
+		Short: "Serve the report and Prometheus metrics, with no console",
+		Long: `headroom serves the report at / and /report.json, and /metrics and /healthz, until it gets SIGTERM or Ctrl+C.
+There is no authentication, and the report has callers' names.`,
 		Example: examples(
 			"Serve to this machine only", "headroom serve",
+			"Serve behind a proxy on this machine that signs people in", "headroom serve --external-url https://headroom.example.com",
 			"Serve from a container", "headroom serve --listen 0.0.0.0:9747 --source logs:my-trail --source cloudwatch",
 		),
 		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd, env) },
 	}
-	cmd.Flags().StringVar(&o.listen, "listen", loopback+":9747", "listen on `ADDRESS`: HOST:PORT, or only a PORT for this machine")
+	o.address.add(cmd)
 	o.webhook.add(cmd)
 	o.profile.add(cmd)
 	o.window.addSince(cmd)
@@ -68,7 +65,7 @@ func (o *serveOptions) run(cmd *cobra.Command, env environment) error {
 	if err != nil {
 		return err
 	}
-	listener, err := listen(o.listen)
+	listener, err := o.address.open()
 	if err != nil {
 		return err
 	}
@@ -83,7 +80,9 @@ func (o *serveOptions) run(cmd *cobra.Command, env environment) error {
 	if err != nil {
 		return err
 	}
-	env.stderr.line(fmt.Sprintf("headroom: serving http://%s/metrics", listener.Addr()))
+	for _, line := range startLines(listener) {
+		env.stderr.line("headroom: " + line)
+	}
 	// The window is twice CloudTrail's worst delay, so a late record or a spike between scrapes still shows.
 	trailing := share.New(func() *model.Snapshot {
 		view := live.Trailing(model.LiveWindow)
@@ -95,22 +94,14 @@ func (o *serveOptions) run(cmd *cobra.Command, env environment) error {
 	defer o.webhook.start(env, env.stderr.tell)()
 	return live.Follow(ctx, func(ctx context.Context) error {
 		go log.warnUntilDone(ctx, func() *model.Snapshot { return trailing.Get(0) })
-		return web.Serve(ctx, listener, web.Options{Trailing: trailing, Collectors: o.webhook.metrics()})
+		return web.Serve(ctx, listener, web.Options{
+			Data: live.Traffic.Loop, View: reportView(live), Trailing: trailing, Collectors: o.webhook.metrics(), Version: builtVersion(),
+		})
 	})
 }
 
-func listen(typed string) (net.Listener, error) {
-	address := typed
-	if !strings.Contains(address, ":") {
-		address = net.JoinHostPort(loopback, address)
-	}
-	_, port, _ := net.SplitHostPort(address)
-	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
-		return nil, usagef("--listen %q: expected HOST:PORT or PORT, with a port of at most 65535", typed)
-	}
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		return nil, fmt.Errorf("%w. Pass --listen to choose another address", err)
-	}
-	return listener, nil
+// reportView trails the clock by as much as --since, and by no less than the metrics, whose alerts link to it.
+func reportView(live *engine.Live) func() model.View {
+	length := max(model.LiveWindow, live.AWS().Now().Sub(live.Traffic.View.Window.From).Truncate(time.Minute))
+	return func() model.View { return live.Trailing(length) }
 }

@@ -5,13 +5,18 @@ package cli
 import (
 	"fmt"
 	"io"
+	"net"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/headroom/headroom/internal/dev/awstest"
+	"github.com/headroom/headroom/internal/web"
 )
 
 const throttledSeven = `headroom_throttled_total{account="111122223333",bucket="service-read",region="us-east-1"} 7`
@@ -78,4 +83,47 @@ func TestServeLogsALimitThatNoMetricHas(t *testing.T) {
 		ErrorMessage: "Too many concurrent attempts to create a new revision of the specified family.",
 	}, 6, 0)...)
 	newProcess(t, "headroom", "serve", "--listen", "0").onPipe().await("warning: .*: 6 .*Two registrations")
+}
+
+func TestServeHasTheReportWithPeopleMasked(t *testing.T) {
+	awstest.Start(t).Log(refusedCalls(7)...)
+	for _, redact := range []bool{false, true} {
+		p := newProcess(t, "headroom", "serve", "--listen", "0", "--tz", "Asia/Tokyo", "--no-history", fmt.Sprint("--redact=", redact)).onPipe()
+		url := p.await(`http://127\.0\.0\.1:\d+/`)
+		metrics := fetchUntil(t, url+"metrics", "headroom_last_throttle_timestamp_seconds{", "headroom_build_info{")
+		link := "?region=us-east-1&account=" + regexp.MustCompile(`account="([^"]+)"`).FindStringSubmatch(metrics)[1]
+		pages := fetchUntil(t, url+link, "report: throttled", "Admin", "JST. This page reloads") + fetchUntil(t, url+"report.json", `"state": "throttled"`, "Admin")
+		if strings.Contains(pages, "ana@") || strings.Contains(pages, awstest.Account) == redact || strings.Contains(p.output(), "open to the network") {
+			t.Errorf("with --redact=%t:\n%s\n%s", redact, p.output(), pages)
+		}
+	}
+}
+
+func TestServesReportCoversSinceAndNoLessThanTheMetrics(t *testing.T) {
+	awstest.Start(t)
+	for since, want := range map[string]time.Duration{"2h": 2 * time.Hour, "30m": 30 * time.Minute} {
+		url := newProcess(t, "headroom", "serve", "--listen", "0", "--since", since).onPipe().await(`http://127\.0\.0\.1:\d+/`)
+		got := gjson.Parse(fetchUntil(t, url+"report.json", `"to": "`))
+		if length := got.Get("to").Time().Sub(got.Get("from").Time()); (length - want).Abs() > time.Second {
+			t.Errorf("--since %s gives a window of %s", since, length)
+		}
+	}
+}
+
+// networkListener has an address on the network, and opens no port.
+type networkListener struct{ net.Listener }
+
+func (networkListener) Addr() net.Addr { return &net.TCPAddr{IP: net.IPv4zero, Port: 9747} }
+
+func TestServeSaysWhoCanReadTheReport(t *testing.T) {
+	external, err := parseExternalURL("https://ops.example/headroom/")
+	got := strings.Join(startLines(web.Listener{Listener: networkListener{}, ExternalURL: external}), "\n")
+	if err != nil || !strings.Contains(got, "report at https://ops.example/headroom/\n") || !strings.Contains(got, "callers' names") {
+		t.Errorf("%v: %s", err, got)
+	}
+	for _, typed := range []string{"ops.example", "ops.example:9747", "ftp://ops.example", "https://", "https://ana:secret@ops.example", "https://ops.example/?a", "http://a b"} {
+		if _, err := parseExternalURL(typed); err == nil || strings.Contains(err.Error(), "secret") {
+			t.Errorf("%s: %v", typed, err)
+		}
+	}
 }

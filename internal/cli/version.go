@@ -12,6 +12,14 @@ import (
 // version is set by the linker in a release. Other builds have the module's version from Go.
 var version string
 
+func builtVersion() string {
+	module := ""
+	if info, ok := debug.ReadBuildInfo(); ok {
+		module = info.Main.Version
+	}
+	return cmp.Or(version, module, "(devel)")
+}
+
 func newVersionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "version",
@@ -19,12 +27,7 @@ func newVersionCommand() *cobra.Command {
 		Example: examples("Print the version, the Go release and the platform", "headroom version"),
 		Args:    noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			module := ""
-			if info, ok := debug.ReadBuildInfo(); ok {
-				module = info.Main.Version
-			}
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "headroom %s (%s, %s/%s)\n",
-				cmp.Or(version, module, "(devel)"), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			_, err := fmt.Fprintf(cmd.OutOrStdout(), "headroom %s (%s, %s/%s)\n", builtVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 			return err
 		},
 	}

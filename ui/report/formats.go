@@ -37,7 +37,7 @@ var formats = []Format{
 	{Name: "markdown", Courses: true, Traffic: onPage(markdownPage, trafficInTwoScreens), Trend: onPage(markdownPage, writeTrend)},
 	{Name: "json", ForScripts: true, Traffic: trafficJSON, Trend: trendJSON, Plan: planJSON, Quotas: quotasJSON, Matches: matchesJSON},
 	{Name: "csv", ForScripts: true, OmitsWarnings: true, Traffic: trafficCSV, Trend: trendCSV},
-	{Name: "html", Charts: true, ShortNames: true, Courses: true, Traffic: onPage(htmlPage, trafficWithCharts), Trend: onPage(htmlPage, writeTrendWithCharts)},
+	{Name: "html", Charts: true, ShortNames: true, Courses: true, Traffic: trafficHTML, Trend: onPage(htmlPage, writeTrendWithCharts)},
 	{Name: "summary", ShortNames: true, Traffic: trafficSummary},
 }
 

@@ -41,6 +41,7 @@ var (
 	stateDesc        = describeBucket("bucket_state", "Always 1. The state label says which state the bucket is in.", "state")
 	tokensDesc       = describeBucket("bucket_tokens", "Estimated tokens in the bucket now, projected from the last calls that were read. Absent when not known.")
 	lowestDesc       = describeBucket("bucket_tokens_lowest", "Fewest tokens that the bucket had in the trailing window. Absent when not known.")
+	headroomDesc     = describeBucket("bucket_headroom_ratio", "How many times the trailing window's traffic the bucket would hold. Under 1, it runs out of tokens. Absent when idle or not known.")
 	demandDesc       = describeBucket("demand_total", "Tokens that calls asked for, throttled calls included. Absent until a source shows calls.")
 	throttledDesc    = describeBucket("throttled_total", "Calls that AWS throttled. Absent until a source shows which calls were throttled.")
 	lastThrottleDesc = describeBucket("last_throttle_timestamp_seconds", "Unix time at which AWS last throttled a call. Absent if it throttled none in the trailing window.")
@@ -192,6 +193,7 @@ func collectBucket(out chan<- prometheus.Metric, now time.Time, target model.Tar
 	send(stateDesc, gauge, true, 1, b.State.String())
 	send(tokensDesc, gauge, b.Now.Basis != model.Unknown, present.ExactTokens(b.Now.Tokens))
 	send(lowestDesc, gauge, b.Lowest.Known() && b.State != model.StateUnknown, present.ExactTokens(b.Lowest.Value))
+	send(headroomDesc, gauge, hasHeadroom(&b), present.ExactHeadroom(b.Headroom.Value))
 	send(demandDesc, counter, totals.hasDemand, float64(totals.demand))
 	send(throttledDesc, counter, totals.hasThrottled, float64(totals.throttled))
 	send(lastThrottleDesc, gauge, !b.LastThrottle.IsZero(), float64(b.LastThrottle.Unix()))
@@ -201,6 +203,11 @@ func collectBucket(out chan<- prometheus.Metric, now time.Time, target model.Tar
 	} else {
 		send(toThrottleDesc, gauge, true, present.Round(max(b.Forecast.At.Sub(now), 0).Seconds(), 0))
 	}
+}
+
+// hasHeadroom is false for enough room in a bucket that was not read whole: that is only an upper bound, and a gauge cannot say so.
+func hasHeadroom(b *model.Bucket) bool {
+	return present.Headroom(b).Known() && (b.Headroom.Value < 1 || b.State != model.StateUnknown && !present.PartlyRead(b))
 }
 
 func collectFeeds(out chan<- prometheus.Metric, s *model.Snapshot) {

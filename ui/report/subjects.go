@@ -39,4 +39,6 @@ type Options struct {
 	ASCII bool
 	// Zone is that of a match's time; nil is UTC. A snapshot and a trend carry their own.
 	Zone *time.Location
+	// Served says that a server hands the page out. Only HTML uses it.
+	Served *Served
 }

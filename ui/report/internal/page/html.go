@@ -15,7 +15,10 @@ var styleSheet string
 // HTML returns a page that is one file with no script. Its policy forbids every request, whatever it comes to hold.
 func HTML() Page { return &htmlPage{} }
 
-type htmlPage struct{ strings.Builder }
+type htmlPage struct {
+	strings.Builder
+	live Live // zero for a file
+}
 
 // markup is HTML that is safe as it stands.
 type markup string
@@ -55,14 +58,14 @@ func (p *htmlPage) Lead(title, state, answer string) {
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="color-scheme" content="light dark">
 <link rel="icon" href="data:,">
-<title>%[1]s: %[2]s</title>
+%[5]s<title>%[1]s: %[2]s</title>
 <style>
 %[4]s</style>
 </head>
 <body>
 <main>
-<header class="%[2]s"><h1><span class="state">%[2]s</span> %[1]s</h1><p>%[3]s</p></header>
-`, title, state, prose(answer), markup(styleSheet))
+%[6]s<header class="%[2]s"><h1><span class="state">%[2]s</span> %[1]s</h1><p>%[3]s</p></header>
+`, title, state, prose(answer), markup(styleSheet), p.live.reload(), p.live.bar())
 }
 
 func (p *htmlPage) Flush(w io.Writer) error {
