@@ -48,6 +48,9 @@ type Config struct {
 		Do(*http.Request) (*http.Response, error)
 	}
 
+	// Surveyed are the answers of an earlier survey that still hold. A survey gives them again, and does not ask those Regions.
+	Surveyed Survey
+
 	// Rules are the limits in force, by which the cloudtrail feed ranks what to read.
 	Rules quotas.Rules
 	// First, if set, names the bucket IDs and ECS actions to read first, most wanted first. It is called

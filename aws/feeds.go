@@ -84,7 +84,7 @@ func (c Config) feedThatAdds(adds string, src Source, s *conn.Session, peers *so
 		case kind.read == nil:
 			return fault.Refusal("%q is not a kind of source", src.Kind)
 		case lacksRegion(s, src):
-			return fault.Refusal("%v", errNoRegion)
+			return fault.Refusal("%v", ErrNoRegion)
 		}
 		return kind.read(ctx, j, status, sender)
 	})

@@ -84,10 +84,33 @@ func (c Config) surveyProfiles(ctx context.Context, report func(RegionUse)) []pr
 	}
 	var surveying sync.WaitGroup
 	for i := range profiles {
-		surveying.Go(func() { profiles[i].run(ctx, c.regionsToSurvey(profiles[i].home), c.spanToSurvey(), tell) })
+		unasked := profiles[i].recall(c.Surveyed, c.regionsToSurvey(profiles[i].home), tell)
+		surveying.Go(func() { profiles[i].run(ctx, unasked, c.spanToSurvey(), tell) })
 	}
 	surveying.Wait()
 	return profiles
+}
+
+// recall takes the earlier answers of some Regions, and returns those that have none.
+func (p *profileSurvey) recall(earlier Survey, regions []string, tell func(RegionUse)) (unasked []string) {
+	for _, region := range regions {
+		i := slices.IndexFunc(earlier, func(u RegionUse) bool { return u.Profile == p.home.Profile && u.Target.Region == region })
+		if i < 0 {
+			unasked = append(unasked, region)
+			continue
+		}
+		p.visits = append(p.visits, visit{RegionUse: earlier[i], session: p.home.Elsewhere(region)})
+		tell(earlier[i])
+	}
+	return unasked
+}
+
+// RegionsToSurvey returns those that a survey with a signed-in Config covers.
+func (c Config) RegionsToSurvey() (regions []string) {
+	for _, s := range c.sessions {
+		regions = append(regions, c.regionsToSurvey(s)...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(regions)))
 }
 
 // regionsToSurvey are the known ones of a session's partition, and any newer ones that the user named.

@@ -12,7 +12,8 @@ import (
 
 const demoHint = "To try headroom without AWS, run `headroom demo`"
 
-var errNoRegion = errors.New("no AWS Region is set. Pass --region, set AWS_REGION, or add a region to the AWS profile")
+// ErrNoRegion is why [Feeds] fails if its sources need a Region and none is set.
+var ErrNoRegion = errors.New("no AWS Region is set. Pass --region, set AWS_REGION, or add a region to the AWS profile")
 
 // checkRunnable fails if no session can read any source.
 func (c Config) checkRunnable() error {
@@ -30,7 +31,7 @@ func unusable(s *conn.Session, src Source) error {
 		return nil
 	}
 	if lacksRegion(s, src) {
-		return errors.Join(s.Err, errNoRegion)
+		return errors.Join(s.Err, ErrNoRegion)
 	}
 	return s.Err
 }

@@ -20,6 +20,11 @@ func (s *Session) AskAccount(ctx context.Context) error {
 	if s.KnownAccount() != "" {
 		return nil
 	}
+	return s.TryCredentials(ctx)
+}
+
+// TryCredentials asks STS once for the account, which needs no permission. Its error is that of [Session.Attempt].
+func (s *Session) TryCredentials(ctx context.Context) error {
 	return s.Attempt(ctx, stsTimeout, Request{Action: "sts:GetCallerIdentity", Send: func(ctx context.Context) error {
 		account, err := askSTS(ctx, s.In(""))
 		if err == nil {
