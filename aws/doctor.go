@@ -31,7 +31,7 @@ type Diagnosis struct {
 type Check struct {
 	Profile string
 	Target  model.Target
-	// Source is as given to --source, or "quotas", "trails", "credentials" or "clock".
+	// Source is as given to --source, or "quotas", "trails", "log groups", "credentials" or "clock".
 	Source string
 	OK     bool
 	// NotAllowed says that IAM denied something which the user did not name and headroom can do without. That is not OK, but no
@@ -44,7 +44,7 @@ type Check struct {
 	Detail  string
 }
 
-// Doctor tries the default sources, those of the user's trails and Action Logs, and c's own. It changes nothing in AWS,
+// Doctor tries the default sources, those that its searches find, and c's own. It changes nothing in AWS,
 // runs no Athena query and receives from no queue. It fails only as [Feeds] does.
 func Doctor(ctx context.Context, c Config) (Diagnosis, error) {
 	c, err := SignIn(ctx, c)
@@ -79,14 +79,14 @@ func Doctor(ctx context.Context, c Config) (Diagnosis, error) {
 // result is a Check, with what choosing the best command takes.
 type result struct {
 	Check
-	source              Source
-	partial, onlyEvents bool
-	err                 error
+	source Source
+	found  source.Finding
+	err    error
 }
 
 // showsAllCalls reports whether the source works, and headroom needs no other.
 func (r result) showsAllCalls() bool {
-	return r.OK && !r.partial && r.source.kind().shows&(model.ShowsCalls|model.OptIn) == model.ShowsCalls
+	return r.OK && !r.found.Partial && r.source.kind().shows&(model.ShowsCalls|model.OptIn) == model.ShowsCalls
 }
 
 // optional returns the check of something that headroom can do without, in which a denial is no failure.
@@ -99,19 +99,17 @@ func (c Check) optional(err error, adds string) Check {
 
 func (c Config) examine(ctx context.Context, s *conn.Session, sources []Source) []result {
 	var account []result
-	var trails trailSurvey
+	var d discovery
 	if err := unusable(s, Source{Kind: CloudTrail}); err != nil {
 		account = []result{{Check: checkOf(s, "credentials", source.Finding{}, err)}}
 		sources = slices.DeleteFunc(sources, func(src Source) bool { return unusable(s, src) != nil })
 	} else {
-		trails, err = findTrails(ctx, s)
+		d, account = c.discover(ctx, s)
 		values := quotas.Values{}
 		quotasErr := servicequotas.List(ctx, s, values)
-		account = []result{
-			{Check: checkOf(s, servicequotas.Name, source.Finding{Detail: "Service Quotas gave " + words.Count(len(values), "limit") + "."}, quotasErr).optional(quotasErr, servicequotas.Adds)},
-			{Check: checkOf(s, "trails", source.Finding{Detail: trails.summary()}, err).optional(err, trailsAdd)},
-		}
-		sources = lists.Distinct(slices.Concat(defaultSources, trails.sources, findActionLogs(ctx, s), sources))
+		read := source.Finding{Detail: "Service Quotas gave " + words.Count(len(values), "limit") + "."}
+		account = slices.Insert(account, 0, result{Check: checkOf(s, servicequotas.Name, read, quotasErr).optional(quotasErr, servicequotas.Adds)})
+		sources = lists.Distinct(slices.Concat(defaultSources, d.sources, sources))
 	}
 	if warning := s.ClockWarning(); warning != "" {
 		account = append(account, result{Check: checkOf(s, "clock", source.Finding{}, errors.New(strings.TrimSuffix(warning, ".")))})
@@ -120,11 +118,8 @@ func (c Config) examine(ctx context.Context, s *conn.Session, sources []Source) 
 	var probes sync.WaitGroup
 	for i, src := range sources {
 		probes.Go(func() {
-			found, err := c.probe(ctx, s, src)
-			if lack := trails.lacks[src]; lack != "" {
-				found.Detail, found.Partial = lack, true
-			}
-			results[i] = result{checkOf(s, src.String(), found, err), src, found.Partial, found.OnlyEvents, err}
+			found, err := c.probeFound(ctx, s, src, d)
+			results[i] = result{checkOf(s, src.String(), found, err), src, found, err}
 		})
 	}
 	probes.Wait()
@@ -153,14 +148,14 @@ func checkOf(s *conn.Session, src string, found source.Finding, err error) Check
 	return check
 }
 
-func (c Config) probe(ctx context.Context, s *conn.Session, src Source) (found source.Finding, err error) {
+func probe(ctx context.Context, src Source, j source.Job) (found source.Finding, err error) {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	probe := src.kind().probe
-	if probe == nil {
+	try := src.kind().probe
+	if try == nil {
 		return found, fault.Refusal("%q is not a kind of source", src.Kind)
 	}
-	return probe(ctx, c.sideJob(src, s))
+	return try(ctx, j)
 }
 
 // bestCommand chooses for each account and Region the best source of calls that works, with CloudWatch beside it.
@@ -168,7 +163,7 @@ func (c Config) bestCommand(resultsBySession [][]result) string {
 	var chosen []Source
 	for _, results := range resultsBySession {
 		for job := freshest; job <= ownClients; job++ {
-			able := slices.DeleteFunc(slices.Clone(results), func(r result) bool { return !r.OK || r.onlyEvents || r.source.kind().role != job })
+			able := slices.DeleteFunc(slices.Clone(results), func(r result) bool { return !r.OK || r.found.Unfit || r.source.kind().role != job })
 			if len(able) > 0 {
 				chosen = append(chosen, slices.MinFunc(able, result.compare).source)
 			}
@@ -198,9 +193,9 @@ func (c Config) bestCommand(resultsBySession [][]result) string {
 // compare orders sources for one role, best first.
 func (r result) compare(other result) int {
 	switch {
-	case r.partial == other.partial:
+	case r.found.Partial == other.found.Partial:
 		return r.source.kind().rank - other.source.kind().rank
-	case r.partial:
+	case r.found.Partial:
 		return 1
 	}
 	return -1

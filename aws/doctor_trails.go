@@ -10,40 +10,27 @@ import (
 	"github.com/headroom/headroom/model"
 )
 
-// trailsAdd is what the search for trails adds to doctor.
-const trailsAdd = "a search for your trail's log group and S3 bucket"
-
-// trailSurvey is the trails that record a Region.
-type trailSurvey struct {
-	names   []string
-	sources []Source          // their log groups and S3 buckets
-	lacks   map[Source]string // what a source's trail is set to leave out
-}
-
-func (t trailSurvey) summary() string {
-	switch len(t.names) {
-	case 0:
-		return "No trail records this Region. You need one only for the logs, s3, sqs and athena sources."
-	case 1:
-		return "The trail " + t.names[0] + " records this Region."
-	}
-	return "These trails record this Region: " + strings.Join(t.names, ", ") + "."
-}
-
-func findTrails(ctx context.Context, s *conn.Session) (trailSurvey, error) {
+// findTrails adds the log groups and S3 buckets of the trails that record a Region.
+func (Config) findTrails(ctx context.Context, s *conn.Session, d *discovery) (summary string, err error) {
 	trails, err := cloudtrail.FindTrails(ctx, s)
-	survey := trailSurvey{lacks: map[Source]string{}}
+	var names []string
 	for _, t := range trails {
-		survey.names = append(survey.names, t.Name)
+		names = append(names, t.Name)
 		for _, src := range destinations(s.Target(), t) {
 			// Trails may share an S3 bucket, and one that logs everything is enough.
-			if !slices.Contains(survey.sources, src) || t.Lacks == "" {
-				survey.lacks[src] = t.Lacks
+			if !slices.Contains(d.sources, src) || t.Lacks == "" {
+				d.lacks[src] = t.Lacks
 			}
-			survey.sources = append(survey.sources, src)
+			d.sources = append(d.sources, src)
 		}
 	}
-	return survey, err
+	switch len(names) {
+	case 0:
+		return "No trail records this Region. You need one only for the s3, sqs and athena sources, and for most log groups.", err
+	case 1:
+		return "The trail " + names[0] + " records this Region.", err
+	}
+	return "These trails record this Region: " + strings.Join(names, ", ") + ".", err
 }
 
 // destinations returns a trail's log group and S3 bucket, as they are named from an account and Region.

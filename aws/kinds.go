@@ -70,6 +70,8 @@ type sourceKind struct {
 
 	// permit returns the IAM statements that reading it takes, in a partition.
 	permit func(name, partition string) []source.Statement
+	// permitAny is permit for whichever of its kind doctor may find. It is set for the kinds that a search finds.
+	permitAny func(partition string) []source.Statement
 	// endpoint, if set, returns the one that is configured for its service.
 	endpoint func(sdk.Config) *string
 }
@@ -105,9 +107,9 @@ var sourceKinds = []sourceKind{{
 }, {
 	kind: Logs, separator: ":", usage: "logs:GROUP", hint: ", with a log group's name or ARN",
 	valid: logs.Valid, locate: logs.Locate, accounts: logs.Accounts, newest: true, shows: trailShows,
-	adds:    "the trail's log group, which keeps up with a busy account",
+	adds:    "CloudTrail's log group, which keeps up with a busy account",
 	prepare: logs.Prepare, read: logs.Read, reach: logs.Reach, inEach: true,
-	probe: logs.Probe, role: allCalls, permit: logs.Permit, endpoint: logs.Endpoint,
+	probe: logs.Probe, role: allCalls, permit: logs.Permit, permitAny: logs.PermitAny, endpoint: logs.Endpoint,
 }, {
 	kind: SQS, separator: ":", usage: "sqs:QUEUE_URL", hint: ", such as sqs:https://sqs.us-east-1.amazonaws.com/111122223333/headroom",
 	valid: sqs.Valid, locate: sqs.Locate, newest: true, shows: model.ShowsCalls | model.NoLookBack,
@@ -118,7 +120,7 @@ var sourceKinds = []sourceKind{{
 	valid: s3.Valid, locate: s3.Locate, accounts: s3.Accounts, regionless: true, newest: true, shows: trailShows,
 	adds:    "the trail's S3 bucket, which is the quickest way to read past days",
 	prepare: s3.Prepare, read: s3.Read, reach: s3.Reach,
-	probe: s3.Probe, role: allCalls, rank: 2, permit: s3.Permit, endpoint: s3.Endpoint,
+	probe: s3.Probe, role: allCalls, rank: 2, permit: s3.Permit, permitAny: s3.PermitAny, endpoint: s3.Endpoint,
 }, {
 	kind: Athena, separator: ":", usage: "athena:DATABASE.TABLE",
 	valid: athena.Valid, shows: trailShows,

@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudtrail/types"
 
 	"github.com/headroom/headroom/aws/internal/conn"
+	"github.com/headroom/headroom/aws/internal/source"
 )
 
 const trailsAction, selectorsAction = "cloudtrail:DescribeTrails", "cloudtrail:GetEventSelectors"
@@ -41,6 +42,11 @@ func FindTrails(ctx context.Context, s *conn.Session) (trails []Trail, err error
 		})
 	}
 	return trails, nil
+}
+
+// PermitSearch returns the IAM statement that [FindTrails] takes.
+func PermitSearch() source.Statement {
+	return source.Allow("FindTrails", source.Everything, trailsAction, selectorsAction)
 }
 
 func s3Prefix(t types.Trail) string {

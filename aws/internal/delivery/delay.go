@@ -46,10 +46,13 @@ func (m *DelayMeter) Measure(delay time.Duration) {
 	m.count++
 }
 
+// Measured reports whether Delay rests on records that were seen to arrive.
+func (m *DelayMeter) Measured() bool { return len(m.samples) >= fewestDelays }
+
 // Delay is the time within which 19 in 20 recent records came.
 func (m *DelayMeter) Delay() time.Duration {
 	estimate := m.Assumed
-	if n := len(m.samples); n >= fewestDelays {
+	if n := len(m.samples); m.Measured() {
 		estimate = slices.Sorted(slices.Values(m.samples))[(n-1)*19/20]
 	}
 	return min(max(estimate, shortestDelay), LongestDelay).Round(time.Second)

@@ -31,6 +31,8 @@ const WritesOnlyDetail = "The trail seems to log only writes: it has no read cal
 type Evidence struct {
 	// Window is the time that is to be proven. Its end may be open.
 	Window model.Span
+	// Unread is the time of which the reader may have records still to read. What was claimed of it is taken back.
+	Unread span.Set
 
 	alive  span.Set
 	lost   span.Set // times of which a record could not be read
@@ -145,7 +147,12 @@ func (e *Evidence) proven(mark time.Time) span.Set {
 	if to := e.Window.To; !to.IsZero() && !to.After(mark) {
 		alive = times.Bridge(alive, times.SecondOf(to), LongestSilence)
 	}
-	return alive.Clip(times.SecondsOf(times.Until(e.Window, mark))).Minus(e.lost)
+	return alive.Within(e.Provable(times.Until(e.Window, mark)))
+}
+
+// Provable returns the parts of a span that records could prove, because they are neither lost nor unread.
+func (e *Evidence) Provable(s model.Span) span.Set {
+	return span.Of(times.SecondsOf(s)).Minus(e.lost).Minus(e.Unread)
 }
 
 // TakeProven returns the time before mark that has been proven since it was last taken or claimed.
@@ -195,11 +202,12 @@ func (e *Evidence) Claim(status *conn.Status, sender *conn.Sender, mark time.Tim
 		f.Shows = e.Shows(f.Shows)
 		shows = f.Shows
 	})
-	if shows != e.claimedAs { // earlier claims spoke for other buckets
+	doubted := e.claimed.Within(e.Unread)
+	if e.claimed = e.claimed.Minus(doubted); shows != e.claimedAs { // earlier claims spoke for other buckets
 		e.claimed, e.claimedAs = nil, shows
 	}
 	var batch model.Batch
-	for _, gap := range e.lost.Minus(e.lostSent) {
+	for _, gap := range e.lost.Minus(e.lostSent).Plus(doubted...) {
 		batch.Gaps = append(batch.Gaps, times.SpanOf(gap))
 	}
 	e.lostSent = e.lost

@@ -9,6 +9,7 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudwatchlogs"
 	"github.com/aws/aws-sdk-go-v2/service/cloudwatchlogs/types"
+	"github.com/aws/smithy-go"
 	"github.com/tidwall/gjson"
 
 	"github.com/headroom/headroom/aws/internal/conn"
@@ -32,6 +33,7 @@ type logGroup struct {
 	retry  conn.Retrier
 	client *cloudwatchlogs.Client
 	name   string
+	holds  Content
 	window model.Span
 	wants  func(region string) bool
 
@@ -44,20 +46,8 @@ type logGroup struct {
 func newLogGroup(j source.Job, retry conn.Retrier) *logGroup {
 	return &logGroup{
 		retry: retry, client: cloudwatchlogs.NewFromConfig(j.Session.In(Locate(j.Name).Region)),
-		name: j.Name, window: j.Window, wants: j.Wants, proof: delivery.Evidence{Window: j.Window},
+		name: j.Name, holds: ContentOf(j.Name), window: j.Window, wants: j.Wants, proof: delivery.Evidence{Window: j.Window},
 	}
-}
-
-// filterScan is a pass over a span of stamps, oldest first.
-type filterScan struct {
-	span          model.Span
-	pattern       string
-	limit         int32 // of events on a page; 0 leaves it to AWS
-	token         *string
-	tokens        conn.PageTokens
-	pass, records int
-	reached       time.Time
-	done          bool
 }
 
 // stamps returns the stamps from one time to another that calls in the window can have.
@@ -68,11 +58,21 @@ func (g *logGroup) stamps(from, to time.Time) model.Span {
 	return times.Between(times.Later(from, g.proof.Window.From), times.RoundUp(to, time.Second))
 }
 
-func (g *logGroup) newScan(from, to time.Time) *filterScan { return g.scanOf(g.stamps(from, to)) }
-
-func (g *logGroup) scanOf(span model.Span) *filterScan {
+func (g *logGroup) scanOf(stamps model.Span) *filterScan {
 	g.passes++
-	return &filterScan{span: span, pattern: callsPattern(), pass: g.passes, reached: span.From, done: times.Length(span) == 0}
+	return &filterScan{span: stamps, pattern: callsPattern(), pass: g.passes, done: times.Length(stamps) == 0}
+}
+
+func (g *logGroup) pastScan(stamps model.Span) *filterScan {
+	s := g.scanOf(stamps)
+	s.newestFirst = !stamps.From.Before(newestFirstSince)
+	return s
+}
+
+func (g *logGroup) tailScan(from, to time.Time) *filterScan {
+	s := g.scanOf(g.stamps(from, to))
+	s.tails = true
+	return s
 }
 
 // input names the group by ARN only if the user did, as that is how another account's is reached.
@@ -80,6 +80,9 @@ func (g *logGroup) input(s *filterScan) *cloudwatchlogs.FilterLogEventsInput {
 	in := &cloudwatchlogs.FilterLogEventsInput{
 		FilterPattern: conn.Optional(s.pattern), NextToken: s.token,
 		StartTime: new(s.span.From.UnixMilli()), EndTime: new(s.span.To.UnixMilli()),
+	}
+	if s.newestFirst {
+		in.StartFromHead = new(false)
 	}
 	if s.limit > 0 {
 		in.Limit = &s.limit
@@ -101,9 +104,13 @@ func (g *logGroup) fetch(ctx context.Context, s *filterScan) ([]types.FilteredLo
 		Send: func(ctx context.Context) (err error) {
 			g.asked = time.Now()
 			out, err = g.client.FilterLogEvents(ctx, g.input(s))
-			if s.token != nil && errors.As(err, new(*types.InvalidParameterException)) {
+			if s.token == nil && s.newestFirst && rejected(err) { // a server that does not know the order
+				s.newestFirst = false
+				out, err = g.client.FilterLogEvents(ctx, g.input(s))
+			}
+			if s.token != nil && rejected(err) {
 				g.passes++
-				s.span.From, s.token, s.tokens, s.pass = times.Later(s.span.From, s.reached), nil, conn.PageTokens{}, g.passes
+				s.restart(g.passes)
 				return &fault.Fault{Kind: fault.Outage, Text: "CloudWatch Logs keeps calling its own page token invalid, so the rest of its results cannot be read"}
 			}
 			if err != nil {
@@ -117,9 +124,15 @@ func (g *logGroup) fetch(ctx context.Context, s *filterScan) ([]types.FilteredLo
 	}
 	s.token, s.done, s.records = out.NextToken, sdk.ToString(out.NextToken) == "", s.records+len(out.Events)
 	for _, event := range out.Events {
-		s.reached = times.Later(s.reached, stampOf(event))
+		s.see(stampOf(event))
 	}
 	return out.Events, nil
+}
+
+// rejected reports whether the server found fault with a request's parameters.
+func rejected(err error) bool {
+	answer, ok := errors.AsType[smithy.APIError](err)
+	return ok && (answer.ErrorCode() == "InvalidParameterException" || answer.ErrorCode() == "ValidationException")
 }
 
 func stampOf(event types.FilteredLogEvent) time.Time {

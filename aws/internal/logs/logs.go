@@ -34,91 +34,87 @@ type reader struct {
 	status  *conn.Status
 	sender  *conn.Sender
 	window  model.Span
-	alone   bool // the run has no other source
+	follow  bool
+	beside  source.Beside
 
-	sent delivery.Delivered
-	// rereadFrom is the oldest stamp that a tail reads again. Nothing older needs remembering.
-	rereadFrom time.Time
-	delays     delivery.DelayMeter
+	began  time.Time
+	past   past
+	polled time.Time // all that was delivered by then has been read, apart from the past's unread part
+	rested time.Time // when the load last made way for a poll, by the machine's clock
+	sweep  *filterScan
+	swept  time.Time
+
+	sent   delivery.Delivered
+	delays delivery.DelayMeter
 	// backdated measures how far stamps lie before ingestion, and so how far back each poll must look.
 	backdated delivery.DelayMeter
-	tailing   bool
+	// delaysKnown says that the past's newest records have shown the delay, so that older ones have no say.
+	delaysKnown bool
 }
 
 // Prepare guesses from its name what a group holds, until its records tell.
 func Prepare(j source.Job, f *model.Feed) {
-	if strings.HasPrefix(Locate(j.Name).Name, "/aws/events/") {
-		f.Shows = model.ShowsLaunches
-	} else if IsActionLogs(j.Name) {
+	switch holds := ContentOf(j.Name); {
+	case holds == ActionLogs, onlyAdds(holds, j.Peers.Beside):
 		f.Shows = model.ShowsEvents
+	case strings.HasPrefix(Locate(j.Name).Name, "/aws/events/"):
+		f.Shows = model.ShowsLaunches
 	}
 }
 
-// Read sends the window, and in a tail goes on until ctx ends.
+// onlyAdds reports whether a group leaves it to another source to say which time is read. One cluster is often
+// silent, and that must not make a gap in the account's launches.
+func onlyAdds(holds Content, beside source.Beside) bool {
+	return holds == EventCapture && beside.Newest
+}
+
+// Read sends the window, newest first, and in a tail goes on until ctx ends.
 func Read(ctx context.Context, j source.Job, status *conn.Status, sender *conn.Sender) error {
+	start := j.Session.Now()
 	r := &reader{
-		group: newLogGroup(j, j.Retrier(sender)), session: j.Session, status: status, sender: sender, window: j.Window, alone: !j.Peers.Beside.Several,
+		group: newLogGroup(j, j.Retrier(sender)), session: j.Session, status: status, sender: sender, window: j.Window, follow: j.Follow, beside: j.Peers.Beside,
+		began: start, polled: start, rested: time.Now(), sweep: &filterScan{done: true}, swept: start,
 		delays: delivery.DelayMeter{Assumed: delivery.TrailDelay},
 	}
-	r.group.proof.Window = delivery.Unheld(j, status.Current().Target)
-	start := j.Session.Now()
-	if err := r.fill(ctx, start); err != nil {
-		return err
-	}
-	// A record that came very late may be stamped with its call's time, in what was skipped.
-	doubted := delivery.Contradicted(ctx, j, status.Current().Target, times.Between(j.Window.From, r.group.proof.Window.From))
-	if err := r.advance(ctx, r.group.scanOf(doubted), -1); err != nil {
-		return err
-	}
-	if err := r.vouchFor(ctx, start); err != nil || !j.Follow {
-		return err
-	}
-	return r.tail(ctx, start)
-}
-
-func (r *reader) fill(ctx context.Context, start time.Time) error {
-	r.rereadFrom = start.Add(-delivery.LateReach - logsOverlap)
-	s := r.group.newScan(r.group.proof.Window.From, start)
-	r.status.Update(func(f *model.Feed) { f.Pending = r.window.From })
-	for !s.done {
-		if err := r.advance(ctx, s, 1); err != nil {
-			return err
-		}
-		// A last silence will hold the watermark back, and a recording takes all before any watermark as due.
-		mark := times.Earlier(r.delays.Watermark(start), times.Later(r.group.proof.Newest(), start.Add(-delivery.LongestSilence)))
-		r.status.Update(func(f *model.Feed) {
-			f.Progress, f.Watermark = times.Share(s.reached.Sub(s.span.From), times.Length(s.span)), mark
-		})
-		if err := r.group.proof.Claim(r.status, r.sender, s.reached.Add(-delivery.LongestDelay).Truncate(time.Second)); err != nil {
+	if r.group.holds == EventCapture {
+		if err := sender.Send(model.Batch{Warnings: []string{otherClusters}}); err != nil {
 			return err
 		}
 	}
-	return nil
-}
-
-func (r *reader) tail(ctx context.Context, last time.Time) error {
-	r.tailing = true
-	sweep, swept := &filterScan{done: true}, last
+	if err := r.load(ctx, j); err != nil {
+		return err
+	}
+	if err := r.vouch(ctx, false); err != nil || !j.Follow {
+		return err
+	}
 	for {
 		if err := times.Sleep(ctx, logsEvery); err != nil {
 			return err
 		}
-		now := r.session.Now()
-		if err := r.advance(ctx, r.group.newScan(last.Add(-logsOverlap-r.backdated.Delay()), now), -1); err != nil {
+		if err := r.poll(ctx); err != nil {
 			return err
 		}
-		if rest := max(logsSweepEvery, time.Duration(sweep.records)*time.Second/rereadRate); sweep.done && now.Sub(swept) >= rest {
-			// It reaches back from the last poll, so that what came during an outage is found too.
-			sweep, swept = r.group.newScan(last.Add(-delivery.LateReach), now), now
-		}
-		if err := r.advance(ctx, sweep, sweepPages); err != nil {
+		if err := r.vouch(ctx, true); err != nil {
 			return err
 		}
-		if err := r.vouchFor(ctx, now); err != nil {
-			return err
-		}
-		last = now
 	}
+}
+
+// poll reads what has come since the last poll, and a little of the sweep for late records.
+func (r *reader) poll(ctx context.Context) error {
+	now := r.session.Now()
+	if err := r.advance(ctx, r.group.tailScan(r.polled.Add(-logsOverlap-r.backdated.Delay()), now), -1); err != nil {
+		return err
+	}
+	if !r.seenDelays() && r.past.scans[0].goesBack() {
+		return nil // it may not have looked back far enough, so the next one starts from the same time
+	}
+	if rest := max(logsSweepEvery, time.Duration(r.sweep.records)*time.Second/rereadRate); r.sweep.done && now.Sub(r.swept) >= rest {
+		// It reaches back from the last poll, so that what came during an outage is found too.
+		r.sweep, r.swept = r.group.tailScan(r.polled.Add(-delivery.LateReach), now), now
+	}
+	r.polled = now
+	return r.advance(ctx, r.sweep, sweepPages)
 }
 
 // advance reads so many pages of a scan, or with -1 all.
@@ -128,42 +124,60 @@ func (r *reader) advance(ctx context.Context, s *filterScan, pages int) error {
 		if err != nil {
 			return err
 		}
-		if err := r.sender.Send(r.decode(events, s.pass)); err != nil {
+		if err := r.sender.Send(r.decode(events, s)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// vouchFor reports that everything delivered by the given time has been read.
-func (r *reader) vouchFor(ctx context.Context, read time.Time) error {
-	mark := r.delays.Watermark(read)
-	if err := r.group.gatherEvidence(ctx, mark, read); err != nil {
+// vouch reports that everything delivered by the last poll, or else by the start, has been read.
+func (r *reader) vouch(ctx context.Context, tailing bool) error {
+	proof, mark := &r.group.proof, r.delays.Watermark(r.polled)
+	if err := r.group.gatherEvidence(ctx, mark, r.polled); err != nil {
 		return err
 	}
 	r.status.Update(func(f *model.Feed) {
-		f.Health, f.Progress, f.Detail = model.Live, 1, r.group.proof.Caveat(read)
-		f.Watermark, f.Pending = r.group.proof.Watermark(mark, read), read.Add(-delivery.LateReach)
-		switch {
-		case IsActionLogs(r.group.name):
-			if f.Detail = ""; r.alone {
-				f.Detail = actionLogsDetail + " Add --source cloudtrail to see those."
-			}
-		case r.group.proof.Seen() == model.ShowsLaunches, r.group.proof.Seen() == model.ShowsEvents:
-			f.Detail = "The log group has ECS events but no API calls. Add --source cloudtrail to see those."
-		case r.tailing && r.session.Now().Sub(read) > delivery.BehindAfter:
+		f.Health, f.Progress, f.Detail, f.Pending = model.Live, 1, r.caveat(), r.polled.Add(-delivery.LateReach)
+		if tailing && r.session.Now().Sub(r.polled) > delivery.BehindAfter {
 			f.Health, f.Detail = model.Behind, "The log group fills faster than headroom can read it. Use --source sqs:QUEUE_URL, which is read in parallel."
 		}
 	})
+	return r.claim(mark, proof.Watermark(mark, r.polled))
+}
+
+// caveat says what the group lacks, unless that is expected of it and another source has it.
+func (r *reader) caveat() string {
+	const addCalls = " Add --source cloudtrail to see those."
+	holds, seen := r.group.holds, r.group.proof.Seen()
+	onlyEvents := seen == model.ShowsLaunches || seen == model.ShowsEvents
+	switch {
+	case holds != AnyRecords && r.beside.Newest, onlyEvents && r.beside.CloudTrail:
+		return ""
+	case holds != AnyRecords:
+		return holds.detail() + addCalls
+	case onlyEvents:
+		return onlyEventsDetail + addCalls
+	}
+	return r.group.proof.Caveat(r.polled)
+}
+
+// claim sends the status with a watermark, and the time before mark that has been proven.
+func (r *reader) claim(mark, watermark time.Time) error {
+	if onlyAdds(r.group.holds, r.beside) {
+		mark, watermark = time.Time{}, time.Time{}
+	}
+	r.status.Update(func(f *model.Feed) { f.Watermark = watermark })
 	return r.group.proof.Claim(r.status, r.sender, mark)
 }
 
 // decode returns the records that no earlier pass has sent.
-func (r *reader) decode(events []types.FilteredLogEvent, pass int) (batch model.Batch) {
+func (r *reader) decode(events []types.FilteredLogEvent, s *filterScan) (batch model.Batch) {
 	now := r.session.Now()
+	rereadFrom := r.began.Add(-delivery.LateReach - logsOverlap) // a tail reads nothing older again, so that needs no remembering
 	for _, event := range events {
 		text, stamp := sdk.ToString(event.Message), stampOf(event)
-		if !stamp.Before(r.rereadFrom) && !r.sent.Add(cmp.Or(sdk.ToString(event.EventId), text), pass, now) {
+		if !stamp.Before(rereadFrom) && !r.sent.Add(cmp.Or(sdk.ToString(event.EventId), text), s.pass, now) {
 			continue
 		}
 		record := r.group.witness(text)
@@ -180,8 +194,7 @@ func (r *reader) decode(events []types.FilteredLogEvent, pass int) (batch model.
 		}
 		for _, call := range record.Calls {
 			r.delays.Bound(now.Sub(call.Time))
-			// What was ingested just before the start may be a backfill, which says nothing of the usual delay.
-			if r.tailing || now.Sub(ingested) > time.Minute {
+			if arrived := s.tails && !ingested.Before(r.began); arrived || !r.delaysKnown && r.began.Sub(ingested) > backfillAge {
 				r.delays.Measure(ingested.Sub(call.Time))
 				r.backdated.Measure(ingested.Sub(stamp))
 			}

@@ -1,11 +1,13 @@
 package logs
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/headroom/headroom/aws/internal/source"
+	"github.com/headroom/headroom/model"
 )
 
 // callsPattern matches the records that headroom counts, ECS's events as EventBridge stores them, and its Action Logs.
@@ -18,6 +20,13 @@ func callsPattern() string {
 	terms := slices.Concat(patternTerms("eventSource", []string{source.ECSEventSource}), patternTerms("source", []string{"aws.ecs"}),
 		patternTerms("resourceArn", []string{"arn:*"}), patternTerms("eventName", actions), patternTerms("errorCode", source.ThrottleCodes()))
 	return "{" + strings.Join(terms, "||") + "}"
+}
+
+// targetPattern matches ECS's calls in an account, if that is known, and a Region.
+func targetPattern(t model.Target) string {
+	terms := slices.Concat(patternTerms("eventSource", []string{source.ECSEventSource}), patternTerms("awsRegion", []string{t.Region}),
+		patternTerms("recipientAccountId", []string{cmp.Or(t.Account, "*")}))
+	return "{" + strings.Join(terms, "&&") + "}"
 }
 
 // patternTerms match a field against values. One that begins others stands for them, with a wildcard.

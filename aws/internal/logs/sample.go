@@ -40,7 +40,7 @@ func (g *logGroup) sample(ctx context.Context, pattern string, from, to time.Tim
 // gatherEvidence looks past the filter for what the filtered records have not proven: that the group
 // was alive up to mark, and that its trail logs reads.
 func (g *logGroup) gatherEvidence(ctx context.Context, mark, now time.Time) error {
-	if now.Sub(g.sampled) < sampleEvery || IsActionLogs(g.name) { // those prove nothing
+	if now.Sub(g.sampled) < sampleEvery || g.holds != AnyRecords { // those have no records that the filter leaves out
 		return nil
 	}
 	from := times.Later(g.proof.Window.From, g.sampled.Add(-2*delivery.LongestSilence))
@@ -53,8 +53,10 @@ func (g *logGroup) gatherEvidence(ctx context.Context, mark, now time.Time) erro
 			}
 		}
 	}
-	if err := g.sampleSilences(ctx, times.SecondsOf(times.Between(from, end)), now); err != nil {
-		return err
+	for _, iv := range g.proof.Provable(times.Between(from, end)) {
+		if err := g.sampleSilences(ctx, iv, now); err != nil {
+			return err
+		}
 	}
 	return g.findReads(ctx, from, now)
 }

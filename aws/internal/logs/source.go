@@ -36,6 +36,11 @@ func Permit(name, partition string) []source.Statement {
 	return []source.Statement{source.Allow("LogGroup", []string{Locate(name).ARN(partition, "logs", "log-group:%s:*")}, filterAction)}
 }
 
+// PermitAny is Permit for every group, since a trail's can have any name.
+func PermitAny(partition string) []source.Statement {
+	return []source.Statement{source.Allow("ReadAnyLogGroup", []string{"arn:" + partition + ":logs:*:*:log-group:*"}, filterAction)}
+}
+
 // Endpoint returns the endpoint that is set for CloudWatch Logs, if any.
 func Endpoint(cfg sdk.Config) *string {
 	return cloudwatchlogs.NewFromConfig(cfg).Options().BaseEndpoint

@@ -33,6 +33,15 @@ func Permit(name, partition string) []source.Statement {
 	return []source.Statement{list, source.Allow("ReadTrail", []string{arn + "/" + source.Literal(prefix) + "*"}, getAction)}
 }
 
+// PermitAny is Permit for CloudTrail's own folders in every S3 bucket.
+func PermitAny(partition string) []source.Statement {
+	arn := "arn:" + partition + ":s3:::*"
+	return []source.Statement{
+		source.Allow("ListAnyTrail", []string{arn}, listAction).When("StringLike", "s3:prefix", "*AWSLogs/*"),
+		source.Allow("ReadAnyTrail", []string{arn + "/*AWSLogs/*/CloudTrail/*"}, getAction),
+	}
+}
+
 // Locate returns the partition that a Region in the prefix shows.
 func Locate(name string) (at source.Resource) {
 	if region := placeOf(name).Region; region != "" {

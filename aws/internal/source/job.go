@@ -18,6 +18,8 @@ type Job struct {
 	Session *conn.Session
 	Window  model.Span
 	Follow  bool
+	// Guessed says that only its name suggests the source: neither the user nor a trail names it.
+	Guessed bool
 	// Regions, if any, are the only ones to read.
 	Regions []string
 	// Notify tells the user something at once.
@@ -76,6 +78,8 @@ type Finding struct {
 	Detail string
 	// Partial says that it was not seen to have all of ECS's calls, so that it cannot stand in for a source that has.
 	Partial bool
-	// OnlyEvents says that it has only the events of services, as Action Logs do, so that it can only add to a source of calls.
-	OnlyEvents bool
+	// Unfit says that it should not be the source of calls, even if there is no other.
+	Unfit bool
+	// AddsEvents says that it has ECS's own events, which add to a source of calls.
+	AddsEvents bool
 }

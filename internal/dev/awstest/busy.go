@@ -108,13 +108,14 @@ var Incidents = map[string]func(now time.Time, random *rand.Rand) []Record{
 }
 
 // HideIncident gives CloudTrail and CloudWatch the last half hour of one of Accounts, with one of Incidents in it,
-// and so much of the time to come.
-func (s *Server) HideIncident(account, incident string, ahead time.Duration) {
+// and so much of the time to come. It returns the records.
+func (s *Server) HideIncident(account, incident string, ahead time.Duration) []Record {
 	const past = 31 * time.Minute
 	now, random := s.Now(), rand.New(rand.NewPCG(1, 2))
 	records := Metered(append(Accounts[account](now.Add(-past), past+ahead, random), Incidents[incident](now, random)...))
 	s.Log(records...)
 	s.Count(records...)
+	return records
 }
 
 // GrowSweep gives CloudTrail and CloudWatch so many past days of an hourly sweep of Service read, which grows by the day

@@ -86,7 +86,8 @@ type Server struct {
 	events        eventLog
 	metrics       metrics
 	quotas        quotaLists
-	logs          []logEvent
+	logs          logStore
+	policy        *policy
 	queue         queue
 	objects       map[string]object
 	keys          []string // of the objects, in order
@@ -103,7 +104,7 @@ type plannedFault struct {
 func New() *Server {
 	return &Server{
 		accounts: map[string]string{AccessKey: Account}, faults: map[string][]plannedFault{},
-		objects: map[string]object{}, regions: map[string]regionFault{},
+		objects: map[string]object{}, logs: newLogStore(), regions: map[string]regionFault{},
 	}
 }
 
@@ -305,6 +306,9 @@ func (s *Server) answer(r Request, key string) any {
 			}
 			return planned[0].Fault
 		}
+	}
+	if denial, denied := s.policy.check(r); denied {
+		return denial
 	}
 	handle, ok := handlers[r.Operation]
 	if !ok {

@@ -21,6 +21,7 @@ func main() {
 	hide := flag.String("hide", "burst", "the incident: burst, sweep, overload, storm, scale-out or none")
 	totals := flag.Bool("totals", true, "allow CloudWatch")
 	days := flag.Int("days", 0, "add so many past days of a sweep that grows")
+	group := flag.String("group", "", "also put the records in this log group, such as "+awstest.LogGroup)
 	flag.Parse()
 	if awstest.Incidents[*hide] == nil || awstest.Accounts[*account] == nil {
 		flag.Usage()
@@ -32,7 +33,11 @@ func main() {
 		log.Fatal(err)
 	}
 	fake := awstest.New()
-	fake.HideIncident(*account, *hide, 30*time.Minute)
+	for _, r := range fake.HideIncident(*account, *hide, 30*time.Minute) {
+		if *group != "" {
+			fake.PutLogIn(*group, r.JSON(), r.Time, r.Time.Add(r.Delay))
+		}
+	}
 	fake.GrowSweep(*days)
 	if !*totals {
 		for _, operation := range []string{"ListMetrics", "GetMetricStatistics", "GetMetricData"} {
