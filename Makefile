@@ -4,7 +4,7 @@ OFFLINE := AWS_ENDPOINT_URL=http://127.0.0.1:1 AWS_ACCESS_KEY_ID=test AWS_SECRET
 	AWS_EC2_METADATA_DISABLED=true XDG_STATE_HOME="$(CURDIR)/.bench/state"
 FUZZTIME ?= 20s
 
-.PHONY: build test lint integration accuracy bench fuzz dist clean
+.PHONY: build test lint integration accuracy bench fuzz film dist clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o headroom .
@@ -41,6 +41,10 @@ fuzz:
 			$(OFFLINE) go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x $$package; \
 		done; \
 	done
+
+# Records the README's animation from the demo. Needs only Go, on Linux or macOS.
+film: build
+	go run ./internal/dev/film ./headroom docs/demo.gif
 
 # Needs goreleaser. Writes archives and checksums to dist/, and publishes nothing.
 dist:
