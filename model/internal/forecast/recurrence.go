@@ -22,19 +22,21 @@ type Recurrence struct {
 func (r Recurrence) Chance() float64 { return float64(r.Times) / float64(r.Times+1) }
 
 // RecurrenceOf looks among the sorted starts of incidents for the beat that is due soonest after the data read.
-// Other incidents may lie between its own. A beat that fell in read time and brought no incident has ended.
+// Other incidents may lie between its own. A beat that fell in read time and brought no incident has ended,
+// and so have the slower beats that skip some of its incidents.
 func RecurrenceOf(starts []int64, read []span.Interval) (best Recurrence, ok bool) {
 	const latest, reach, shortest, mostUnseen = 12, 40, 900, 3
 	if len(read) == 0 {
 		return best, false
 	}
+	ended := map[int]int{} // the most incidents of any ended beat that a start is in
 	for a := len(starts) - 1; a >= max(2, len(starts)-latest); a-- {
 		for b := a - 1; b >= max(1, a-reach); b-- {
 			if starts[a]-starts[b] < shortest {
 				continue
 			}
-			r, found := followIncidents(starts[:a+1], b)
-			for beat := 1; found && beat <= mostUnseen; beat++ {
+			r, members, found := followIncidents(starts[:a+1], b)
+			for beat := 1; found && r.Times >= ended[a] && beat <= mostUnseen; beat++ {
 				r.Due = r.Last + int64(math.Round(float64(beat)*r.Period))
 				if r.Due+r.Slack >= read[len(read)-1].To {
 					if !ok || r.Due+r.Slack < best.Due-best.Slack || r.Due-r.Slack <= best.Due+best.Slack && r.Times > best.Times {
@@ -43,17 +45,21 @@ func RecurrenceOf(starts []int64, read []span.Interval) (best Recurrence, ok boo
 					break
 				}
 				found = !slices.ContainsFunc(read, func(iv span.Interval) bool { return iv.Holds(r.Due-r.Slack) && iv.Holds(r.Due+r.Slack) })
+				for i := 0; !found && i < len(members); i++ {
+					ended[members[i]] = max(ended[members[i]], r.Times)
+				}
 			}
 		}
 	}
 	return best, ok
 }
 
-// followIncidents steps back from the last start by its distance from another.
-func followIncidents(starts []int64, second int) (r Recurrence, ok bool) {
+// followIncidents steps back from the last start by its distance from another. The members are indexes of starts.
+func followIncidents(starts []int64, second int) (r Recurrence, members []int, ok bool) {
 	const fewest, most, coincidence = 3, 30, 0.02 // incidents, incidents, odds
 	last := len(starts) - 1
 	gaps, at := []float64{float64(starts[last] - starts[second])}, second
+	members = []int{last, second}
 	tolerance := min(0.1*gaps[0], 600)
 	for len(gaps)+1 < most {
 		due := float64(starts[at]) - float64(starts[last]-starts[at])/float64(len(gaps))
@@ -61,11 +67,11 @@ func followIncidents(starts []int64, second int) (r Recurrence, ok bool) {
 		if i == at || float64(starts[i]) > due+tolerance {
 			break
 		}
-		gaps, at = append(gaps, float64(starts[at]-starts[i])), i
+		gaps, members, at = append(gaps, float64(starts[at]-starts[i])), append(members, i), i
 	}
 	r = Recurrence{Last: starts[last], Period: stats.Mean(gaps), Times: len(gaps) + 1, Slack: int64(2 + slices.Max(gaps) - slices.Min(gaps))}
 	// The more incidents lie between the beats, the likelier it is that some line up by chance.
 	between := float64(last - at - len(gaps))
 	near := 2 * float64(r.Slack) * between / float64(starts[last]-starts[at])
-	return r, r.Times >= fewest && between*math.Pow(near, float64(r.Times-2)) < coincidence
+	return r, members, r.Times >= fewest && between*math.Pow(near, float64(r.Times-2)) < coincidence
 }

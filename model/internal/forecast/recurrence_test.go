@@ -27,6 +27,7 @@ func TestIncidentsOnABeat(t *testing.T) {
 		"too many fell in such time": {nightly, span.New(8*day+hour, 9*day-300), none},
 		"at odd times":               {[]int64{0, 3 * hour, 11 * hour, 12 * hour, 30 * hour}, span.New(0, 31*hour), none},
 		"hourly for months":          {manyHours, span.New(0, 2000*hour-300), 2000 * hour},
+		"hourly until it was fixed":  {manyHours[:12], span.New(0, 13*hour-300), none},
 		"minutes apart":              {[]int64{0, 400, 800}, span.New(0, 1000), none},
 	} {
 		r, ok := forecast.RecurrenceOf(tt.starts, []span.Interval{tt.read})
