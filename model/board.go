@@ -98,6 +98,9 @@ func (m *Mirror) board(l *store.Ledger, cached analyses, all *frame, effort effo
 	if last := max(in.unbucketed.lastThrottle, j.lastUntied()); last > 0 {
 		b.LastUnmappedThrottle = moment(last)
 	}
+	if last := j.lastLaunchAtRisk(); last > 0 {
+		b.LastLaunchAtRisk = moment(last)
+	}
 	b.Unlisted = lists.Map(busiestFirst(j.unjudged), func(b *madeBucket) Bucket { return b.Bucket })
 	calls, doubtful := sharedCoverage(buckets)
 	if b.Gaps = spansOf(calls.Gaps.Plus(doubtful...)); calls.Watermark > 0 {

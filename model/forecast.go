@@ -97,6 +97,9 @@ func (g *gauge) forecast(b *Bucket, o *forecast.Outlook) (f Forecast, reason wor
 		f.At, f.Earliest, f.Latest = moment(end+after(l.Likeliest)), moment(end+after(l.Earliest)), moment(end+after(l.Latest))
 		reason = wording.Expected{Bucket: b.ID, Cause: l.Cause, Earliest: after(l.Earliest), Latest: after(l.Latest)}
 		f.Reason = g.frame.say(reason)
+		if who := l.Cause.First; !who.Pooled && l.Cause.Kind != forecast.Recurring { // that names who is throttled
+			f.Culprit = g.frame.style.Privacy.Caller(who.Caller).Name()
+		}
 	}
 	return f, reason
 }

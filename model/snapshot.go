@@ -130,6 +130,8 @@ type Board struct {
 	UnmappedThrottled map[string]int
 	// LastUnmappedThrottle is the latest of those, or of the scheduler's throttles that no bucket explains.
 	LastUnmappedThrottle time.Time
+	// LastLaunchAtRisk is the latest time at which another limit cost a launch, or may have.
+	LastLaunchAtRisk time.Time
 	// TotalUnmappedThrottled is UnmappedThrottled for all that the mirror was ever given, whatever the window.
 	TotalUnmappedThrottled int
 

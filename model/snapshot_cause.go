@@ -1,6 +1,12 @@
 package model
 
-import "github.com/headroom/headroom/quotas"
+import (
+	"strings"
+
+	"github.com/headroom/headroom/internal/lists"
+	"github.com/headroom/headroom/model/internal/cause"
+	"github.com/headroom/headroom/quotas"
+)
 
 // Cause is the incidents of one caller that have one fix, or that all have none, in any accounts, Regions and buckets.
 type Cause struct {
@@ -24,4 +30,9 @@ func (s *Snapshot) CauseOf(in *Incident) *Cause {
 		return nil
 	}
 	return &s.Causes[in.Cause-1]
+}
+
+// Stem returns what stays the same of a caller's name from one account and Region to the next.
+func Stem(caller string) string {
+	return strings.Join(lists.Map(strings.Fields(caller), cause.Stem), " ")
 }

@@ -9,6 +9,7 @@ type Forecast struct {
 	Earliest, Latest time.Time
 	Chance           float64 // of a throttle within the horizon, from 0 to 1; At is set from 0.5 on
 	Reason           string  // a sentence; empty if none is expected
+	Culprit          string  // the caller that the Reason names first; may be empty
 	Record           ForecastRecord
 }
 

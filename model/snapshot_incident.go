@@ -3,6 +3,7 @@ package model
 import (
 	"time"
 
+	"github.com/headroom/headroom/model/internal/level"
 	"github.com/headroom/headroom/quotas"
 )
 
@@ -16,6 +17,9 @@ const (
 	FanOut         Pattern = "fan-out"
 	RetryStorm     Pattern = "retry-storm"
 )
+
+// IncidentPause is how long a bucket must go without a throttle for an incident to end.
+const IncidentPause = level.IncidentPause * time.Second
 
 // Incident is a run of throttles in one bucket with no pause of five minutes.
 type Incident struct {

@@ -52,11 +52,20 @@ func (j *judgement) lastUntied() int64 {
 	return j.untied.Run.Span.To - 1
 }
 
+// lastLaunchAtRisk returns the last second in which another limit cost a launch or may have, or 0.
+func (j *judgement) lastLaunchAtRisk() int64 {
+	last := j.path.lastLoss()
+	for _, use := range j.unknownCost {
+		last = max(last, use.Last)
+	}
+	return last
+}
+
 func (j *judgement) state() State {
 	switch worst := j.buckets[0].State; {
 	case j.untied != nil:
 		return StateThrottled
-	case (j.path.lastLoss() > 0 || len(j.unknownCost) > 0) && worst != StateThrottled:
+	case j.lastLaunchAtRisk() > 0 && worst != StateThrottled:
 		return StateAtRisk
 	default:
 		return worst

@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/alert"
 	"github.com/headroom/headroom/ui/draw"
 	"github.com/headroom/headroom/ui/screen"
 	"github.com/headroom/headroom/ui/widget"
@@ -31,7 +32,8 @@ type App struct {
 	overdue  bool          // it has taken long enough to say so
 	lastTick time.Time
 	ticks    int
-	alarms   alarms
+	tracker  *alert.Tracker // unless Options.Alerts has the events
+	title    string
 	trend    *trendJob
 
 	tabs    tabs

@@ -43,34 +43,6 @@ func TestActionsRun(t *testing.T) {
 	}
 }
 
-func TestBellRingsOnceWhenABucketTurnsAtRisk(t *testing.T) {
-	for bell, want := range map[bool]int{true: 1, false: 0} {
-		state := model.StateIdle
-		d := open(t, quiet.changed(func(s *model.Snapshot) { s.Boards[0].Buckets[0].State = state }), Options{Bell: bell}, 80, 24)
-		d.wait(time.Second)
-		state = model.StateAtRisk
-		if d.wait(time.Second).wait(time.Second); d.bells != want {
-			t.Errorf("with Bell %v it rang %d times, want %d", bell, d.bells, want)
-		}
-	}
-}
-
-func TestBellRingsAgainForTheFirstThrottleOnly(t *testing.T) {
-	var throttledAgo time.Duration
-	d := open(t, quiet.changed(func(s *model.Snapshot) {
-		b := &s.Boards[0].Buckets[0]
-		if b.State = model.StateAtRisk; throttledAgo > 0 {
-			b.LastThrottle = s.Boards[0].Watermark.Add(-throttledAgo)
-		}
-	}), Options{Bell: true}, 80, 24)
-	before := d.wait(time.Second).bells
-	for _, throttledAgo = range []time.Duration{time.Second, time.Hour, time.Second} {
-		if d.wait(time.Second).wait(time.Second); d.bells != before+1 {
-			t.Errorf("it rang %d more times, with a throttle %v ago", d.bells-before, throttledAgo)
-		}
-	}
-}
-
 func TestMouse(t *testing.T) {
 	d := open(t, live, Options{Mouse: true}, 160, 48)
 	d.click("Cluster resource read").shows("›● Cluster resource read")

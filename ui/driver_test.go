@@ -20,6 +20,7 @@ type driver struct {
 	*App
 	now       time.Time
 	bells     int
+	notified  []string // the titles of desktop notifications
 	quit      bool
 	clipboard string
 }
@@ -49,6 +50,9 @@ func (d *driver) send(msg tea.Msg) {
 	default:
 		if reflect.TypeOf(msg) == reflect.TypeOf(tea.SetClipboard("")()) {
 			d.clipboard = fmt.Sprint(msg)
+		}
+		if v := reflect.ValueOf(msg); v.IsValid() && v.Type() == reflect.TypeOf(tea.Notify("", "")()) {
+			d.notified = append(d.notified, v.FieldByName("Title").String())
 		}
 		if _, cmd := d.Update(msg); cmd != nil {
 			d.send(cmd())

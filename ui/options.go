@@ -7,6 +7,7 @@ import (
 	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
+	"github.com/headroom/headroom/ui/alert"
 	"github.com/headroom/headroom/ui/keys"
 )
 
@@ -36,7 +37,10 @@ type Options struct {
 
 	ASCII bool // draw with ASCII only
 	Mouse bool // take clicks and the wheel, at the cost of the terminal's own text selection
-	Bell  bool // ring when a bucket turns at risk
+	Bell  bool // ring and notify the desktop at each event
+	// Alerts, if set, returns the events since it was last called, and how things stand. It must not block.
+	// Without it they are found in the snapshots on screen.
+	Alerts func() (events []alert.Event, title string)
 
 	Actions []Action
 	// Save writes a report of a view and returns where. Without it there is no key to save.

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/ansi"
 
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/screen"
@@ -68,7 +67,7 @@ func (a *App) tick(now time.Time) tea.Cmd {
 	elapsed := now.Sub(cmp.Or(a.lastTick, now))
 	a.lastTick, a.ticks, a.messageLeft = now, a.ticks+1, a.messageLeft-elapsed
 	a.cursor.advance(elapsed)
-	cmds := []tea.Cmd{a.nextTick()}
+	cmds := []tea.Cmd{a.nextTick(), a.hear()}
 	if finder, open := a.top().(*screen.Find); open && !a.cursor.replay && finder.Due(elapsed) {
 		cmds = append(cmds, a.search(a.lookedUp))
 	}
@@ -95,11 +94,9 @@ func (a *App) ask() tea.Cmd {
 }
 
 func (a *App) receive(msg snapshotMsg) tea.Cmd {
-	var cmds []tea.Cmd
 	wasFollowing := a.cursor.following()
-	if raised := a.accept(msg.snapshot); raised && a.opts.Bell && !a.cursor.paused {
-		cmds = append(cmds, tea.Raw(string(rune(ansi.BEL))))
-	}
+	a.accept(msg.snapshot)
+	cmds := []tea.Cmd{a.track()}
 	again := a.askAgain || wasFollowing != a.cursor.following()
 	a.took, a.asking, a.askAgain, a.overdue = msg.took, false, false, false
 	if again {
@@ -108,11 +105,10 @@ func (a *App) receive(msg snapshotMsg) tea.Cmd {
 	return tea.Batch(cmds...)
 }
 
-// accept puts a snapshot on screen and reports whether it raises a new alarm.
-func (a *App) accept(s *model.Snapshot) (raised bool) {
+// accept puts a snapshot on screen.
+func (a *App) accept(s *model.Snapshot) {
 	a.snapshot = s
 	a.cursor.learn(s)
-	return a.alarms.update(s)
 }
 
 func (a *App) readNotices() {

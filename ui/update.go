@@ -26,7 +26,7 @@ func newApp(ctx context.Context, engine Engine, opts Options) *App {
 
 // Init starts the refresh, and asks for the terminal's background without waiting for the answer.
 func (a *App) Init() tea.Cmd {
-	cmds := []tea.Cmd{tea.RequestBackgroundColor, a.nextTick()}
+	cmds := []tea.Cmd{tea.RequestBackgroundColor, a.nextTick(), a.track()}
 	if a.opts.TrendAtStart {
 		cmds = append(cmds, a.trend.start(a.snapshot.Now))
 	}

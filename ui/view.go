@@ -22,7 +22,9 @@ func (a *App) View() tea.View {
 		a.frame = a.draw()
 		a.content, a.drawn = a.theme.Render(a.frame), true
 	}
-	return fullScreen(a.content, a.opts.Mouse)
+	view := fullScreen(a.content, a.opts.Mouse)
+	view.WindowTitle = a.windowTitle()
+	return view
 }
 
 func fullScreen(content string, mouse bool) tea.View {

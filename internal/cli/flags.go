@@ -168,7 +168,7 @@ type consoleFlags struct{ mouse, bell bool }
 
 func (f *consoleFlags) add(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.mouse, "mouse", false, "respond to clicks and the wheel; the terminal can then no longer select text")
-	cmd.Flags().BoolVar(&f.bell, "bell", false, "ring the terminal's bell when a bucket becomes at risk")
+	cmd.Flags().BoolVar(&f.bell, "bell", false, "ring the bell and notify the desktop of a risk, a throttle or a failing source")
 }
 
 func (f *consoleFlags) apply(set *pflag.FlagSet, c *config.Config) error {

@@ -30,8 +30,9 @@ type messages struct {
 	barWidth int // of the bar now on screen
 	holds    int // by the console and by prompts; while there is any, lines wait and no bar is drawn
 	held     []string
-	pinned   []string      // for the console to show, oldest first
-	standing func() string // a notice that comes and goes; see stand
+	pinned   []string       // for the console to show, oldest first
+	zone     *time.Location // if set, each line starts with the time there
+	standing func() string  // a notice that comes and goes; see stand
 }
 
 // tell writes a masked message.
@@ -103,9 +104,19 @@ func (m *messages) notices() []string {
 	return all
 }
 
+// stampLines makes standard error a log.
+func (m *messages) stampLines(zone *time.Location) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.zone = zone
+}
+
 func (m *messages) line(text string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if m.zone != nil {
+		text = time.Now().In(m.zone).Format(time.RFC3339) + " " + text
+	}
 	if m.holds > 0 {
 		m.held = append(m.held, text)
 		return

@@ -80,24 +80,22 @@ func (o *serveOptions) run(cmd *cobra.Command, env environment) error {
 	if err != nil {
 		return err
 	}
+	env.stderr.stampLines(s.zone)
 	for _, line := range startLines(listener) {
 		env.stderr.line("headroom: " + line)
 	}
-	// The window is twice CloudTrail's worst delay, so a late record or a spike between scrapes still shows.
-	trailing := share.New(func() *model.Snapshot {
-		view := live.Trailing(model.LiveWindow)
-		view.ChartSpan = time.Second // a console's view, which spares the callers and fixes that no metric has
-		return live.Traffic.Loop.Snapshot(view)
-	})
+	trailing := share.New(func() *model.Snapshot { return overview(live) })
 	log := newServeLog(env.stderr, s.placeOfFeed)
 	live.Observe(log.see)
 	defer o.webhook.start(env, env.stderr.tell)()
-	return live.Follow(ctx, func(ctx context.Context) error {
+	alerts := newAlerts(env.stderr, s, o.webhook.sender, toLog)
+	look := func() *model.Snapshot { return trailing.Get(time.Second) }
+	return live.Follow(ctx, alerts.during(live, look, log.events, func(ctx context.Context) error {
 		go log.warnUntilDone(ctx, func() *model.Snapshot { return trailing.Get(0) })
 		return web.Serve(ctx, listener, web.Options{
 			Data: live.Traffic.Loop, View: reportView(live), Trailing: trailing, Collectors: o.webhook.metrics(), Version: builtVersion(),
 		})
-	})
+	}))
 }
 
 // reportView trails the clock by as much as --since, and by no less than the metrics, whose alerts link to it.

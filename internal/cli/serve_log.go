@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/alert"
 	"github.com/headroom/headroom/ui/present"
 )
 
@@ -49,6 +50,13 @@ func (l *serveLog) see(source int, b model.Batch) {
 		case l.news <- struct{}{}:
 		default:
 		}
+	}
+}
+
+// events gives each one line, which starts with its kind.
+func (l *serveLog) events(events []alert.Event, _ string) {
+	for _, e := range events {
+		l.stderr.line("headroom: " + e.Headline + ". " + strings.Join(e.Lines[1:], " "))
 	}
 }
 

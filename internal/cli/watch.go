@@ -18,6 +18,7 @@ type watchOptions struct {
 	traffic trafficFlags
 	console consoleFlags
 	webhook webhookFlag
+	alerts  *alerts
 }
 
 func newWatchCommand(env environment) *cobra.Command {
@@ -61,6 +62,7 @@ func (o *watchOptions) run(cmd *cobra.Command, env environment) error {
 		return printReport(env, s, plainText, r)
 	}
 	defer o.webhook.start(env, nil)()
+	o.alerts = newAlerts(env.stderr, s, o.webhook.sender, toBell)
 	return onStage(cmd.Context(), env, s, func(stage *stage) error {
 		if err := stage.show(cmd.Context(), func(ctx context.Context) (consoleRun, error) { return o.open(ctx, s, sources, request) }); err != nil {
 			return err
@@ -83,9 +85,16 @@ func (o *watchOptions) open(ctx context.Context, s settings, sources liveSources
 	if o.traffic.window.since == "" {
 		opts.View.Window.From = time.Time{} // the console then trails the clock
 	}
+	var news inbox
+	if live.AWS().Follow { // a window with an end has no news
+		opts.Alerts = news.take
+	}
 	follow := func(ctx context.Context, shown func(context.Context) error) error {
 		defer live.Close()
 		defer days.wait()
+		if opts.Alerts != nil {
+			shown = o.alerts.during(live, func() *model.Snapshot { return overview(live) }, news.put, shown)
+		}
 		return live.Follow(ctx, shown)
 	}
 	return consoleRun{live.WithHistory(), opts, follow}, nil

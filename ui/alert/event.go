@@ -2,6 +2,7 @@
 package alert
 
 import (
+	"slices"
 	"time"
 
 	"github.com/headroom/headroom/model"
@@ -19,10 +20,13 @@ const (
 	Blind     Kind = "blind"
 )
 
+// rank orders the kinds of trouble. It is 0 for none.
+func (k Kind) rank() int { return slices.Index([]Kind{Blind, AtRisk, Throttled}, k) + 1 }
+
 // Event is one message. Its text comes from a snapshot, and so is masked as that was.
 type Event struct {
 	Kind Kind
-	Time time.Time
+	Time time.Time // when an incident began, or else when the event was raised
 	// Target is the account and Region in most trouble, and Others are any more that the same cause reached.
 	Target model.Target
 	Others []model.Target
@@ -33,4 +37,6 @@ type Event struct {
 	Headline string
 	// Lines are the summary: at most five, of which Headline is the first. They are plain text, and not escaped.
 	Lines []string
+	// Memory is what a later run must know so as not to repeat this event.
+	Memory []Record
 }

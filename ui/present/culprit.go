@@ -18,6 +18,17 @@ func Why(in *model.Incident) []Fact { return []Fact{CulpritError(in), Trigger(in
 // Who is what it takes to find an incident's culprit.
 func Who(in *model.Incident) []Fact { return []Fact{Role(in), Tool(in), Sessions(in)} }
 
+// WhoInALine is Who for a chat.
+func WhoInALine(in *model.Incident) string {
+	var parts []string
+	for _, fact := range Who(in) {
+		if len(fact.Text) > 0 {
+			parts = append(parts, strings.ToLower(fact.Label)+" "+fact.Text.String())
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
 // CulpritError gives the error with which most of the culprit's admitted calls failed.
 func CulpritError(in *model.Incident) Fact {
 	fact := Fact{Label: "Error"}
@@ -60,11 +71,11 @@ func Sessions(in *model.Incident) Fact {
 	if len(in.CulpritSessions) == 1 && in.CulpritSessionCount <= 1 {
 		return Fact{"Session", say(Plain, in.CulpritSessions[0])}
 	}
-	return Fact{"Sessions", someOf(in.CulpritSessions, in.CulpritSessionCount, sessionsNamed)}
+	return Fact{"Sessions", SomeOf(in.CulpritSessions, in.CulpritSessionCount, sessionsNamed)}
 }
 
-// someOf gives the first few of so many names, and counts the rest.
-func someOf(names []string, all, most int) Text {
+// SomeOf gives the first few of so many names, and counts the rest.
+func SomeOf(names []string, all, most int) Text {
 	named := lists.First(names, most)
 	text := say(Plain, strings.Join(named, ", "))
 	if rest := max(all, len(names)) - len(named); rest > 0 && len(named) > 0 {

@@ -103,7 +103,7 @@ func VictimSessions(in *model.Incident, v model.Victim) Text {
 	if v.SessionCount == 0 || len(in.VictimSessions) == 0 {
 		return nil
 	}
-	return say(Muted, ": "+someOf(in.VictimSessions, v.SessionCount, named).String())
+	return say(Muted, ": "+SomeOf(in.VictimSessions, v.SessionCount, named).String())
 }
 
 // VictimName names a caller that was throttled, and says so if the fix changes it as well.

@@ -74,6 +74,15 @@ func recoverySince(throttle time.Time, board *model.Board, b *model.Bucket) reco
 	return recovered
 }
 
+// CalmUntil is the time up to which a bucket is proved not to have throttled since its last throttle.
+// It is zero if that is not proved, or if more is expected.
+func CalmUntil(board *model.Board, b *model.Bucket) time.Time {
+	if Fine(b.State) || b.State == model.StateThrottled && recoverySince(b.LastThrottle, board, b) >= notForecast {
+		return readUpTo(board)
+	}
+	return time.Time{}
+}
+
 // BucketStatus is a bucket's state as seen from a moment. It tells one that is throttling from one that throttled earlier.
 func BucketStatus(board *model.Board, b *model.Bucket, at time.Time) Status {
 	status := StateStatus(b.State)

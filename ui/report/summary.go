@@ -90,13 +90,7 @@ func (w *writer) summaryCulprit() string {
 	if w.s.Lead != nil {
 		in = w.s.Lead.Incidents[0]
 	}
-	var parts []string
-	for _, fact := range present.Who(in) {
-		if len(fact.Text) > 0 {
-			parts = append(parts, strings.ToLower(fact.Label)+" "+fact.Text.String())
-		}
-	}
-	return strings.Join(parts, "; ")
+	return present.WhoInALine(in)
 }
 
 // summaryNext gives the forecast or, if that is calm, the advice on a limit that the verdict leaves out.
