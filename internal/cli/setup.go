@@ -23,11 +23,13 @@ func newSetupCommand(env environment) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "setup [policy|template]",
 		Short: "Print an IAM policy for your sources, or a CloudFormation template for a queue",
-		Long: `The policy allows only what the sources in --source need. The template creates the EventBridge rule
+		Long: `With --source, the policy allows only what those sources need. Without it, the policy allows all that
+doctor tries, which includes reading any log group. The template creates the EventBridge rule
 and the queue that --source sqs:QUEUE_URL reads. With no argument, setup prints both.
 It changes nothing in AWS. The Region only decides which partition the policy's ARNs are in.`,
 		Example: examples(
-			"Print a policy that is ready to attach", "headroom setup policy --source logs:my-trail --source cloudwatch",
+			"Print a policy for doctor and all that it may find", "headroom setup policy",
+			"Print a policy for two sources, and no more", "headroom setup policy --source logs:my-trail --source cloudwatch",
 			"Save the template for aws cloudformation deploy", "headroom setup template > headroom-queue.yaml",
 		),
 		ValidArgs: []string{"policy", "template"},
@@ -56,6 +58,9 @@ func (o *setupOptions) run(cmd *cobra.Command, env environment, args []string) e
 	policy, err := aws.PolicyIn(firstRegion(cmd.Context(), s.config), config.Sources)
 	if err != nil {
 		return err
+	}
+	if len(config.Sources) == 0 && part != "template" {
+		env.stderr.tell("this policy allows reading any log group, so that doctor can try your trail's. For a narrower one, name your sources with --source.")
 	}
 	policy, template := bytes.TrimSpace(policy), bytes.TrimSpace(aws.Template())
 	switch part {

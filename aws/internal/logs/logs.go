@@ -1,4 +1,4 @@
-// Package logs reads a log group in CloudWatch Logs: a trail's, EventBridge's, or one of ECS's Action Logs.
+// Package logs finds and reads log groups in CloudWatch Logs: CloudTrail's, EventBridge's, and those of ECS's Action Logs.
 package logs
 
 import (
@@ -37,12 +37,12 @@ type reader struct {
 	follow  bool
 	beside  source.Beside
 
-	began  time.Time
-	past   past
-	polled time.Time // all that was delivered by then has been read, apart from the past's unread part
-	rested time.Time // when the load last made way for a poll, by the machine's clock
-	sweep  *filterScan
-	swept  time.Time
+	began    time.Time
+	past     past
+	polled   time.Time // all that was delivered by then has been read, apart from the past's unread part
+	keepUpAt time.Time // when the load next makes way for a poll, by the machine's clock
+	sweep    *filterScan
+	swept    time.Time
 
 	sent   delivery.Delivered
 	delays delivery.DelayMeter
@@ -73,7 +73,7 @@ func Read(ctx context.Context, j source.Job, status *conn.Status, sender *conn.S
 	start := j.Session.Now()
 	r := &reader{
 		group: newLogGroup(j, j.Retrier(sender)), session: j.Session, status: status, sender: sender, window: j.Window, follow: j.Follow, beside: j.Peers.Beside,
-		began: start, polled: start, rested: time.Now(), sweep: &filterScan{done: true}, swept: start,
+		began: start, polled: start, keepUpAt: time.Now().Add(logsEvery), sweep: &filterScan{done: true}, swept: start,
 		delays: delivery.DelayMeter{Assumed: delivery.TrailDelay},
 	}
 	if r.group.holds == EventCapture {

@@ -12,9 +12,14 @@ import (
 	"github.com/headroom/headroom/model"
 )
 
-// backfillAge is how long before the start a record must have been ingested for its delay to count.
-// A newer one may be a backfill, which says nothing of the usual delay.
-const backfillAge = time.Minute
+const (
+	// backfillAge is how long before the start a record must have been ingested for its delay to count.
+	// A newer one may be a backfill, which says nothing of the usual delay.
+	backfillAge = time.Minute
+	// Between two polls the load gets loadShare times as long as the last took, since a busy group's polls overlap by many pages.
+	loadShare       = 6
+	longestLoadTurn = 30 * time.Second
+)
 
 // past is the scans that load a window, newest first.
 type past struct {
@@ -92,7 +97,7 @@ func (r *reader) loadScan(ctx context.Context, s *filterScan) error {
 		if err := r.reportLoad(); err != nil {
 			return err
 		}
-		if !s.done && time.Since(r.rested) >= logsEvery {
+		if !s.done && !time.Now().Before(r.keepUpAt) {
 			if err := r.keepUp(ctx); err != nil {
 				return err
 			}
@@ -103,7 +108,8 @@ func (r *reader) loadScan(ctx context.Context, s *filterScan) error {
 
 // keepUp does what cannot wait for the end of a long load.
 func (r *reader) keepUp(ctx context.Context) error {
-	defer func() { r.rested = time.Now() }()
+	start := time.Now()
+	defer func() { r.keepUpAt = time.Now().Add(min(max(loadShare*time.Since(start), logsEvery), longestLoadTurn)) }()
 	if r.follow {
 		if err := r.poll(ctx); err != nil {
 			return err

@@ -37,6 +37,8 @@ func Probe(ctx context.Context, j source.Job) (source.Finding, error) {
 		found.Unfit = j.Guessed || seen == model.ShowsEvents
 	case g.proof.LacksReads():
 		found.Detail = delivery.WritesOnlyDetail
+	case j.Guessed:
+		found.Detail, found.Partial = "No trail names it, but it has this account's ECS calls.", false
 	default:
 		found.Partial = false
 	}

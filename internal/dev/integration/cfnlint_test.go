@@ -74,6 +74,12 @@ func TestPolicyPassesCfnLint(t *testing.T) {
 		check(t, err)
 		sources = append(sources, source)
 	}
+	lintPolicy(t, sources)
+	lintPolicy(t, nil)
+}
+
+func lintPolicy(t *testing.T, sources []aws.Source) {
+	t.Helper()
 	policy, err := aws.PolicyIn("", sources)
 	check(t, err)
 	template, err := json.Marshal(object{
