@@ -65,13 +65,19 @@ func (in *boardInput) totalsRead(b quotas.Bucket) coverage.Coverage {
 // charted reports whether the board's buckets get Points.
 func (in *boardInput) charted() bool { return in.detail && in.frame.chartSpan > 0 }
 
-func (m *Mirror) board(l *store.Ledger, cached analyses, all *frame, effort effort) madeBoard {
+// inputOf returns enough to work out a ledger's levels and forecasts.
+func (m *Mirror) inputOf(l *store.Ledger, cached analyses, all *frame) *boardInput {
 	at, feeds := m.ownFrame(l, all)
-	in := &boardInput{
+	return &boardInput{
 		frame: at, ledger: l, analyses: cached, usage: m.usageOf(l), feeds: feeds, dropped: m.dropped[l.Target],
-		earlier: m.earlier, only: m.options.Only,
-		sessions: &m.store.Sessions, samples: m.store.Samples, effort: effort, detail: effort == inDetail, each: m.options.Each,
+		earlier: m.earlier, only: m.options.Only, sessions: &m.store.Sessions, samples: m.store.Samples, each: m.options.Each,
 	}
+}
+
+func (m *Mirror) board(l *store.Ledger, cached analyses, all *frame, effort effort) madeBoard {
+	in := m.inputOf(l, cached, all)
+	at := in.frame
+	in.effort, in.detail = effort, effort == inDetail
 	in.seesLaunches = l.SeesLaunches() || slices.ContainsFunc(in.feeds, func(f coverage.Feed) bool { return f.Shows&coverage.Launches != 0 })
 	in.awaitsLaunches = slices.ContainsFunc(m.feedsOf(l.Target), func(f *feedState) bool { return f.AwaitsLaunches && !f.status(at).failing() })
 	in.unbucketed = countUnbucketed(m.store, l, in.usage, at.tallied())

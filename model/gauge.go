@@ -3,6 +3,7 @@ package model
 import (
 	"maps"
 	"math"
+	"time"
 
 	"github.com/headroom/headroom/internal/span"
 	"github.com/headroom/headroom/model/internal/coverage"
@@ -91,6 +92,7 @@ func (g *gauge) count() madeBucket {
 	}
 	b.Gaps = spansOf(g.proved().Unseen(g.frame.judged))
 	b.Mean, b.Trend = g.rates(b.DemandBasis)
+	b.Busiest, b.BusiestAt = g.busiestMinute()
 	return madeBucket{
 		Bucket: b, series: g.series, member: g.member, fromTotals: b.DemandBasis == Estimated,
 		past: g.past, calls: g.calls, asOf: g.asOf(), seen: g.counted.Seen, counted: g.counted.Counted,
@@ -121,6 +123,23 @@ func (g *gauge) tokensByMinute() map[int64]int {
 		tokens[int64(m.Minute)] += int(m.Demand)
 	}
 	return tokens
+}
+
+// busiestMinute returns the demand and the start of the first minute with most. It is unknown if there was none.
+func (g *gauge) busiestMinute() (tokens Figure, start time.Time) {
+	var busiest int64
+	note := func(minute int64, count int, basis Basis) {
+		if n := float64(count); n > tokens.Value || n == tokens.Value && n > 0 && minute < busiest {
+			tokens, busiest, start = Figure{n, basis}, minute, moment(minute*60)
+		}
+	}
+	for _, m := range g.minutes {
+		note(int64(m.Minute), int(m.Demand), Observed)
+	}
+	for minute := range g.counted.Filled {
+		note(minute, g.counted.Tokens[minute], Estimated)
+	}
+	return tokens, start
 }
 
 // The trend and the spare capacity look back recentMinutes, and a trend needs trendMinutes of them.

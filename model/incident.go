@@ -78,8 +78,7 @@ func (g *gauge) onlyErrors() wording.OnlyErrors {
 
 // diagnoseBeforeRollUp studies the incidents that are about to lose seconds.
 func (m *Mirror) diagnoseBeforeRollUp(l *store.Ledger, going span.Interval, now time.Time) {
-	at, evidence := m.ownFrame(l, m.frameOf(View{Now: now, Charts: true}))
-	in := &boardInput{frame: at, ledger: l, analyses: m.analysesOf(l), usage: m.usageOf(l), feeds: evidence, dropped: m.dropped[l.Target]}
+	in := m.inputOf(l, m.analysesOf(l), m.frameOf(View{Now: now, Charts: true}))
 	loses := func(run level.Incident) bool {
 		return run.Span.From-diagnosis.DrainLead < going.To && run.Span.To > going.From
 	}

@@ -202,8 +202,12 @@ func (p *launchPath) otherLimits(style wording.Style) (counts []OtherLimitCount)
 		kind := OtherLimit(s.Cause.Kind)
 		if i := slices.IndexFunc(counts, func(c OtherLimitCount) bool { return c.Kind == kind }); i >= 0 {
 			counts[i].Count += s.Count
+			counts[i].MayBeOwnRate = counts[i].MayBeOwnRate || s.Cause.MayBeOwnRate()
 		} else {
-			counts = append(counts, OtherLimitCount{Kind: kind, Count: s.Count, Advice: s.Cause.Advice})
+			counts = append(counts, OtherLimitCount{
+				Kind: kind, Count: s.Count, Advice: s.Cause.Advice, What: s.Cause.What, Example: style.Privacy.Text(s.Example),
+				FargateQuota: s.Cause.Fargate, MayBeOwnRate: s.Cause.MayBeOwnRate(),
+			})
 			if kind == CountQuota {
 				counts[len(counts)-1].Detail = style.Say(wording.CountQuotas{Problems: p.countQuotas(), Named: quotasInDetail}).String()
 				counts[len(counts)-1].Caller = p.callerAtQuotas(style)

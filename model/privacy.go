@@ -33,6 +33,9 @@ func (p Privacy) WithProfiles(names ...string) Privacy {
 	return p
 }
 
+// Redacts reports whether p is at the level of Redact.
+func (p Privacy) Redacts() bool { return p.rule.Level == privacy.Redact }
+
 // Text returns s with what p hides replaced by masks. At any level it drops access key IDs, and
 // characters that would steer a terminal.
 func (p Privacy) Text(s string) string { return p.rule.Text(s) }

@@ -18,7 +18,7 @@ const schedulerLag = 10
 // schedulerThrottles returns the runs of events in which ECS says that it throttled its own scheduler, oldest first.
 func schedulerThrottles(records []launch.Record) (runs []level.Incident) {
 	for _, r := range records {
-		if r.Reason.Kind != limit.SchedulerThrottled || !limit.Behind(r.Reason.Kind, r.Action).OwnRate {
+		if !isOwnRate(r) {
 			continue
 		}
 		if n := len(runs); n == 0 || r.At-runs[n-1].Span.To >= level.IncidentPause {
@@ -28,6 +28,10 @@ func schedulerThrottles(records []launch.Record) (runs []level.Incident) {
 		run.Span, run.Refused = run.Span.Join(span.New(r.At, r.At+1)), run.Refused+r.Count
 	}
 	return runs
+}
+
+func isOwnRate(r launch.Record) bool {
+	return r.Reason.Kind == limit.SchedulerThrottled && limit.Behind(r.Reason.Kind, r.Action).OwnRate
 }
 
 // tieScheduler makes each run of the scheduler's throttles an incident of the bucket that was empty then.
@@ -85,7 +89,7 @@ func (in *boardInput) addSchedulerIncident(b *madeBucket, found wording.Schedule
 	run, at := found.Run, in.frame
 	made := madeIncident{summary: found, fix: wording.Advice{Cause: limit.Of("ECS_OPERATION_THROTTLED")}}
 	made.Incident = Incident{
-		Target: at.shown(in.ledger.Target), Bucket: b.ID, Span: spanOf(run.Span), Throttled: run.Refused,
+		Target: at.shown(in.ledger.Target), Bucket: b.ID, Span: spanOf(run.Span), Throttled: run.Refused, Scheduler: true,
 		Ongoing: at.window.To-run.Span.To < stillGoing, Summary: at.say(made.summary), Fix: at.say(made.fix),
 	}
 	if who, share := found.Busiest(); share >= wording.LeadingShare {

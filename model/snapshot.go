@@ -59,6 +59,7 @@ type Snapshot struct {
 	// Timeline lists every incident held, also outside the window, oldest first.
 	// Only Target, Bucket, Span and Throttled are set.
 	Timeline []Incident
+	Courses  []Course // oldest first, if View.Courses asked for them
 	// Worst is the moment for a replay to open at: the last throttle of the minute with most, or else
 	// the window's last lost launch or throttle by another service, or else the end of the lowest level's minute.
 	Worst    time.Time
@@ -158,6 +159,10 @@ type OtherLimitCount struct {
 	Advice string
 	Detail string // for a count quota, whose calls it refused and in what words
 	Caller string // who made most of those calls
+	// What says as a clause what happened most, and Example is AWS's words for that.
+	What, Example string
+	// FargateQuota says that it was one of Fargate's vCPU quotas, and MayBeOwnRate that some may have been one of ECS's own rate limits.
+	FargateQuota, MayBeOwnRate bool
 }
 
 // Basis says how a figure is known.
@@ -246,6 +251,9 @@ type Bucket struct {
 	Peak   Figure // tokens asked for in the busiest second
 	Mean   Figure // tokens asked for each second
 	Trend  Figure // change in Mean each minute, lately
+	// Busiest is the tokens asked for in the minute of the clock with most, which begins at BusiestAt.
+	Busiest   Figure
+	BusiestAt time.Time
 
 	Fit     Fit
 	Fitted  quotas.Limit // the limit that would fit, when Fit says higher or lower

@@ -29,8 +29,10 @@ type Incident struct {
 	Throttled int
 	// Modelled says that the data has no error codes, so the throttles are the mirror's.
 	Modelled bool
-	Ongoing  bool   // it was still going on when the data ended
-	Failed   Figure // calls that their callers gave up on, estimated
+	// Scheduler says that its throttles are events in which ECS told of throttling its service scheduler.
+	Scheduler bool
+	Ongoing   bool   // it was still going on when the data ended
+	Failed    Figure // calls that their callers gave up on, estimated
 
 	Pattern      Pattern
 	Culprit      string  // of the callers that must change, the one that took most tokens while the bucket drained

@@ -51,6 +51,9 @@ func (m *Mirror) Snapshot(view View) *Snapshot {
 		s.Boards[i] = boards[i].Board
 	}
 	s.Timeline, s.Worst = timeline(boards, at)
+	if view.Courses {
+		s.Courses = m.courses(boards, at)
+	}
 	s.Feeds = m.feedStatuses(at)
 	s.State, s.Verdict = m.overall(boards, at)
 	if story.findings != nil {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/present"
 )
 
 func TestCopyTakesTheSummaryOrTheSelectedRow(t *testing.T) {
@@ -30,7 +31,7 @@ func TestCopyTakesTheSummaryOrTheSelectedRow(t *testing.T) {
 func TestSaveExportsTheWindowOnScreenWithoutPeople(t *testing.T) {
 	var got model.View
 	var failure error
-	save := func(v model.View) (string, error) { got = v; return "headroom.md", failure }
+	save := func(v model.View, _ present.OnScreen) (string, error) { got = v; return "headroom.md", failure }
 	d := open(t, live, Options{View: model.View{Privacy: model.ShowPeople}, Save: save}, 80, 24).press("H e").shows("Saved the report as headroom.md")
 	want := model.View{Window: model.Span{From: ago(31 * time.Minute), To: ago(time.Minute)}, Focus: prod, Privacy: model.MaskPeople}
 	if got != want {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/draw"
+	"github.com/headroom/headroom/ui/present"
 	"github.com/headroom/headroom/ui/screen"
 )
 
@@ -51,16 +52,35 @@ func (a *App) copy(msg copyMsg) tea.Cmd {
 
 // save writes the window on screen as a whole report. People's names stay out of a file.
 func (a *App) save() tea.Cmd {
-	save, view := a.opts.Save, a.exportView()
+	save, view, shown := a.opts.Save, a.exportView(), a.onScreen()
 	view.ChartSpan, view.Causes = 0, false
 	privacy := a.opts.View.Privacy
 	return func() tea.Msg {
-		path, err := save(view)
+		path, err := save(view, shown)
 		if err != nil {
 			return doneMsg(draw.Text(draw.Bad|draw.Bold, "The report was not saved: ").Add(draw.Plain, privacy.Text(err.Error())))
 		}
 		return doneMsg(draw.Text(draw.Good|draw.Bold, "Saved the report as ").Add(draw.Plain, privacy.Text(path)))
 	}
+}
+
+// onScreen has the selected incident's request to AWS Support or, if none is selected, the worst one's.
+func (a *App) onScreen() present.OnScreen {
+	scene := a.scene()
+	var in *model.Incident
+	for _, t := range a.tabs {
+		if drafter, ok := t.screen.(screen.Drafter); ok {
+			in = drafter.Incident(scene)
+		}
+	}
+	if in == nil && len(scene.Board.Incidents) > 0 {
+		in = &scene.Board.Incidents[0]
+	}
+	shown := present.OnScreen{Target: scene.Board.Target}
+	if in != nil {
+		shown.Incident, shown.Draft = in.Span, present.IncidentDraft(scene.Snapshot, scene.Board, in)
+	}
+	return shown
 }
 
 func factsText(title string, facts []draw.Fact) string {

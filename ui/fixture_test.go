@@ -126,6 +126,7 @@ func sweepBoard(v model.View) model.Board {
 		return 1 + wobble(s, 4)
 	})
 	reads.Fit, reads.Headroom = model.Agrees, seen(0.54)
+	reads.Busiest, reads.BusiestAt = seen(410), ago(4*time.Minute).Truncate(time.Minute)
 	reads.Forecast = model.Forecast{
 		Known: true, At: ago(-54 * time.Second), Chance: 0.998, Reason: "traefik-task sweeps every 60 s; expect throttling in 54 s.",
 		Record: model.ForecastRecord{Foreseen: 5, Missed: 1, FalseAlarms: 1, Calm: 11},
@@ -214,6 +215,7 @@ var troubled = live.changed(func(s *model.Snapshot) {
 	reads.Gaps = board.Gaps
 	clear(reads.Points[max(len(reads.Points)-14*60, 0):max(len(reads.Points)-12*60, 0)])
 	reads.Fit, reads.Fitted = model.LimitLooksLower, quotas.Limit{Capacity: 60, Refill: 20}
+	reads.Modelled = seen(12)
 	reads.FitNote = "The source may not show every call."
 	board.Bucket(quotas.FargateSpot).Confirm = true
 	s.Feeds[0].Health, s.Feeds[0].Detail = model.Behind, "LookupEvents is too slow here; --source sqs:QUEUE_URL would keep up."

@@ -9,6 +9,7 @@ import (
 	"github.com/headroom/headroom/quotas"
 	"github.com/headroom/headroom/ui/alert"
 	"github.com/headroom/headroom/ui/keys"
+	"github.com/headroom/headroom/ui/present"
 )
 
 // Engine answers the console's questions. Its methods may be called at the same time.
@@ -44,7 +45,7 @@ type Options struct {
 
 	Actions []Action
 	// Save writes a report of a view and returns where. Without it there is no key to save.
-	Save func(model.View) (path string, err error)
+	Save func(model.View, present.OnScreen) (path string, err error)
 	// Watch, if set, is told what the user points at, whenever that changes. It must not block.
 	Watch func(Interest)
 	// ParseTime reads a typed time. A time of day or an age counts back from latest.

@@ -13,6 +13,7 @@ import (
 	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui"
+	"github.com/headroom/headroom/ui/present"
 	"github.com/headroom/headroom/ui/report"
 )
 
@@ -54,8 +55,8 @@ func subjectOf(ctx context.Context, env environment, s settings, run consoleRun)
 	if opts.Notices = env.stderr.notices; run.opts.Notices != nil {
 		opts.Notices = func() []string { return append(env.stderr.notices(), run.opts.Notices()...) }
 	}
-	opts.Save = func(v model.View) (string, error) {
-		return saveTicket(exported(s, run.data, v), s.page(env.stdout, run.opts.Label), time.Now())
+	opts.Save = func(v model.View, shown present.OnScreen) (string, error) {
+		return saveTicket(report.Traffic{Snapshot: exported(s, run.data, ticketFormat.View(v)), OnScreen: shown}, s.page(env.stdout, run.opts.Label), time.Now())
 	}
 	if run.opts.Trend != nil {
 		opts.Trend = func(wanted context.Context, progress func(float64)) (*trend.Report, error) {
@@ -90,8 +91,10 @@ func relayProgress(meter *engine.Meter, progress func(share float64)) (stop func
 	return func() { close(done) }
 }
 
+var ticketFormat = report.Named("markdown")
+
 // saveTicket writes a Markdown report to a new file in the working folder.
-func saveTicket(s *model.Snapshot, page report.Options, now time.Time) (path string, err error) {
+func saveTicket(traffic report.Traffic, page report.Options, now time.Time) (path string, err error) {
 	name := "headroom-" + now.UTC().Format("20060102-150405")
 	for n := 1; ; n++ {
 		path = name + ".md"
@@ -105,6 +108,6 @@ func saveTicket(s *model.Snapshot, page report.Options, now time.Time) (path str
 		if err != nil {
 			return "", err
 		}
-		return path, errors.Join(report.Named("markdown").Traffic(file, report.Traffic{Snapshot: s}, page), file.Close())
+		return path, errors.Join(ticketFormat.Traffic(file, traffic, page), file.Close())
 	}
 }

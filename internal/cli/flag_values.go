@@ -155,6 +155,9 @@ func (f *formatFlag) String() string { return f.chosen.Name }
 
 func (f *formatFlag) Set(text string) error {
 	name := strings.ToLower(text)
+	if !slices.Contains(f.names, name) && report.Named(name).Traffic != nil {
+		return fmt.Errorf("this command cannot print it, but `headroom report` can. The formats here are %s", strings.Join(f.names, ", "))
+	}
 	if !slices.Contains(f.names, name) {
 		return fmt.Errorf("unknown format%s. The formats are %s", suggest.Hint(name, f.names), strings.Join(f.names, ", "))
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/model"
@@ -30,7 +31,11 @@ func printReport(env environment, s settings, format report.Format, r *reading) 
 		env.stderr.tell(r.snapshot.Verdict) // why there are no rows
 	}
 	traffic := report.Traffic{Snapshot: r.snapshot, Seconds: r.traffic.Loop.Seconds(r.traffic.View)}
-	return cmp.Or(format.Traffic(env.stdout, traffic, s.page(env.stdout, r.label)), r.status())
+	err := format.Traffic(env.stdout, traffic, s.page(env.stdout, r.label))
+	if err == nil && format.Aside != nil {
+		env.stderr.tell(strings.Join(format.Aside(traffic), "\n"))
+	}
+	return cmp.Or(err, r.status())
 }
 
 func printTrend(env environment, s settings, format report.Format, r *trend.Report, label string) error {

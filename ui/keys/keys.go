@@ -29,6 +29,7 @@ var (
 	Reverse  = bind("S", "sort, reverse the order", "S")
 	ShowAll  = bind("a", "show hidden rows", "a")
 	Remedy   = bind("1-9", "pick an incident's fix", "1", "2", "3", "4", "5", "6", "7", "8", "9")
+	Draft    = bind("A", "request to AWS Support", "A")
 
 	NextBoard     = bind("tab", "next, previous account", "tab")
 	PreviousBoard = bind("shift+tab", "next, previous account", "shift+tab")
@@ -76,7 +77,7 @@ func Groups(screens []key.Binding) []Group {
 			Slower, Faster, Latest, ZoomIn, ZoomOut,
 		}},
 		{"Lists", []key.Binding{Up, Down, PageUp, PageDown, top, bottom, Open, Back, Filter, Sort, Reverse, ShowAll, Remedy}},
-		{"Console", []key.Binding{Copy, CopySummary, Save, Suspend, Quit, Interrupt}},
+		{"Console", []key.Binding{Copy, CopySummary, Save, Draft, Suspend, Quit, Interrupt}},
 	}
 }
 

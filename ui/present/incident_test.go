@@ -45,7 +45,7 @@ func TestOneRequestCoversABucketsIncidentsThatNeedIt(t *testing.T) {
 	fixable.Wanted.Capacity = 900
 	board.Incidents = []model.Incident{first, second, fixable}
 	stated := func(incident int, label string) string {
-		for _, fact := range SupportRequest(board, &board.Incidents[incident]) {
+		for _, fact := range IncidentDraft(&model.Snapshot{}, board, &board.Incidents[incident]).Facts {
 			if fact.Label == label {
 				return fact.Text.String()
 			}
@@ -57,19 +57,20 @@ func TestOneRequestCoversABucketsIncidentsThatNeedIt(t *testing.T) {
 		{stated(1, "Wanted limit"), "burst 240, refill 45/s"},
 		{stated(2, "Wanted limit"), "burst 900, refill 20/s"},
 		{stated(1, "Request IDs"), "req-1, req-2"},
-		{stated(0, "Demand"), "~120/s at the peak and ~4.4/s sustained, had no call been throttled"},
-		{stated(2, "Throttled"), "2026-03-01 14:21:00 to 14:25:59 UTC (412 throttled)"},
+		{stated(0, "Demand"), "about 120/s at the peak and about 4.4/s sustained, had no call been throttled"},
+		{stated(2, "Throttled"), "2026-03-01 14:21:00 to 14:25:59 UTC (412 calls)"},
 	})
 }
 
 func TestOnlyTheSchedulersIncidentsStandForItsThrottles(t *testing.T) {
-	scheduler := model.Incident{Throttled: 4, Fix: "Stagger."}
+	scheduler := model.Incident{Throttled: 4, Fix: "Stagger.", Scheduler: true}
 	for name, c := range map[string]struct {
 		second model.Incident
 		want   int
 	}{
 		"the scheduler's too": {scheduler, 1},
 		"with a remedy":       {model.Incident{Throttled: 4, Fix: "Pace.", Remedies: []model.Remedy{{}}}, 2},
+		"with advice only":    {model.Incident{Throttled: 4, Fix: "Read more."}, 2},
 		"with no fix":         {model.Incident{Throttled: 4}, 2},
 	} {
 		board := model.Board{

@@ -105,7 +105,7 @@ func NearItsRate(u *model.ServiceUse) bool { return u.Near && u.Throttled == 0 }
 func OtherLimits(board *model.Board) []model.OtherLimitCount {
 	inIncidents := 0
 	for _, in := range board.Incidents {
-		if in.Fix != "" && len(in.Remedies) == 0 { // only the scheduler's has a fix that no replay checked
+		if in.Scheduler {
 			inIncidents += in.Throttled
 		}
 	}

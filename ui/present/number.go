@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 )
 
@@ -29,7 +30,7 @@ type Number struct {
 func (n Number) String() string { return n.Text("").String() }
 
 // Text is String with tones, and with a unit such as "/s" after the digits.
-func (n Number) Text(unit string) Text { return n.marked(Decimal(n.Value, mostDecimals) + unit) }
+func (n Number) Text(unit string) Text { return n.marked(n.digits() + unit) }
 
 // Short is Text for a narrow column: from 100,000 on, the digits are cut as in 250k and 2.5M.
 func (n Number) Short(unit string) Text {
@@ -45,6 +46,24 @@ func (n Number) Short(unit string) Text {
 		return n.Text(unit)
 	}
 	return n.marked(Decimal(value, decimalsFor(value)) + scale + unit)
+}
+
+// InWords writes a count with words in place of its marks, for a sentence: "at least 412 calls".
+func (n Number) InWords(noun string) string { return n.hedge() + words.Count(int(n.Value), noun) }
+
+// perSecond writes a rate in the same way.
+func (n Number) perSecond() string { return n.hedge() + n.digits() + "/s" }
+
+func (n Number) digits() string { return Decimal(n.Value, mostDecimals) }
+
+func (n Number) hedge() string {
+	switch {
+	case n.Bound == AtLeast:
+		return "at least "
+	case n.Basis == model.Estimated:
+		return "about "
+	}
+	return ""
 }
 
 func (n Number) marked(digits string) Text {

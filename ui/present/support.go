@@ -2,90 +2,148 @@ package present
 
 import (
 	"cmp"
+	"math"
 	"slices"
-	"strings"
 
 	"github.com/headroom/headroom/internal/lists"
-	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
 )
 
-// SupportNeeded says whether an incident calls for a higher limit.
-func SupportNeeded(in *model.Incident) Fact {
-	fact := Fact{"Needed?", say(Muted, "Probably not. Change the caller first.")}
-	switch {
-	case in.CulpritError != nil:
-		fact.Text = say(Muted, "No. The culprit's calls fail, and a higher limit would only let more of them fail.")
-	case in.NeedsQuota:
-		fact.Text = say(Warning, "Yes. In a replay of these calls, no change to the callers was enough.")
-	case len(in.Remedies) == 0:
-		fact.Text = say(Muted, "Not known. No change to the callers could be checked.")
-	}
-	return fact
+// Draft is a request to AWS Support. What is sent keeps to what Support works with: the account's ID, and UTC.
+// A draft about a bucket names no caller, so it is the same whoever is masked.
+type Draft struct {
+	Target model.Target
+	Bucket quotas.ID // empty for a limit that is no bucket
+	Name   string    // of the limit
+
+	// Advised says that headroom would send it. Needed says so in words, and the Notes go on from there. None of them is sent.
+	Advised bool
+	Needed  Text
+	Notes   []Text
+
+	Subject, Ask string
+	Facts        []Fact
 }
 
-// SupportRequest is what a request to AWS Support for a higher limit must state. If the incident needs one,
-// it covers all of the bucket's incidents that do. It keeps to what Support works with: the account's ID, and UTC.
-// There is none for calls that fail anyway.
-func SupportRequest(board *model.Board, in *model.Incident) []Fact {
-	const mostTimes, mostIDs = 10, 5
-	b := board.Bucket(in.Bucket)
-	if b == nil || in.CulpritError != nil {
-		return nil
+// Advice is what headroom has to say to the sender.
+func (d *Draft) Advice() []Fact {
+	facts := []Fact{{"Needed?", d.Needed}}
+	for _, note := range d.Notes {
+		facts = append(facts, Fact{"Note", note})
 	}
-	var all model.Incident
-	var times []Text
-	for _, in := range askedTogether(board, in) {
-		all.Wanted = quotas.Limit{Capacity: max(all.Wanted.Capacity, in.Wanted.Capacity), Refill: max(all.Wanted.Refill, in.Wanted.Refill)}
-		all.PeakRate, all.Sustained = max(all.PeakRate, in.PeakRate), max(all.Sustained, in.Sustained)
-		all.RequestIDs = append(all.RequestIDs, in.RequestIDs...)
-		times = append(times, say(Plain, IncidentTime(words.Calendar{}, in)).and(Muted, " ("+IncidentThrottled(board, in).String()+" throttled)"))
-	}
-	limit, wanted := LimitAndOrigin(b.Bucket), ""
-	if Misfit(b) != "" && b.Fitted.Capacity > 0 {
-		limit = limit.and(Warning, ", but the throttles fit "+limitText(b.Fitted))
-	}
-	if all.Wanted.Capacity > 0 {
-		wanted = limitText(all.Wanted)
-	}
-	var peak, demand Text
-	if n := Peak(b); n.Known() {
-		peak = n.Text("/s").and(Muted, ", retries included")
-	}
-	if all.PeakRate > 0 {
-		demand = slices.Concat(Rate(estimated(all.PeakRate)).Text("/s"), say(Plain, " at the peak and "), Rate(estimated(all.Sustained)).Text("/s")).
-			and(Plain, " sustained").and(Muted, ", had no call been throttled")
-	}
-	return []Fact{
-		{"Account", orElse(cmp.Or(board.Target.Account, in.Target.Account), "(fill in)")},
-		{"Region", orElse(cmp.Or(board.Target.Region, in.Target.Region), "(fill in)")},
-		{"Category", say(Plain, b.Name).and(Muted, ", shared by "+SharedBy(b.Bucket))},
-		{"Present limit", limit},
-		{"Wanted limit", orElse(wanted, "(fill in: this data does not show the demand)")},
-		{"Peak rate", peak},
-		{"Demand", demand},
-		{"Throttled", joined("; ", lists.First(times, mostTimes)...)},
-		{"Request IDs", orElse(strings.Join(lists.First(all.RequestIDs, mostIDs), ", "), "(none in this data)")},
-	}
+	return facts
 }
 
-// askedTogether returns the incidents that one request covers.
-func askedTogether(board *model.Board, in *model.Incident) (all []*model.Incident) {
-	for i := range board.Incidents {
-		if other := &board.Incidents[i]; in.NeedsQuota && other.NeedsQuota && other.Bucket == in.Bucket {
-			all = append(all, other)
+// Lines is the text to send.
+func (d *Draft) Lines() []string {
+	lines := []string{"Subject: " + d.Subject, "", d.Ask, ""}
+	for _, fact := range d.Facts {
+		if len(fact.Text) > 0 {
+			lines = append(lines, fact.Label+": "+fact.Text.String())
 		}
 	}
-	if len(all) == 0 {
-		return []*model.Incident{in}
-	}
-	return all
+	return lines
 }
 
-func orElse(value, placeholder string) Text {
+// IncidentDraft is the draft that covers an incident. It is nil if the board lacks the incident's bucket.
+func IncidentDraft(s *model.Snapshot, board *model.Board, in *model.Incident) *Draft {
+	b := board.Bucket(in.Bucket)
+	if b == nil {
+		return nil
+	}
+	return newRequest(s, board, b, in.NeedsQuota).draft()
+}
+
+// BucketDraft is the draft for a bucket, whatever its state.
+func BucketDraft(s *model.Snapshot, board *model.Board, b *model.Bucket) *Draft {
+	return newRequest(s, board, b, needsQuota(board, b)).draft()
+}
+
+// AdvisesDraft reports whether a bucket's draft is worth sending.
+func AdvisesDraft(board *model.Board, b *model.Bucket) bool {
+	return needsQuota(board, b) || throttledBelowLimit(b)
+}
+
+func needsQuota(board *model.Board, b *model.Bucket) bool {
+	return slices.ContainsFunc(board.Incidents, func(in model.Incident) bool { return in.Bucket == b.ID && in.NeedsQuota })
+}
+
+// throttledBelowLimit reports whether AWS throttled calls that the bucket's limit allows. An estimate is nothing to hold AWS to.
+func throttledBelowLimit(b *model.Bucket) bool {
+	return b.Fit == model.LimitLooksLower && b.Observed.Value > 0 && !b.IsUnlisted()
+}
+
+// Drafts has one for each bucket in trouble and each other limit that AWS could raise. If no bucket is in trouble it has one
+// for that with least headroom, and it has one for each bucket that was asked for.
+func Drafts(s *model.Snapshot) (drafts []*Draft) {
+	type placed struct {
+		board  *model.Board
+		bucket *model.Bucket
+	}
+	var calm []placed
+	drafted := map[quotas.ID]bool{}
+	for _, board := range lists.Pointers(s.Boards) {
+		if board.Excluded {
+			continue
+		}
+		for _, b := range lists.Pointers(board.Buckets) {
+			if Troubled(b.State) {
+				drafts, drafted[b.ID] = append(drafts, BucketDraft(s, board, b)), true
+			} else {
+				calm = append(calm, placed{board, b})
+			}
+		}
+		drafts = append(drafts, otherDrafts(s, board)...)
+	}
+	slices.SortStableFunc(calm, func(a, b placed) int { return cmp.Compare(room(a.bucket), room(b.bucket)) })
+	for _, p := range calm {
+		if b := p.bucket; s.Chosen && !drafted[b.ID] || len(drafted) == 0 && (b.Demand > 0 || len(drafts) == 0) {
+			drafts, drafted[b.ID] = append(drafts, BucketDraft(s, p.board, b)), true
+		}
+	}
+	return drafts
+}
+
+// room orders buckets by their headroom or, where only totals are known, by the most that it can be.
+func room(b *model.Bucket) float64 {
+	switch {
+	case b.Headroom.Known():
+		return b.Headroom.Value
+	case b.Busiest.Known() && b.HasLimit():
+		return (b.Limit.Capacity + 60*b.Limit.Refill) / b.Busiest.Value
+	}
+	return math.Inf(1)
+}
+
+// placeFacts open every draft.
+func placeFacts(t model.Target) []Fact {
+	return []Fact{{"Account", orFillIn(t.Account, "")}, {"Region", orFillIn(t.Region, "")}}
+}
+
+// maskNote is for a draft whose account AWS could not find.
+func maskNote(s *model.Snapshot, t model.Target) []Text {
+	if !s.Privacy.Redacts() || t.Account == "" {
+		return nil
+	}
+	return []Text{say(Warning, "The account's ID is masked. AWS needs the real one: put it in, or leave out --redact.")}
+}
+
+func orFillIn(value, hint string) Text {
 	if value == "" {
-		return say(Muted, placeholder)
+		return fillIn(hint)
 	}
 	return say(Plain, value)
+}
+
+// fillIn marks what the sender must supply.
+func fillIn(hint string) Text {
+	if hint == "" {
+		return say(Muted, "(fill in)")
+	}
+	return say(Muted, "(fill in: "+hint+")")
+}
+
+func quotaText(q quotas.Quota) Text {
+	return say(Plain, q.Name).and(Muted, ", service "+q.Service+", code ").and(Plain, q.Code)
 }

@@ -88,6 +88,6 @@ func (w *writer) causeDrafts(c *model.Cause, inFull []*model.Board) {
 	}
 	w.page.Heading(2, "Drafts for the other accounts and Regions of "+present.Blamed(&c.Incident))
 	for _, board := range boards {
-		w.supportDraft(board, board.Bucket(c.Bucket))
+		w.advisedDraft(board, board.Bucket(c.Bucket))
 	}
 }

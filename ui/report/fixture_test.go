@@ -152,7 +152,7 @@ func written(t *testing.T, write func(io.Writer) error) string {
 func as(t *testing.T, format string, s *model.Snapshot, o Options) string {
 	t.Helper()
 	return written(t, func(w io.Writer) error {
-		return Named(format).Traffic(w, Traffic{s, slices.Values([]model.Second{})}, o)
+		return Named(format).Traffic(w, Traffic{Snapshot: s, Seconds: slices.Values([]model.Second{})}, o)
 	})
 }
 

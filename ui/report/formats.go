@@ -22,6 +22,8 @@ type Format struct {
 	Charts, ShortNames, Courses bool
 
 	Traffic func(io.Writer, Traffic, Options) error
+	// Aside, if set, returns what to tell the user apart from that output.
+	Aside   func(Traffic) []string
 	Trend   func(io.Writer, *trend.Report, Options) error
 	Plan    func(io.Writer, Plan, Options) error
 	Quotas  func(io.Writer, Quotas, Options) error
@@ -39,6 +41,7 @@ var formats = []Format{
 	{Name: "csv", ForScripts: true, OmitsWarnings: true, Traffic: trafficCSV, Trend: trendCSV},
 	{Name: "html", Charts: true, ShortNames: true, Courses: true, Traffic: trafficHTML, Trend: onPage(htmlPage, writeTrendWithCharts)},
 	{Name: "summary", ShortNames: true, Traffic: trafficSummary},
+	{Name: "support", ForScripts: true, OmitsWarnings: true, Traffic: trafficForSupport, Aside: adviceOnDrafts},
 }
 
 // View returns a view that asks for what the format shows, and no more.

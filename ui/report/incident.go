@@ -15,21 +15,29 @@ import (
 )
 
 func (w *writer) incidents(board *model.Board) {
-	inFull := board.Incidents
-	if len(inFull) > w.most.incidents {
-		inFull = inFull[:w.most.incidents-1] // the list of the rest takes the room of one
+	room := w.most.incidents
+	if len(board.Incidents) > room {
+		room-- // the list of the rest takes the room of one
 	}
-	for i, in := range lists.Pointers(inFull) {
+	var inFull, rest []*model.Incident
+	for i, in := range lists.Pointers(board.Incidents) {
+		if i < room || w.onScreen.Holds(in) {
+			inFull = append(inFull, in)
+		} else {
+			rest = append(rest, in)
+		}
+	}
+	for i, in := range inFull {
 		w.page.Heading(3, fmt.Sprintf("Incident %d: %s, %s", i+1, board.Bucket(in.Bucket).Name, present.IncidentTime(w.calendar, in)))
 		w.page.Fields(w.incidentFacts(board, in, i == 0 && stoppedByLimits(board) == 0))
 		w.victims(in)
 		w.incidentCharts(board, in)
 	}
-	if rest := board.Incidents[len(inFull):]; len(rest) > 0 {
+	if len(rest) > 0 {
 		w.page.Heading(3, "Other incidents")
-		lines := slices.Collect(slices.Chunk(lists.Pointers(rest), 1))
+		lines := slices.Collect(slices.Chunk(rest, 1))
 		if len(lines) > w.most.otherIncidents {
-			lines = repeats(lists.Pointers(rest))
+			lines = repeats(rest)
 		}
 		w.page.List(andMore(lists.Map(lines, func(like []*model.Incident) string { return w.inALine(board, like) }), w.most.otherIncidents))
 	}
@@ -131,27 +139,4 @@ func (w *writer) victims(in *model.Incident) {
 		rows = append(rows, []string{strconv.Itoa(throttled), fmt.Sprintf("%d more", len(rest))})
 	}
 	w.page.Table([]string{"Throttled", "Victims"}, rows)
-}
-
-// supportDraft asks once for a limit that holds all the bucket's incidents that no caller can fix.
-func (w *writer) supportDraft(board *model.Board, b *model.Bucket) {
-	i := slices.IndexFunc(board.Incidents, func(in model.Incident) bool { return in.Bucket == b.ID && in.NeedsQuota })
-	if i < 0 {
-		return
-	}
-	lines := []string{fmt.Sprintf("Subject: Raise the Amazon ECS rate limit %q", b.Name), ""}
-	for _, fact := range present.SupportRequest(board, &board.Incidents[i]) {
-		if len(fact.Text) > 0 {
-			lines = append(lines, fact.Label+": "+fact.Text.String())
-		}
-	}
-	title := "Draft for AWS Support: " + b.Name
-	if len(w.s.Boards) > 1 {
-		title += ", " + w.accounts.Place(board)
-	}
-	w.page.Heading(3, title)
-	w.page.Verbatim(append(lines,
-		"Already tried: (fill in: caching, batching, slower polling, backoff with jitter)",
-		"",
-		"We replayed these calls against a model of the bucket. No change to the callers was enough."))
 }

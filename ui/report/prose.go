@@ -8,7 +8,6 @@ import (
 
 	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/words"
-	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/present"
 	"github.com/headroom/headroom/ui/report/internal/page"
 )
@@ -27,17 +26,7 @@ func sentences(parts ...string) string {
 	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
 }
 
-// callsInWords writes a count for a sentence, with words in place of its marks: "at least 412 calls".
-func callsInWords(n present.Number) string {
-	count := words.Count(int(n.Value), "call")
-	switch {
-	case n.Bound == present.AtLeast:
-		return "at least " + count
-	case n.Basis == model.Estimated:
-		return "about " + count
-	}
-	return count
-}
+func callsInWords(n present.Number) string { return n.InWords("call") }
 
 // shortened cuts out a text's middle, since AWS's errors give their cause last.
 func shortened(text string, width int) string {

@@ -177,7 +177,7 @@ func TestCSV(t *testing.T) {
 	in := &s.Boards[0].Incidents[0]
 	in.Cause, in.CulpritSessions, in.Trigger, in.CulpritError = 1, []string{"=cmd", "a1"}, &model.Trigger{What: "task events"}, &model.CulpritError{Code: "ClientException"}
 	got := written(t, func(w io.Writer) error {
-		return trafficCSV(w, Traffic{s, slices.Values([]model.Second{
+		return trafficCSV(w, Traffic{Snapshot: s, Seconds: slices.Values([]model.Second{
 			{Time: start, Target: prod, Bucket: "tag-read", Demand: 60, Observed: observed(3), Modelled: observed(2), Level: level},
 			{Time: start, Target: model.Target{Account: "=1+1", Region: ` @a,"b"`}, Bucket: "tag-read", Demand: 1},
 			{Time: in.Span.From, Target: prod, Bucket: in.Bucket, Demand: 2},
@@ -203,5 +203,5 @@ func TestScriptsAreNotToldOfATokenThatIsNotThere(t *testing.T) {
 	wantAll(t, asJSON(t, s), `"lowest_tokens": 0.99,`, `"estimate": 33.99,`)
 	wantAll(t, scraper(t, s)(), "headroom_bucket_tokens_lowest"+serviceRead+"0.99\n", "headroom_bucket_tokens"+serviceRead+"33.99\n")
 	seconds := slices.Values([]model.Second{{Level: b.Now}})
-	wantAll(t, written(t, func(w io.Writer) error { return trafficCSV(w, Traffic{s, seconds}, Options{}) }), ",33.99,")
+	wantAll(t, written(t, func(w io.Writer) error { return trafficCSV(w, Traffic{Snapshot: s, Seconds: seconds}, Options{}) }), ",33.99,")
 }

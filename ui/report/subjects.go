@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/ui/present"
 )
 
 // Traffic is the subject of `headroom report`.
@@ -12,6 +13,8 @@ type Traffic struct {
 	Snapshot *model.Snapshot
 	// Seconds are those of the snapshot's view. Only CSV and charts read them.
 	Seconds iter.Seq[model.Second]
+	// OnScreen is set for a Markdown report that is saved from a console.
+	OnScreen present.OnScreen
 }
 
 // Plan is a job's plan, and the account and Region for which it was made.

@@ -12,7 +12,9 @@ import (
 )
 
 func trafficInTwoScreens(p page.Page, t Traffic, o Options) {
-	newWriter(p, t.Snapshot, twoScreens).report(o)
+	w := newWriter(p, t.Snapshot, twoScreens)
+	w.onScreen = t.OnScreen
+	w.report(o)
 }
 
 func trafficWithCharts(p page.Page, t Traffic, o Options) {
@@ -23,6 +25,7 @@ func trafficWithCharts(p page.Page, t Traffic, o Options) {
 
 func (w *writer) report(o Options) {
 	w.opening(o, w.most.warnings)
+	w.milestones()
 	inFull, wide := w.boardsInFull(), wideCauses(w.s)
 	told := lists.First(wide, w.most.causes)
 	later := told
@@ -41,9 +44,12 @@ func (w *writer) report(o Options) {
 	for _, c := range told {
 		w.causeDrafts(c, inFull)
 	}
+	if d := w.onScreen.Draft; d != nil {
+		w.draft(w.accounts.Board(d.Target), d)
+	}
 }
 
-// boardsInFull returns the worst, and those after it that have trouble of their own.
+// boardsInFull returns the worst, those after it that have trouble of their own, and the one on screen.
 func (w *writer) boardsInFull() (boards []*model.Board) {
 	for i, b := range lists.Pointers(w.s.Boards) {
 		if i > 0 && (len(boards) == w.most.boards || !present.Troubled(b.State)) {
@@ -52,6 +58,9 @@ func (w *writer) boardsInFull() (boards []*model.Board) {
 		if i == 0 || !w.allFolded(b) {
 			boards = append(boards, b)
 		}
+	}
+	if shown := w.accounts.Board(w.onScreen.Target); shown != nil && w.onScreen != (present.OnScreen{}) && !slices.Contains(boards, shown) {
+		boards = append(boards, shown)
 	}
 	return boards
 }
@@ -92,7 +101,7 @@ func (w *writer) board(board *model.Board) {
 	}
 	w.unlisted(board)
 	for _, bucket := range lists.Pointers(board.Buckets) {
-		w.supportDraft(board, bucket)
+		w.advisedDraft(board, bucket)
 	}
 }
 

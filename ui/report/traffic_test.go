@@ -192,7 +192,7 @@ func TestTheSchedulersIncidentIsNotAnotherLimitToo(t *testing.T) {
 	board.OtherLimits = []model.OtherLimitCount{{Kind: model.SchedulerThrottled, Count: 7}}
 	wantAll(t, text(t, s), "errors: scheduler throttled")
 	wantAll(t, summary(t, s), "errors: scheduler throttled")
-	board.Incidents = append(board.Incidents, model.Incident{Target: prod, Bucket: "service-read", Throttled: 7, Fix: "Stagger."})
+	board.Incidents = append(board.Incidents, model.Incident{Target: prod, Bucket: "service-read", Throttled: 7, Fix: "Stagger.", Scheduler: true})
 	wantNone(t, text(t, s)+summary(t, s), "errors: scheduler throttled")
 }
 

@@ -45,6 +45,7 @@ type writer struct {
 	most     depth
 	accounts *present.Accounts
 	calendar words.Calendar
+	onScreen present.OnScreen
 	timeline timeline // nil on a page without charts
 }
 

@@ -66,11 +66,6 @@ func incidentStory(s Scene, in *model.Incident, chosen int) []draw.Fact {
 	return append(facts, fact("Summary", plain(in.Summary)))
 }
 
-// supportFacts are what a request for a higher limit must state.
-func supportFacts(s Scene, in *model.Incident) []draw.Fact {
-	return inkedFacts(slices.Insert(present.SupportRequest(s.Board, in), 0, present.SupportNeeded(in))...)
-}
-
 func (s Scene) incidentThrottled(in *model.Incident) draw.Line {
 	return number(present.IncidentThrottled(s.Accounts().Board(in.Target), in))
 }

@@ -24,7 +24,9 @@ type incidentsScreen struct {
 	everywhere bool  // other accounts' incidents are listed too
 	chosen     entry // as it was when it was selected
 	remedy     int   // of the chosen one
+	drafting   bool  // its request to AWS Support takes the place of its story
 	story      widget.Page
+	request    widget.Page // to AWS Support, where that has a panel of its own
 }
 
 // NewIncidents returns the list of incidents and their fixes.
@@ -62,7 +64,7 @@ func (m *incidentsScreen) listed(s Scene) []entry {
 	if i := slices.IndexFunc(all, m.chosen.same); i >= 0 {
 		m.choose(all[i])
 	} else {
-		m.list.Selected, m.remedy, m.story = "", 0, widget.Page{}
+		m.list.Selected, m.remedy, m.story, m.request = "", 0, widget.Page{}, widget.Page{}
 	}
 	return all
 }
@@ -76,13 +78,22 @@ func (m *incidentsScreen) Handle(msg tea.Msg, s Scene) (tea.Msg, bool) {
 	switch {
 	case m.list.Filter.Typing:
 	case m.story.Turn(msg):
+		m.request.Turn(msg)
+		return nil, true
+	case key.Matches(press, keys.Draft), m.drafting && key.Matches(press, keys.Back):
+		m.drafting, m.story = !m.drafting, widget.Page{}
+		if !found || before.drafted(s) == nil {
+			if m.drafting = false; key.Matches(press, keys.Draft) {
+				return Say("Select an incident of this window first. `headroom report --format support` drafts other requests."), true
+			}
+		}
 		return nil, true
 	case key.Matches(press, keys.ShowAll):
 		m.everywhere = !m.everywhere
 		return nil, true
 	case key.Matches(press, keys.Remedy):
 		if n := int(press.Code - '1'); found && n < len(before.Remedies) {
-			m.remedy, m.story = n, widget.Page{}
+			m.remedy, m.drafting, m.story = n, false, widget.Page{}
 			m.choose(before)
 		}
 		return nil, true
@@ -90,7 +101,7 @@ func (m *incidentsScreen) Handle(msg tea.Msg, s Scene) (tea.Msg, bool) {
 	open, used := m.list.React(msg, all)
 	e, ok := m.list.Current(all)
 	if ok && found && e.id() != before.id() {
-		m.remedy, m.story = 0, widget.Page{}
+		m.remedy, m.story, m.request = 0, widget.Page{}, widget.Page{}
 	}
 	if i := m.list.Index(all, m.list.Selected); i >= 0 {
 		m.chosen = all[i]
@@ -118,8 +129,16 @@ func (m *incidentsScreen) Typing() bool { return m.list.Filter.Typing }
 
 func (m *incidentsScreen) Hints(s Scene) []keys.Hint {
 	hints := []keys.Hint{keys.BackHint, keys.HintFor(keys.Open, "go there")}
-	if e, ok := m.list.Current(m.listed(s)); ok && len(e.Remedies) > 1 && e.away == "" {
+	e, ok := m.list.Current(m.listed(s))
+	drafted := ok && e.drafted(s) != nil
+	if drafted && m.drafting && !m.list.Filter.Typing {
+		return []keys.Hint{keys.BackHint, keys.HintFor(keys.Copy, "copy the request"), keys.HintFor(keys.Save, "save report"), {Key: "pgdn", Does: "more text"}}
+	}
+	if ok && len(e.Remedies) > 1 && e.away == "" {
 		hints = append(hints, keys.Hint{Key: "1-" + count(min(len(e.Remedies), 9)), Does: "pick a fix"})
+	}
+	if drafted {
+		hints = append(hints, keys.HintFor(keys.Draft, "ask AWS"))
 	}
 	if hints = m.list.Hints(hints...); m.list.Filter.Typing {
 		return hints
@@ -139,6 +158,9 @@ func (m *incidentsScreen) Copy(shown, masked Scene) (string, []draw.Fact) {
 	if !ok {
 		return "", nil
 	}
+	if d := e.draft(shown); m.drafting && d != nil { // it names nobody
+		return copiedDraft(d)
+	}
 	all := entries(masked, m.everywhere)
 	i := slices.IndexFunc(all, e.same)
 	if i < 0 {
@@ -154,7 +176,18 @@ func (m *incidentsScreen) Copy(shown, masked Scene) (string, []draw.Fact) {
 	case e.away != "":
 		return title, []draw.Fact{fact("Throttled", plain(count(e.Throttled)+", "+present.IncidentTime(masked.Clock.On(NoDay).Calendar, e.Incident)))}
 	}
-	return title, slices.Concat(incidentStory(masked, e.Incident, draw.Clamp(m.remedy, 0, len(e.Remedies)-1)), supportFacts(masked, e.Incident))
+	facts := incidentStory(masked, e.Incident, draw.Clamp(m.remedy, 0, len(e.Remedies)-1))
+	if d := e.draft(masked); d != nil {
+		facts = slices.Concat(facts, inkedFacts(d.Advice()...), inkedFacts(d.Facts...))
+	}
+	return title, facts
+}
+
+func (m *incidentsScreen) Incident(s Scene) *model.Incident {
+	if e, ok := m.list.Current(m.listed(s)); ok {
+		return e.drafted(s)
+	}
+	return nil
 }
 
 func (m *incidentsScreen) Draw(s Scene, a draw.Area) []draw.Line {
@@ -255,6 +288,10 @@ func (m *incidentsScreen) drawStory(s Scene, e entry, a draw.Area) []draw.Line {
 	if e.other != nil {
 		return drawOtherLimit(s, e.other, a, m.story.Show)
 	}
+	draft := e.draft(s)
+	if p := s.panel(a, draftTitle); m.drafting && draft != nil {
+		return m.story.Show(p, wholeDraft(draft, p.Inner().Width))
+	}
 	p := s.panel(a, e.name)
 	p.Title = draw.Joined(" · ", p.Title, plain(present.IncidentTime(s.Clock.Calendar, e.Incident)))
 	switch width := p.Inner().Width; {
@@ -267,15 +304,15 @@ func (m *incidentsScreen) drawStory(s Scene, e entry, a draw.Area) []draw.Line {
 		return p.DrawNote("This incident is " + e.away + ". Press enter to go there and see its cause and fixes.")
 	}
 	remedy := draw.Clamp(m.remedy, 0, len(e.Remedies)-1)
-	support := s.panel(a.WithWidth(sideWidth(a.Width)), "Request to AWS Support for a higher limit")
+	support := s.panel(a.WithWidth(sideWidth(a.Width)), draftTitle)
 	twoColumns := s.Boxed && a.Width >= sideBySide
 	if twoColumns {
 		p.Width -= support.Width
 	}
 	story := draw.FactRows(incidentStory(s, e.Incident, remedy), p.Inner().Width)
-	asks := draw.FactRows(supportFacts(s, e.Incident), support.Inner().Width)
+	asks := draftFigures(draft, support.Inner().Width)
 	if !twoColumns {
-		asks, story = nil, slices.Concat(story, []draw.Line{nil, support.Title}, draw.FactRows(supportFacts(s, e.Incident), p.Inner().Width))
+		asks, story = nil, slices.Concat(story, []draw.Line{nil, support.Title}, draftFigures(draft, p.Inner().Width))
 	}
 	var charts []draw.Line
 	if least := max(a.Height/2, p.RowsFor(chart.MinHeight+1)); a.Height-least >= p.RowsFor(3) {
@@ -284,7 +321,7 @@ func (m *incidentsScreen) drawStory(s Scene, e entry, a draw.Area) []draw.Line {
 	p.Height, support.Height = a.Height-len(charts), a.Height-len(charts)
 	rows := m.story.Show(p, story)
 	if twoColumns {
-		rows = draw.Beside(rows, support.DrawCut(asks))
+		rows = draw.Beside(rows, m.request.Show(support, asks))
 	}
 	return append(rows, charts...)
 }

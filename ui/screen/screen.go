@@ -38,6 +38,11 @@ type (
 	}
 	// Alerter has a count of what needs attention, for its tab.
 	Alerter interface{ Alerts(s Scene) int }
+	// Drafter shows an incident's request to AWS Support.
+	Drafter interface {
+		// Incident returns the one whose request is shown, or nil.
+		Incident(s Scene) *model.Incident
+	}
 	// Copier has rows that can be copied.
 	Copier interface {
 		// Copy finds the row that is selected in one scene, and words it from the same scene with people masked.

@@ -74,7 +74,7 @@ var causes = []*Cause{
 		needs:  []fragments{anyOf("configuration is above your limit")},
 	},
 	{
-		Kind: VCPUQuota, What: "the account reached its Fargate vCPU quota",
+		Kind: VCPUQuota, Fargate: true, What: "the account reached its Fargate vCPU quota",
 		Advice: "This quota limits how much runs at once, not how fast it starts. " +
 			"Run fewer or smaller tasks, or raise the Fargate vCPU quota (On-Demand or Spot) in Service Quotas.",
 		needs: []fragments{anyOf("limit on the number of", "vCPU limit", "vCPU quota"), anyOf("concurrent", "number of vCPUs", "exceeded"),

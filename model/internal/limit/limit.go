@@ -42,11 +42,17 @@ type Cause struct {
 	Actions  []string // of those services, if only AWS's own calls to these would
 	Upstream *Cause   // what can lead to it with no word in the text, so that only refused calls show it
 	OwnRate  bool     // it is one of ECS's own rate limits after all
+	Fargate  bool     // it is one of Fargate's vCPU quotas
 	What     string   // what happened, as a clause
 	Advice   string
 
 	needs  []fragments // a text must hold one of each
 	unless fragments
+}
+
+// MayBeOwnRate also holds for the scheduler's message that names no service.
+func (c *Cause) MayBeOwnRate() bool {
+	return c.OwnRate || c.Kind == SchedulerThrottled && len(c.Services) > 1
 }
 
 // fragments are squeezed pieces of text.
