@@ -20,7 +20,7 @@ import (
 // Config says what to read, and as whom.
 type Config struct {
 	// Profiles and Regions default as in the AWS CLI. A trail's bucket or table is read
-	// for all its Regions unless some are named.
+	// for all its Regions unless some are named. Regions may include [AllRegions].
 	Profiles, Regions []string
 	// Sources defaults to cloudtrail and cloudwatch.
 	Sources []Source
@@ -29,6 +29,8 @@ type Config struct {
 	// Follow makes feeds tail until their context ends, whatever fails meanwhile.
 	// Without it they return once the window is read, or with an error if waiting cannot help.
 	Follow bool
+	// Timeout, if set, is how long the whole command may take. It only shortens the wait for each Region of a survey.
+	Timeout time.Duration
 	// Debug, if set, gets a line for each AWS request. It must be safe for concurrent use.
 	Debug io.Writer
 	// AthenaWorkgroup and AthenaOutput, an s3:// URL for results, default to Athena's own settings.
@@ -66,6 +68,7 @@ type Config struct {
 	Held func(model.Target) Held
 
 	sessions []*conn.Session // set by SignIn
+	found    foundRegions    // set by FindRegions
 }
 
 // Held is what a history holds of the window.
@@ -159,14 +162,10 @@ func (c Config) newPeers() *source.Peers {
 // job returns what the reader of a source needs of c.
 func (c Config) job(src Source, s *conn.Session, peers *source.Peers) source.Job {
 	j := source.Job{
-		Source: src.String(), Name: src.Name, Session: s, Window: c.Window, Follow: c.Follow, Regions: lists.Distinct(c.Regions), Peers: peers,
+		Source: src.String(), Name: src.Name, Session: s, Window: c.Window, Follow: c.Follow, Regions: RegionFilter(c.Regions), Peers: peers,
 		Athena:  source.AthenaOptions{Workgroup: c.AthenaWorkgroup, Output: c.AthenaOutput, MayScan: slices.Contains(c.MayScan, src)},
 		Lookups: source.LookupOptions{Rules: c.Rules, First: c.First, Only: c.Only, Routine: c.Routine},
-		Notify: func(format string, args ...any) {
-			if c.Notice != nil {
-				c.Notice(fmt.Sprintf(format, args...))
-			}
-		},
+		Notify:  c.notify,
 	}
 	if c.Held != nil {
 		j.Held = func(target model.Target) (read []source.HeldSpan, calls []model.Usage) {
@@ -178,6 +177,12 @@ func (c Config) job(src Source, s *conn.Session, peers *source.Peers) source.Job
 		}
 	}
 	return j
+}
+
+func (c Config) notify(format string, args ...any) {
+	if c.Notice != nil {
+		c.Notice(fmt.Sprintf(format, args...))
+	}
 }
 
 // sideJob is the job of a question that is no part of a run, such as a probe.

@@ -23,6 +23,10 @@ const checkTimeout = 20 * time.Second
 // Diagnosis is what works with the user's credentials.
 type Diagnosis struct {
 	Checks []Check
+	// Regions says where ECS is in use. It leaves out a profile whose credentials work nowhere.
+	Regions Survey
+	// DoubtsOptIn says that no opt-in Region took a session token which may be valid in none of them.
+	DoubtsOptIn bool
 	// Command is the best one to run, or empty if no source of calls or totals works.
 	Command string
 }
@@ -44,15 +48,15 @@ type Check struct {
 	Detail  string
 }
 
-// Doctor tries the default sources, those that its searches find, and c's own. It changes nothing in AWS,
-// runs no Athena query and receives from no queue. It fails only as [Feeds] does.
+// Doctor tries the default sources, those that its searches find, and c's own. It also surveys every Region.
+// It changes nothing in AWS, runs no Athena query and receives from no queue. It fails only as [Feeds] does.
 func Doctor(ctx context.Context, c Config) (Diagnosis, error) {
 	c, err := SignIn(ctx, c)
 	if err != nil {
 		return Diagnosis{}, err
 	}
 	c.Window, c.Follow = model.Span{}, false
-	c = c.withWindow()
+	c, diagnosis := c.withWindow().surveyForDoctor(ctx)
 	if err := c.checkRunnable(); err != nil {
 		return Diagnosis{}, err
 	}
@@ -60,7 +64,9 @@ func Doctor(ctx context.Context, c Config) (Diagnosis, error) {
 	named := map[*conn.Session][]Source{}
 	for _, src := range c.sources() {
 		for _, s := range c.readersOf(ctx, src) {
-			named[s] = append(named[s], src)
+			if named[s] = append(named[s], src); !slices.Contains(sessions, s) {
+				sessions = append(slices.Clip(sessions), s) // it has the source, though not ECS
+			}
 		}
 	}
 	results := make([][]result, len(sessions))
@@ -69,7 +75,7 @@ func Doctor(ctx context.Context, c Config) (Diagnosis, error) {
 		examined.Go(func() { results[i] = c.examine(ctx, s, named[s]) })
 	}
 	examined.Wait()
-	diagnosis := Diagnosis{Command: c.bestCommand(results)}
+	diagnosis.Command = c.bestCommand(results, diagnosis.Regions)
 	for _, r := range slices.Concat(results...) {
 		diagnosis.Checks = append(diagnosis.Checks, r.Check)
 	}
@@ -159,7 +165,7 @@ func probe(ctx context.Context, src Source, j source.Job) (found source.Finding,
 }
 
 // bestCommand chooses for each account and Region the best source of calls that works, with CloudWatch beside it.
-func (c Config) bestCommand(resultsBySession [][]result) string {
+func (c Config) bestCommand(resultsBySession [][]result, survey Survey) string {
 	var chosen []Source
 	for _, results := range resultsBySession {
 		for job := freshest; job <= ownClients; job++ {
@@ -172,14 +178,15 @@ func (c Config) bestCommand(resultsBySession [][]result) string {
 			chosen = append(chosen, eventSources(results)...)
 		}
 	}
-	if chosen = lists.Distinct(chosen); len(chosen) == 0 {
+	regions, chosen := c.widen(lists.Distinct(chosen), survey)
+	if len(chosen) == 0 {
 		return ""
 	}
 	args := []string{"headroom"}
 	for _, profile := range c.Profiles {
 		args = append(args, "--profile", fault.ShellWord(profile))
 	}
-	for _, region := range c.Regions {
+	for _, region := range regions {
 		args = append(args, "--region", fault.ShellWord(region))
 	}
 	if !slices.Equal(chosen, defaultSources) {

@@ -9,6 +9,7 @@ package aws
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/headroom/headroom/aws/internal/conn"
 	"github.com/headroom/headroom/aws/internal/conn/fault"
@@ -37,11 +38,7 @@ func Feeds(ctx context.Context, c Config) ([]Feed, error) {
 	for _, src := range c.sources() {
 		readers := c.readersOf(ctx, src)
 		for _, s := range readers {
-			feed := c.sourceFeed(src, s, peers, len(readers) > 1)
-			if kind := src.kind(); kind.shows&model.ShowsCalls != 0 && !kind.local {
-				feed = peers.Sightings.Watch(feed)
-			}
-			feeds, reads[s.Profile] = append(feeds, feed), true
+			feeds, reads[s.Profile] = append(feeds, c.sourceFeed(src, s, peers, len(readers) > 1)), true
 		}
 	}
 	for _, s := range c.sessions {
@@ -65,11 +62,15 @@ func newFeed(j source.Job, status *conn.Status, read readFunc) Feed {
 
 // sourceFeed makes the feed of one source. If several sessions read it, each speaks for its own account and Region.
 func (c Config) sourceFeed(src Source, s *conn.Session, peers *source.Peers, several bool) Feed {
-	adds := ""
-	if kind := src.kind(); !c.named(src) && kind.shows&model.ShowsCalls == 0 {
+	adds, kind := "", src.kind()
+	if !c.named(src) && kind.shows&model.ShowsCalls == 0 {
 		adds = kind.adds
 	}
-	return c.feedThatAdds(adds, src, s, peers, several)
+	feed := c.feedThatAdds(adds, src, s, peers, several)
+	if kind.shows&model.ShowsCalls != 0 && !kind.local {
+		feed = peers.Sightings.Watch(feed)
+	}
+	return feed
 }
 
 // feedThatAdds makes the feed of a source that is optional, unless adds is empty.
@@ -91,7 +92,9 @@ func (c Config) feedThatAdds(adds string, src Source, s *conn.Session, peers *so
 }
 
 func (c Config) quotasFeed(s *conn.Session, peers *source.Peers) Feed {
-	return newFeed(c.job(Source{}, s, peers), conn.NewStatus(s, conn.StatusOptions{Name: servicequotas.Name, Own: true}), servicequotas.Read)
+	status := conn.NewStatus(s, conn.StatusOptions{Name: servicequotas.Name, Own: true})
+	status.Update(func(f *model.Feed) { f.InUse = slices.Contains(c.found.inUse, s) })
+	return newFeed(c.job(Source{}, s, peers), status, servicequotas.Read)
 }
 
 // accountFeed stands for the calls of a profile that reads no source itself, for as long as its account

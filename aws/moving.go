@@ -21,7 +21,11 @@ func (c Config) SignedInAs(other Config) Config {
 	var sessions []*conn.Session
 	for _, profile := range lists.Distinct(lists.Map(other.sessions, func(s *conn.Session) string { return s.Profile })) {
 		home := other.sessions[slices.IndexFunc(other.sessions, func(s *conn.Session) bool { return s.Profile == profile })]
-		for _, region := range lists.Distinct(c.Regions) {
+		regions := NamedRegions(c.Regions)
+		if len(regions) == 0 { // all of them, which are yet to be found
+			regions = []string{home.Region}
+		}
+		for _, region := range regions {
 			sessions = append(sessions, home.Elsewhere(region))
 		}
 	}

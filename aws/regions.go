@@ -21,9 +21,6 @@ import (
 // surveyTimeout is how long a Region has to answer.
 const surveyTimeout = 8 * time.Second
 
-// Survey is what was found in each Region, by profile and then in the order of [RegionUse.Compare].
-type Survey []RegionUse
-
 // SurveyRegions looks for ECS calls in every Region of each profile's partition at once, with one free look-up each. It looks
 // at c's window, and at least a day back from the end of that. It needs no Region to be set. If report is not nil, it is given each
 // Region as that answers, one at a time. It fails if a profile cannot be loaded, if ctx ends, or if no profile's credentials work.
@@ -36,7 +33,9 @@ func SurveyRegions(ctx context.Context, c Config, report func(RegionUse)) (Surve
 	}
 	var survey Survey
 	var failures []error
-	profiles := c.surveyProfiles(ctx, report)
+	// Feeds may be using the sessions' own pace of look-ups.
+	c.sessions = lists.Map(c.sessions, func(s *conn.Session) *conn.Session { return s.Elsewhere(s.Region) })
+	profiles := c.surveyProfiles(ctx, c.spanToSurvey(), report)
 	for _, p := range profiles {
 		survey = append(survey, p.uses()...)
 		if p.err != nil {
@@ -51,9 +50,11 @@ func SurveyRegions(ctx context.Context, c Config, report func(RegionUse)) (Surve
 
 // profileSurvey is one profile's part of a survey.
 type profileSurvey struct {
-	home   *conn.Session
-	visits []visit
-	err    error // why its credentials work nowhere
+	home     *conn.Session
+	own      []*conn.Session // those of the whole sign-in
+	patience time.Duration
+	visits   []visit
+	err      error // why its credentials work nowhere
 }
 
 // visit is the look-up in one Region.
@@ -67,11 +68,15 @@ func (p profileSurvey) uses() []RegionUse {
 	return lists.Map(p.visits, func(v visit) RegionUse { return v.RegionUse })
 }
 
-func (c Config) surveyProfiles(ctx context.Context, report func(RegionUse)) []profileSurvey {
+// surveyProfiles surveys each account once. It uses c's own sessions in their Regions, so they must be at rest.
+func (c Config) surveyProfiles(ctx context.Context, span model.Span, report func(RegionUse)) []profileSurvey {
 	var profiles []profileSurvey
 	for _, s := range c.sessions {
-		if !slices.ContainsFunc(profiles, func(p profileSurvey) bool { return p.home.Profile == s.Profile }) {
-			profiles = append(profiles, profileSurvey{home: s})
+		covers := func(p profileSurvey) bool {
+			return p.home.Profile == s.Profile || s.KnownAccount() != "" && p.home.KnownAccount() == s.KnownAccount()
+		}
+		if !slices.ContainsFunc(profiles, covers) {
+			profiles = append(profiles, profileSurvey{home: s, own: c.sessions, patience: c.surveyPatience()})
 		}
 	}
 	var turn sync.Mutex
@@ -85,10 +90,22 @@ func (c Config) surveyProfiles(ctx context.Context, report func(RegionUse)) []pr
 	var surveying sync.WaitGroup
 	for i := range profiles {
 		unasked := profiles[i].recall(c.Surveyed, c.regionsToSurvey(profiles[i].home), tell)
-		surveying.Go(func() { profiles[i].run(ctx, unasked, c.spanToSurvey(), tell) })
+		surveying.Go(func() { profiles[i].run(ctx, unasked, span, tell) })
 	}
 	surveying.Wait()
 	return profiles
+}
+
+// surveyPatience leaves half of a short timeout for what follows the survey.
+func (c Config) surveyPatience() time.Duration {
+	return min(surveyTimeout, cmp.Or(c.Timeout/2, surveyTimeout))
+}
+
+func (p *profileSurvey) sessionIn(region string) *conn.Session {
+	if i := slices.IndexFunc(p.own, func(s *conn.Session) bool { return s.Profile == p.home.Profile && s.Region == region }); i >= 0 {
+		return p.own[i]
+	}
+	return p.home.Elsewhere(region)
 }
 
 // recall takes the earlier answers of some Regions, and returns those that have none.
@@ -99,7 +116,7 @@ func (p *profileSurvey) recall(earlier Survey, regions []string, tell func(Regio
 			unasked = append(unasked, region)
 			continue
 		}
-		p.visits = append(p.visits, visit{RegionUse: earlier[i], session: p.home.Elsewhere(region)})
+		p.visits = append(p.visits, visit{RegionUse: earlier[i], session: p.sessionIn(region)})
 		tell(earlier[i])
 	}
 	return unasked
@@ -135,11 +152,11 @@ func (p *profileSurvey) run(ctx context.Context, regions []string, span model.Sp
 	if p.err = p.home.AwaitCredentials(ctx); p.err != nil {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, surveyTimeout)
+	ctx, cancel := context.WithTimeout(ctx, p.patience)
 	defer cancel()
 	answers := make(chan visit)
 	for _, region := range regions {
-		go func() { answers <- visitRegion(ctx, p.home.Elsewhere(region), span) }()
+		go func() { answers <- visitRegion(ctx, p.sessionIn(region), span) }()
 	}
 	var waiting []visit
 	accepted := false

@@ -3,9 +3,11 @@ package aws
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/headroom/headroom/aws/internal/lookup"
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 )
@@ -85,4 +87,25 @@ func (u *RegionUse) count(events []lookup.Event, end time.Time) {
 func (u RegionUse) Compare(other RegionUse) int {
 	return cmp.Or(cmp.Compare(u.Status, other.Status), cmp.Compare(other.Throttled, u.Throttled),
 		cmp.Compare(other.Rate, u.Rate), cmp.Compare(u.Target.Region, other.Target.Region))
+}
+
+// Survey is what was found in each Region, by profile and then in the order of [RegionUse.Compare].
+type Survey []RegionUse
+
+// With returns the Regions that have one of some statuses.
+func (s Survey) With(statuses ...RegionStatus) Survey {
+	return slices.DeleteFunc(slices.Clone(s), func(u RegionUse) bool { return !slices.Contains(statuses, u.Status) })
+}
+
+// Regions returns the Regions' names.
+func (s Survey) Regions() []string {
+	return lists.Map(s, func(u RegionUse) string { return u.Target.Region })
+}
+
+// ByReason groups the Regions that have the same Detail.
+func (s Survey) ByReason() (groups []Survey) {
+	for _, reason := range lists.Distinct(lists.Map(s, func(u RegionUse) string { return u.Detail })) {
+		groups = append(groups, slices.DeleteFunc(slices.Clone(s), func(u RegionUse) bool { return u.Detail != reason }))
+	}
+	return groups
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/headroom/headroom/aws/internal/conn"
+	"github.com/headroom/headroom/internal/lists"
 )
 
 const demoHint = "To try headroom without AWS, run `headroom demo`"
@@ -44,18 +45,22 @@ func lacksRegion(s *conn.Session, src Source) bool {
 // and for a named resource those that can reach it.
 func (c Config) readersOf(ctx context.Context, src Source) []*conn.Session {
 	kind := src.kind()
-	if kind.perAccount || len(c.sessions) == 1 {
+	if kind.perAccount {
 		return c.sessions
 	}
+	sessions := oneEach(lists.Distinct(slices.Concat(c.found.homes, c.sessions)))
+	if len(sessions) == 1 {
+		return sessions
+	}
 	owner := src.resource().Account
-	usable := slices.DeleteFunc(slices.Clone(c.sessions), func(s *conn.Session) bool {
+	usable := slices.DeleteFunc(slices.Clone(sessions), func(s *conn.Session) bool {
 		if kind.inEach && owner == "" { // one that cannot sign in may have one of its own
 			return lacksRegion(s, src)
 		}
 		return unusable(s, src) != nil
 	})
 	if len(usable) == 0 {
-		return c.sessions[:1]
+		return sessions[:1]
 	}
 	if owner != "" {
 		return []*conn.Session{usable[max(0, slices.IndexFunc(usable, func(s *conn.Session) bool { return s.KnownAccount() == owner }))]}

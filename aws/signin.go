@@ -19,7 +19,7 @@ func SignIn(ctx context.Context, c Config) (Config, error) {
 		return c, nil
 	}
 	sessions, err := conn.Open(ctx, conn.Options{
-		Profiles: lists.Distinct(c.Profiles), Regions: lists.Distinct(c.Regions), Partition: c.partitionOfSources(), Remote: c.remote(),
+		Profiles: lists.Distinct(c.Profiles), Regions: NamedRegions(c.Regions), Partition: c.partitionOfSources(), Remote: c.remote(),
 		Debug: c.Debug, HTTPClient: c.HTTPClient, Terminal: c.Terminal, Mask: c.Mask,
 	})
 	if err != nil {

@@ -125,6 +125,8 @@ type Feed struct {
 	// NotAllowed says that IAM denies a source which the user did not ask for and headroom can do without, whatever Health is.
 	// That is no fault and no warning. Detail is then one line that names the IAM action to allow, and what it would add.
 	NotAllowed bool
+	// InUse says that Target was found to have ECS calls, or could not be checked. The silence of a source of many Regions then proves nothing of it.
+	InUse bool
 	// Detail is one sentence for the user: what is wrong and what to do, or a standing caveat.
 	Detail   string
 	Progress float64 // share of the window filled while Loading, from 0 to 1

@@ -174,6 +174,9 @@ func (m *Mirror) namedPart(t call.Target) (named Target) {
 		if f.Shows != 0 { // each that was asked for has a feed of its quotas
 			continue
 		}
+		if f.InUse && f.target() == t {
+			return Target(t)
+		}
 		asked = asked || f.target() == t
 		if f.Target.Account != "" && f.Target.Account != t.Account {
 			named.Account = t.Account

@@ -128,6 +128,10 @@ func (o *checkOptions) awaitOK(ctx context.Context, env environment, sources liv
 	if err != nil {
 		return err
 	}
+	if last.status == checkOK {
+		s = withRegionNote(s, config)
+		last.verdict = s.Verdict
+	}
 	return o.print(env, last, s)
 }
 

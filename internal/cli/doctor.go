@@ -32,7 +32,8 @@ func newDoctorCommand(env environment) *cobra.Command {
 		Use:   "doctor",
 		Short: "Find out which sources your credentials can read, and what to run",
 		Long: `doctor tries CloudTrail, CloudWatch, and your trail's S3 bucket and log group. For each it prints
-whether it works, how far behind it is, and any IAM action to allow. It also shows where the history
+whether it works, how far behind it is, and any IAM action to allow. It looks in every enabled Region,
+with one free look-up each, and names those where ECS is in use. It also shows where the history
 is kept. It changes nothing in AWS and takes no message from a queue. It exits 1 if no source works.`,
 		Example: examples(
 			"See what a profile can read", "headroom doctor --profile prod",
@@ -66,19 +67,19 @@ func (o *doctorOptions) run(cmd *cobra.Command, env environment) error {
 	}
 	timed, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	stopProgress := env.stderr.showWait("Trying each source")
+	stopProgress := env.stderr.showWait("Trying each source and Region")
 	diagnosis, err := aws.Doctor(timed, config)
 	stopProgress()
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return err
 	}
-	if err := printDiagnosis(env.stdout, s, diagnosis, describeHistory(s, config.Endpoint())); err != nil || diagnosis.Command != "" {
+	if err := printDiagnosis(env.stdout, s, diagnosis, config.Now(), describeHistory(s, config.Endpoint())); err != nil || diagnosis.Command != "" {
 		return err
 	}
 	return errors.New("no source works with these credentials. Run `headroom setup policy` for the IAM policy to attach, or try `headroom demo`, which needs none")
 }
 
-func printDiagnosis(out io.Writer, s settings, diagnosis aws.Diagnosis, historyLine string) error {
+func printDiagnosis(out io.Writer, s settings, diagnosis aws.Diagnosis, now time.Time, historyLine string) error {
 	mask := s.masks.export().Text
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	heading := ""
@@ -91,6 +92,10 @@ func printDiagnosis(out io.Writer, s settings, diagnosis aws.Diagnosis, historyL
 			fmt.Fprintln(table, mask(heading))
 		}
 		fmt.Fprintf(table, "  %s\t%s\t%s\n", checkResult(check), mask(check.Source), mask(checkDetail(check)))
+	}
+	printRegions(table, s, diagnosis.Regions, now)
+	if diagnosis.DoubtsOptIn {
+		fmt.Fprintln(table, "  No opt-in Region took your session token. If you have enabled one, get the token from a Regional STS endpoint.")
 	}
 	fmt.Fprintf(table, "\nHistory: %s\n", mask(historyLine))
 	if diagnosis.Command != "" {

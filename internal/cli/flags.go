@@ -69,19 +69,19 @@ type profileFlags struct{ profiles, regions []string }
 
 func (f *profileFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.profiles, "profile", nil, "use the AWS profile `NAME` (repeatable)")
-	usage := "use the AWS Region `NAME` (repeatable)"
+	usage := "use the AWS Region `NAME` (repeatable), or all: every Region where ECS is in use"
 	if strings.Contains(cmd.Use, "INPUT") {
 		usage += "; with INPUT, leave out the other Regions"
 	}
 	cmd.Flags().Var((*listValue)(&f.regions), "region", usage)
-	completeFlag(cmd, "region", completeList(quotas.KnownRegions, ""))
+	completeFlag(cmd, "region", completeList(func() []string { return append(quotas.KnownRegions(), aws.AllRegions) }, ""))
 }
 
 func (f *profileFlags) apply(set *pflag.FlagSet, c *config.Config) (err error) {
 	overrideKey(set, "profile", &c.Profiles, f.profiles)
 	overrideKey(set, "region", &c.Regions, f.regions)
 	for i, region := range c.Regions {
-		if c.Regions[i], err = config.ParseRegion(region); err != nil {
+		if c.Regions[i], err = config.ParseRegionOrAll(region); err != nil {
 			return usagef("--region: %w", err)
 		}
 	}

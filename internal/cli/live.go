@@ -37,12 +37,15 @@ func newLiveSources(ctx context.Context, env environment, s settings, w window.W
 	return liveSources{env, config, s.config.ScanAll, s.history(), record}, err
 }
 
-// signInFor signs in, and gets the user's yes to any costly query that reading a window needs.
+// signInFor signs in, finds the Regions to read, and gets the user's yes to any costly query that reading a window needs.
 func (l liveSources) signInFor(w window.Window) signInFunc {
 	return func(ctx context.Context, config aws.Config) (aws.Config, error) {
 		config, err := aws.SignIn(ctx, config)
 		if err == nil {
 			config.Window, err = w.Live(config.Now())
+		}
+		if err == nil {
+			config, err = aws.FindRegions(ctx, config)
 		}
 		if err != nil {
 			return config, err
@@ -89,7 +92,7 @@ func (l liveSources) readOnce(ctx context.Context, request engine.Request, timeo
 		live.Close()
 		return nil, err
 	}
-	r := &reading{traffic: live.Traffic, snapshot: snapshot, close: live.Close, interrupted: ctx.Err() != nil}
+	r := &reading{traffic: live.Traffic, snapshot: withRegionNote(snapshot, config), close: live.Close, interrupted: ctx.Err() != nil}
 	switch {
 	case r.interrupted:
 		r.markCutShort("Interrupted before the sources were read to the end. What was not read shows as a gap.")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/headroom/headroom/aws"
 	"github.com/headroom/headroom/internal/config"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
@@ -13,7 +14,7 @@ const fallbackRegion = "us-east-1"
 
 // offlineTargets are the Regions that the user means, found without the network.
 func offlineTargets(ctx context.Context, stderr *messages, c config.Config, account string) (targets []model.Target) {
-	regions := c.Regions
+	regions := aws.NamedRegions(c.Regions)
 	if len(regions) == 0 {
 		if region := firstRegion(ctx, c); region != "" {
 			regions = []string{region}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/headroom/headroom/aws"
 	"github.com/headroom/headroom/internal/calllist"
 	"github.com/headroom/headroom/internal/engine"
 	"github.com/headroom/headroom/internal/words"
@@ -69,6 +70,11 @@ func (o *planOptions) run(cmd *cobra.Command, env environment) error {
 	if err != nil {
 		return err
 	}
+	if !onTraffic && cmd.Flags().Changed("region") {
+		if s.config.Regions, err = resolveRegions(cmd.Context(), env, s, o.traffic.timeout, &o.traffic.general.debug); err != nil {
+			return err
+		}
+	}
 	var boards []model.Board
 	var status error
 	label := "none; the buckets start full"
@@ -94,7 +100,7 @@ func (o *planOptions) run(cmd *cobra.Command, env environment) error {
 		}
 	}
 	var idleBoards []model.Board
-	if len(boards) == 0 || len(s.config.Regions) > 0 {
+	if len(boards) == 0 || len(aws.NamedRegions(s.config.Regions)) > 0 {
 		idleBoards = boardsWithoutTraffic(s, empty, offlineTargets(cmd.Context(), env.stderr, s.config, account), boards)
 	}
 	board, plan, err := slowestPlan(slices.Concat(boards, idleBoards), job)

@@ -59,6 +59,11 @@ func (o *quotasOptions) run(cmd *cobra.Command, env environment) error {
 	if err := cmp.Or(err, checkAccount(account, s.config.Aliases), checkDefaultRegions(ctx, s.config)); err != nil {
 		return err
 	}
+	if o.applied || cmd.Flags().Changed("region") {
+		if s.config.Regions, err = resolveRegions(ctx, env, s, o.timeout, &o.general.debug); err != nil {
+			return err
+		}
+	}
 	var boards []model.Board
 	var status error
 	if o.applied {

@@ -157,6 +157,7 @@ func cmdCalls(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 // fake deny|hang OPERATION, fake heal, fake scale-out, fake quota SERVICE CODE VALUE, fake clock AHEAD and fake untouched.
+// fake region REGION blocked|silent|disabled fails a Region, fake no-opt-in disables all that can be, and fake asked REGION... wants just those to have had requests.
 // fake queued N wants so many messages left, and fake lookups MIN MAX so many look-ups since it last asked.
 func cmdFake(ts *testscript.TestScript, _ bool, args []string) {
 	switch fake := ts.Value("fake").(*awstest.Server); args[0] {
@@ -164,6 +165,14 @@ func cmdFake(ts *testscript.TestScript, _ bool, args []string) {
 		fake.Fail(args[1], awstest.Always, awstest.Denial)
 	case "hang":
 		fake.Fail(args[1], awstest.Always, awstest.Hang)
+	case "region":
+		fake.FailRegion(args[1], map[string]awstest.Fault{"blocked": awstest.Forbidden, "silent": awstest.Hang, "disabled": awstest.UnknownKey}[args[2]])
+	case "no-opt-in":
+		fake.DisableOptInRegions()
+	case "asked":
+		if asked := fake.RegionsAsked(); !slices.Equal(asked, args[1:]) {
+			ts.Fatalf("these Regions were asked: %v", asked)
+		}
 	case "heal":
 		fake.Heal()
 	case "scale-out":

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/headroom/headroom/aws"
 	"github.com/headroom/headroom/internal/config"
 	"github.com/headroom/headroom/internal/engine"
 	"github.com/headroom/headroom/internal/engine/loop"
@@ -53,6 +54,8 @@ func loadSettings(cmd *cobra.Command, env environment, general *generalFlags, ov
 	}
 	if len(inputs) > 0 && !set.Changed("region") {
 		s.config.Regions = nil // the config file's Regions say what to watch; only the flag hides part of a file
+	} else if len(inputs) > 0 {
+		s.config.Regions = aws.RegionFilter(s.config.Regions)
 	}
 	return s, checkOutputs(env, set, slices.Concat(inputs, []string{general.configFile}))
 }
@@ -79,7 +82,7 @@ func warnOfNearAccountIDs(stderr *messages, aliases map[string]string) {
 
 func (s settings) mirror() model.Options {
 	return model.Options{
-		Rules: s.config.Rules, Aliases: s.config.Aliases, Tools: s.config.Tools, Regions: s.config.Regions,
+		Rules: s.config.Rules, Aliases: s.config.Aliases, Tools: s.config.Tools, Regions: aws.RegionFilter(s.config.Regions),
 		Zone: s.zone, Privacy: s.masks.export(), Each: loop.OnEveryCore,
 	}
 }

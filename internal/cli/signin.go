@@ -47,7 +47,7 @@ func parseSources(texts []string) (sources []aws.Source, err error) {
 // checkDefaultRegions refuses a malformed Region in the environment or a profile, if no other is named.
 // The SDK takes those letter for letter, so their case counts.
 func checkDefaultRegions(ctx context.Context, c config.Config) error {
-	if len(c.Regions) > 0 {
+	if len(aws.NamedRegions(c.Regions)) > 0 {
 		return nil
 	}
 	for _, profile := range oneByOne(c.Profiles) {
@@ -61,8 +61,8 @@ func checkDefaultRegions(ctx context.Context, c config.Config) error {
 
 // firstRegion returns the Region that a live run would read first, or "" if none is set.
 func firstRegion(ctx context.Context, c config.Config) string {
-	if len(c.Regions) > 0 {
-		return c.Regions[0]
+	if named := aws.NamedRegions(c.Regions); len(named) > 0 {
+		return named[0]
 	}
 	return aws.DefaultRegion(ctx, strings.Join(oneByOne(c.Profiles)[0], ""))
 }
@@ -86,6 +86,7 @@ func signInWithin(ctx context.Context, stderr *messages, timeout time.Duration, 
 	started.Store(new(time.Now()))
 	timer := time.AfterFunc(timeout, func() { stop(context.DeadlineExceeded) })
 	defer timer.Stop()
+	c.Timeout = timeout
 	c.Terminal = func(ctx context.Context, use func() error) error {
 		if timer.Stop() {
 			defer func() { started.Store(new(time.Now())); timer.Reset(timeout) }()

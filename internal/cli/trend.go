@@ -146,10 +146,13 @@ func (o *trendOptions) read(cmd *cobra.Command, env environment, s settings, req
 	}
 	config, deadline, err := signInWithin(ctx, env.stderr, o.timeout, config, func(ctx context.Context, config aws.Config) (aws.Config, error) {
 		config, err := aws.SignIn(ctx, config)
+		if err == nil {
+			config, err = aws.FindRegions(ctx, engine.ForTrend(request, config, span))
+		}
 		if err != nil {
 			return config, err
 		}
-		return allowScans(ctx, engine.ForTrend(request, config, span), s.config.ScanAll)
+		return allowScans(ctx, config, s.config.ScanAll)
 	})
 	if err != nil {
 		return "", err

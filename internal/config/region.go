@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/headroom/headroom/aws"
 	"github.com/headroom/headroom/internal/suggest"
 	"github.com/headroom/headroom/quotas"
 )
@@ -27,6 +28,14 @@ func ParseRegion(text string) (string, error) {
 		return region, nil
 	}
 	return "", CheckRegion(text)
+}
+
+// ParseRegionOrAll is [ParseRegion] for a Region to read, which may also be "all".
+func ParseRegionOrAll(text string) (string, error) {
+	if strings.EqualFold(strings.TrimSpace(text), aws.AllRegions) {
+		return aws.AllRegions, nil
+	}
+	return ParseRegion(text)
 }
 
 // CheckRegion refuses what is not a Region's name, letter for letter, and suggests the one that was meant.

@@ -110,7 +110,7 @@ func (s Settings) check() error {
 		}
 	}
 	for _, text := range s.Regions {
-		if _, err := ParseRegion(text); err != nil {
+		if _, err := ParseRegionOrAll(text); err != nil {
 			return at(err, "regions")
 		}
 	}

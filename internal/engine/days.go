@@ -68,6 +68,9 @@ type DayReader struct {
 
 // Read reads a Config from [ForTrend], and returns the names of what it read.
 func (r DayReader) Read(ctx context.Context, config aws.Config) (names []string, err error) {
+	if err := r.Into.Add(model.Batch{Warnings: config.RegionWarnings()}); err != nil {
+		return nil, err
+	}
 	if MustSample(config) {
 		return r.sample(ctx, config)
 	}

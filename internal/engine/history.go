@@ -27,7 +27,7 @@ func (h *History) begin(ctx context.Context, config *aws.Config, add func(model.
 	if store == nil {
 		return nil, func() {}
 	}
-	options := history.RunOptions{Scope: history.Scope{Targets: config.Targets(), Regions: config.Regions}, Window: config.Window, Add: add}
+	options := history.RunOptions{Scope: history.Scope{Targets: config.Targets(), Regions: aws.RegionFilter(config.Regions)}, Window: config.Window, Add: add}
 	if config.Follow {
 		options.MostCalls = history.MostCalls
 	}

@@ -27,10 +27,11 @@ type Live struct {
 	Traffic *Traffic
 	Meter   Meter
 
-	config aws.Config
-	feeds  []loop.Source
-	past   *history.Engine // nil without a history
-	trim   func()
+	config   aws.Config
+	feeds    []loop.Source
+	starting int             // how many of the feeds start at once
+	past     *history.Engine // nil without a history
+	trim     func()
 }
 
 // OpenLive joins the sources, the history and the recording to a new mirror. Nothing is read yet.
@@ -55,7 +56,10 @@ func OpenLive(ctx context.Context, r Request, o LiveOptions) (l *Live, err error
 		l.Close()
 		return nil, err
 	}
-	l.feeds = tap(kept.Keep(feeds), l.Meter.count)
+	if warnings := config.RegionWarnings(); len(warnings) > 0 {
+		_ = l.Traffic.Loop.Add(model.Batch{Warnings: warnings}) // the feeds' first batch meets the same error
+	}
+	l.starting, l.feeds = len(feeds), tap(kept.Keep(append(feeds, aws.LateFeeds(config)...)), l.Meter.count)
 	return l, nil
 }
 
@@ -89,13 +93,13 @@ func (l *Live) Trailing(age time.Duration) model.View {
 
 // Loading reports whether any source has yet to catch up.
 func (l *Live) Loading() bool {
-	return l.Meter.loading(len(l.feeds), func(model.Feed) bool { return true })
+	return l.Meter.loading(l.starting, func(model.Feed) bool { return true })
 }
 
 // LoadingLimitsOrTotals is Loading for the sources that bear on every bucket. The calls of
 // the buckets that matter may be read whole long before the rest.
 func (l *Live) LoadingLimitsOrTotals() bool {
-	return l.Meter.loading(len(l.feeds), func(f model.Feed) bool { return f.Shows&model.ShowsCalls == 0 })
+	return l.Meter.loading(l.starting, func(f model.Feed) bool { return f.Shows&model.ShowsCalls == 0 })
 }
 
 // Observe shows each batch, once counted, to see, with the index of its source. Call it before Follow.

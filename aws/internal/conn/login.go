@@ -52,6 +52,7 @@ type login struct {
 	config  sdk.Config
 	clock   *clock
 	renewal string    // advice on renewing its credentials
+	handed  bool      // another program got its credentials
 	prompts *prompter // set if getting credentials may ask the user
 
 	mu       sync.Mutex
@@ -107,6 +108,7 @@ func (o Options) newLogin(ctx context.Context, profile string, clock *clock, ter
 	if slices.Contains(origins, sdk.CredentialSourceProfileProcess) {
 		l.prompts = &prompter{terminal: terminal}
 	}
+	l.handed = slices.ContainsFunc(handedOrigins, func(o sdk.CredentialSource) bool { return len(origins) > 0 && o == origins[len(origins)-1] })
 	l.renewal = renewalAdvice(origins, profile)
 	l.provider, l.config.Credentials = l.config.Credentials, l
 	return l, nil

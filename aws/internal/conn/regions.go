@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	sdk "github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/config"
 )
@@ -76,4 +77,17 @@ func locate(ctx context.Context, profile string) (region, partition string) {
 		return "", PartitionOf(shared.SSORegion)
 	}
 	return "", ""
+}
+
+// handedOrigins are where the SDK finds credentials that another program got. It gets its own from a Region's STS.
+var handedOrigins = []sdk.CredentialSource{sdk.CredentialSourceEnvVars, sdk.CredentialSourceProfile, sdk.CredentialSourceProcess}
+
+// MayHaveGlobalToken reports whether the credentials could be from STS's global endpoint, whose tokens are
+// by default not valid in opt-in Regions. Such a Region then answers as if it were not enabled.
+func (s *Session) MayHaveGlobalToken(ctx context.Context) bool {
+	if !s.login.handed {
+		return false
+	}
+	credentials, err := s.login.Retrieve(ctx)
+	return err == nil && credentials.SessionToken != ""
 }

@@ -292,14 +292,16 @@ func (s *Server) answer(r Request, key string) any {
 	s.requests = append(s.requests, r)
 	signed, _ := time.Parse("20060102T150405Z", r.http.Header.Get("X-Amz-Date")) // the zero time is too old
 	switch region, failing := s.regions[r.Region]; {
-	case failing && (region.evenSTS || r.Operation != "GetCallerIdentity" && r.Operation != "AssumeRole"):
-		return region.Fault
+	case region.disabled:
+		return UnknownKey
 	case r.Time.Sub(signed).Abs() > 5*time.Minute:
 		return Fault{http.StatusBadRequest, "InvalidSignatureException", "Signature expired"}
 	case r.Account == "":
 		return Expired
+	case failing && r.Operation != "GetCallerIdentity" && r.Operation != "AssumeRole":
+		return region.Fault
 	}
-	for _, operation := range []string{"*", r.Operation} {
+	for _, operation := range []string{"*", r.Operation, r.Operation + " in " + r.Region} {
 		if planned := s.faults[operation]; len(planned) > 0 {
 			if planned[0].left--; planned[0].left == 0 {
 				s.faults[operation] = planned[1:]

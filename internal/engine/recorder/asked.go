@@ -155,7 +155,9 @@ func (a *asker) meet(f model.Feed) {
 	a.signedIn[f.Target.Account] = true
 	switch {
 	case f.Shows == 0: // each account and Region that the user asked for has a feed of its quotas, which shows nothing
-		a.named.add(f.Target)
+		if a.named.add(f.Target); f.InUse {
+			a.named[f.Target] = f.Target
+		}
 		a.known[f.Target] = true
 	case f.Shows&model.ShowsCalls != 0 && !isOpen(f.Target):
 		a.known[f.Target], a.own[f.Target] = true, true
