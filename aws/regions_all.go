@@ -35,6 +35,7 @@ func (c Config) wantsAllRegions() bool { return slices.Contains(c.Regions, AllRe
 
 // foundRegions is what [FindRegions] adds to a sign-in.
 type foundRegions struct {
+	done bool
 	// homes are the sessions of the sign-in itself. A resource that is named without its Region is there, even if ECS is not.
 	homes []*conn.Session
 	// inUse are the sessions of the Regions that have ECS calls, or may have, and idle those of the Regions that had none.
@@ -47,7 +48,7 @@ type foundRegions struct {
 // A profile with no such Region keeps one, to show that it is idle. Regions that are denied are left out: see [Config.Unchecked].
 // It fails if no Region could be checked, unless a source of many Regions can stand in. It leaves any other Config as it is.
 func FindRegions(ctx context.Context, c Config) (Config, error) {
-	if !c.wantsAllRegions() || !c.remote() || c.found.homes != nil {
+	if !c.wantsAllRegions() || !c.remote() || c.found.done {
 		return c, nil
 	}
 	c = c.withWindow()
@@ -76,7 +77,7 @@ func (c Config) readsATrail() bool {
 
 // movedTo returns c with the sessions that surveys call for.
 func (c Config) movedTo(profiles []profileSurvey) Config {
-	c.found, c.sessions = foundRegions{homes: c.sessions}, nil
+	c.found, c.sessions = foundRegions{done: true, homes: slices.Clone(c.sessions)}, nil
 	for _, p := range profiles {
 		var watched []*conn.Session
 		for _, v := range p.visits {
@@ -89,6 +90,9 @@ func (c Config) movedTo(profiles []profileSurvey) Config {
 				c.found.idle = append(c.found.idle, v.session)
 			case v.Status != RegionNotEnabled:
 				c.found.unchecked = append(c.found.unchecked, v.RegionUse)
+			}
+			if v.Status == RegionDenied && p.blindness() == nil { // it is the Region that is denied, and not just the look-up
+				c.found.homes = slices.DeleteFunc(c.found.homes, func(s *conn.Session) bool { return s == v.session })
 			}
 		}
 		if len(watched) == 0 {

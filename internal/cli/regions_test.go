@@ -69,15 +69,22 @@ func TestAllRegionsWithATrailsLogGroup(t *testing.T) {
 	}
 }
 
-func TestAllRegionsFindsALogGroupInAnIdleDefaultRegion(t *testing.T) {
-	simulate(t, func(t *testing.T, s simulation) {
-		for _, r := range steadyCalls("eu-west-1") {
-			s.Log(r)
-			s.PutLog(r.JSON(), r.Time, r.Time)
-		}
-		s.FailIn("eu-west-1", "FilterLogEvents", awstest.Fault{Status: http.StatusBadRequest, Code: "ResourceNotFoundException"})
-		if out, _ := s.want(0, "check", "--region", "all", "--source", "logs:"+awstest.LogGroup); !strings.HasSuffix(out, "eu-west-1]\n") {
-			t.Errorf("got %s", out)
-		}
-	})
+func TestAllRegionsFindsALogGroupByItsName(t *testing.T) {
+	for name, arrange := range map[string]func(simulation){
+		"in an idle default Region": func(s simulation) {
+			s.FailIn("eu-west-1", "FilterLogEvents", awstest.Fault{Status: http.StatusBadRequest, Code: "ResourceNotFoundException"})
+		},
+		"beside a denied one": func(s simulation) { s.FailRegion(awstest.Region, awstest.Forbidden) },
+	} {
+		simulate(t, func(t *testing.T, s simulation) {
+			for _, r := range steadyCalls("eu-west-1") {
+				s.Log(r)
+				s.PutLog(r.JSON(), r.Time, r.Time)
+			}
+			arrange(s)
+			if out, _ := s.want(0, "check", "--region", "all", "--source", "logs:"+awstest.LogGroup); !strings.HasSuffix(out, "eu-west-1]\n") {
+				t.Errorf("%s: got %s", name, out)
+			}
+		})
+	}
 }
