@@ -67,8 +67,9 @@ type Config struct {
 	// Feeds do not vouch again for what they skip, so the history itself must reach the model.
 	Held func(model.Target) Held
 
-	sessions []*conn.Session // set by SignIn
-	found    foundRegions    // set by FindRegions
+	sessions []*conn.Session          // set by SignIn
+	found    foundRegions             // set by FindRegions
+	probed   map[*conn.Session]probed // set by Doctor
 }
 
 // Held is what a history holds of the window.

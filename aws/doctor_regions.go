@@ -4,20 +4,35 @@ import (
 	"context"
 	"slices"
 
+	"github.com/headroom/headroom/aws/internal/cloudtrail"
 	"github.com/headroom/headroom/aws/internal/conn"
+	"github.com/headroom/headroom/aws/internal/source"
 	"github.com/headroom/headroom/internal/lists"
 )
 
 // mostRegionsNamed is how many Regions the best command lists before it says --region all.
 const mostRegionsNamed = 3
 
+// probed is what a survey's look-up shows of the cloudtrail source, so that doctor need not make another.
+type probed struct {
+	found source.Finding
+	err   error
+}
+
 // surveyForDoctor looks in every Region. If all were asked for, or none is set, it also moves c to those in which ECS is in use.
 func (c Config) surveyForDoctor(ctx context.Context) (moved Config, d Diagnosis) {
 	if !c.remote() {
 		return c, d
 	}
-	profiles := c.surveyProfiles(ctx, c.spanToSurvey(), nil)
+	span := c.spanToSurvey()
+	profiles := c.surveyProfiles(ctx, span, nil)
+	c.probed = map[*conn.Session]probed{}
 	for _, p := range profiles {
+		for _, v := range p.visits {
+			if v.Status != RegionFailed {
+				c.probed[v.session] = probed{cloudtrail.FindingOf(v.Latest, span.To), v.err}
+			}
+		}
 		if p.err == nil { // otherwise the checks say what is wrong with the credentials
 			d.Regions, d.DoubtsOptIn = append(d.Regions, p.uses()...), d.DoubtsOptIn || p.doubtsOptIn(ctx)
 		}

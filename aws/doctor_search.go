@@ -49,6 +49,9 @@ func (c Config) discover(ctx context.Context, s *conn.Session) (d discovery, che
 
 // probeFound probes a source with what the searches learned of it.
 func (c Config) probeFound(ctx context.Context, s *conn.Session, src Source, d discovery) (source.Finding, error) {
+	if p, ok := c.probed[s]; ok && src.Kind == CloudTrail {
+		return p.found, p.err
+	}
 	j, turn := c.sideJob(src, s), slices.Index(d.guessed, src)
 	if j.Guessed = turn >= 0; j.Guessed {
 		if err := logs.AwaitTurn(ctx, turn); err != nil {

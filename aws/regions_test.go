@@ -144,3 +144,18 @@ func TestASurveyWithNoRegionSetStaysInTheProfilesPartition(t *testing.T) {
 		})
 	}
 }
+
+func TestDoctorMakesOneLookUpInEachRegionAndNothingElseInTheOthers(t *testing.T) {
+	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
+		w.Log(callsIn("eu-west-1", 80, 20, time.Minute)...)
+		w.FailRegion("sa-east-1", awstest.Forbidden)
+		if _, command := diagnose(w, w.Config()); command != "headroom --region eu-west-1" {
+			t.Errorf("got %q", command)
+		}
+		for _, r := range w.Requests("*") {
+			if n := lookupsIn(w, r.Region); n != 1 || r.Region != awstest.Region && r.Operation != "LookupEvents" {
+				t.Errorf("%s had %s, and %d look-ups", r.Region, r.Operation, n)
+			}
+		}
+	})
+}

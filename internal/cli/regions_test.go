@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -70,20 +69,17 @@ func TestAllRegionsWithATrailsLogGroup(t *testing.T) {
 }
 
 func TestAllRegionsFindsALogGroupByItsName(t *testing.T) {
-	for name, arrange := range map[string]func(simulation){
-		"in an idle default Region": func(s simulation) {
-			s.FailIn("eu-west-1", "FilterLogEvents", awstest.Fault{Status: http.StatusBadRequest, Code: "ResourceNotFoundException"})
-		},
-		"beside a denied one": func(s simulation) { s.FailRegion(awstest.Region, awstest.Forbidden) },
-	} {
+	const denied = "sa-east-1"
+	for home, inUse := range map[string]string{awstest.Region: "eu-west-1", denied: awstest.Region} { // the group is in awstest.Region
 		simulate(t, func(t *testing.T, s simulation) {
-			for _, r := range steadyCalls("eu-west-1") {
+			t.Setenv("AWS_REGION", home)
+			s.FailRegion(denied, awstest.Forbidden)
+			for _, r := range steadyCalls(inUse) {
 				s.Log(r)
 				s.PutLog(r.JSON(), r.Time, r.Time)
 			}
-			arrange(s)
-			if out, _ := s.want(0, "check", "--region", "all", "--source", "logs:"+awstest.LogGroup); !strings.HasSuffix(out, "eu-west-1]\n") {
-				t.Errorf("%s: got %s", name, out)
+			if out, _ := s.want(0, "check", "--region", "all", "--source", "logs:"+awstest.LogGroup); !strings.HasSuffix(out, inUse+"]\n") {
+				t.Errorf("from %s got %s", home, out)
 			}
 		})
 	}

@@ -3,6 +3,7 @@ package cloudtrail
 import (
 	"context"
 	"slices"
+	"time"
 
 	sdk "github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudtrail"
@@ -51,12 +52,20 @@ func NewestEvent(ctx context.Context, s *conn.Session, b *conn.Budget) (newest *
 func Probe(ctx context.Context, j source.Job) (source.Finding, error) {
 	newest, err := NewestEvent(ctx, j.Session, j.Session.Lookups)
 	if newest == nil {
-		return source.Finding{Detail: "CloudTrail has no ECS calls for the last day."}, err
+		newest = new(model.Call)
 	}
-	if age := j.Session.Now().Sub(newest.Time); age <= delivery.LongestDelay {
-		return source.Finding{Lag: age, Detail: "Its delay is measured by its newest ECS call. CloudTrail gives at most 100 events a second."}, err
+	return FindingOf(newest.Time, j.Session.Now()), err
+}
+
+// FindingOf says what the time of the last day's newest ECS call shows. That is zero if there is none.
+func FindingOf(newest, now time.Time) source.Finding {
+	if newest.IsZero() {
+		return source.Finding{Detail: "CloudTrail has no ECS calls for the last day."}
 	}
-	return source.Finding{Detail: "Its delay is not known, because CloudTrail has no recent ECS call."}, err
+	if age := now.Sub(newest); age <= delivery.LongestDelay {
+		return source.Finding{Lag: age, Detail: "Its delay is measured by its newest ECS call. CloudTrail gives at most 100 events a second."}
+	}
+	return source.Finding{Detail: "Its delay is not known, because CloudTrail has no recent ECS call."}
 }
 
 // Permit returns the IAM statements that reading the event history takes.

@@ -26,11 +26,6 @@ func (s *Server) DisableOptInRegions() {
 	}
 }
 
-// FailIn makes one operation always fail in one Region.
-func (s *Server) FailIn(region, operation string, f Fault) {
-	s.Fail(operation+" in "+region, Always, f)
-}
-
 // FailRegion makes every request to a Region fail, but for signing in. With Forbidden it is a Region that an organisation denies.
 func (s *Server) FailRegion(region string, f Fault) {
 	s.mu.Lock()

@@ -301,7 +301,7 @@ func (s *Server) answer(r Request, key string) any {
 	case failing && r.Operation != "GetCallerIdentity" && r.Operation != "AssumeRole":
 		return region.Fault
 	}
-	for _, operation := range []string{"*", r.Operation, r.Operation + " in " + r.Region} {
+	for _, operation := range []string{"*", r.Operation} {
 		if planned := s.faults[operation]; len(planned) > 0 {
 			if planned[0].left--; planned[0].left == 0 {
 				s.faults[operation] = planned[1:]
