@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -32,8 +33,9 @@ type alerts struct {
 
 	mu        sync.Mutex
 	tracker   *alert.Tracker
-	store     alert.Store // empty for none
-	underWay  int         // events that the webhook has neither taken nor given up
+	store     alert.Store     // empty for none
+	underWay  int             // events that the webhook has neither taken nor given up
+	lost      map[string]bool // the stories whose last event the webhook never took
 	lastSaved time.Time
 }
 
@@ -47,7 +49,7 @@ func newAlerts(stderr *messages, s settings, sender *webhook.Sender, audience st
 	if s.config.NoHistory || audience == toBell && !s.config.Bell {
 		audience = ""
 	}
-	return &alerts{stderr: stderr, webhook: sender, audience: audience}
+	return &alerts{stderr: stderr, webhook: sender, audience: audience, lost: map[string]bool{}}
 }
 
 // overview is the light snapshot of a live run's present, without the callers and fixes of most accounts.
@@ -117,6 +119,11 @@ func (a *alerts) see(s *model.Snapshot, study func() *model.Snapshot) ([]alert.E
 		a.webhook.Send(e, func(delivered bool) {
 			a.mu.Lock()
 			defer a.mu.Unlock()
+			for _, r := range e.Memory {
+				if delete(a.lost, r.Story); !delivered {
+					a.lost[r.Story] = true
+				}
+			}
 			if a.underWay--; delivered {
 				a.remember(e.Memory, s.Now)
 			}
@@ -130,7 +137,7 @@ func (a *alerts) rememberAll(now time.Time, atMostEvery time.Duration) {
 	defer a.mu.Unlock()
 	if a.underWay == 0 && now.Sub(a.lastSaved) >= atMostEvery {
 		a.lastSaved = now
-		a.remember(a.tracker.Memory(), now)
+		a.remember(slices.DeleteFunc(a.tracker.Memory(), func(r alert.Record) bool { return a.lost[r.Story] }), now)
 	}
 }
 

@@ -125,7 +125,7 @@ func TestOutageKeepsOrderAndIsToldOnce(t *testing.T) {
 		pass(3*time.Minute + longestBackoff + pace)
 		want(t, "ended", r.ended, "throttled true", "recovered true")
 		want(t, "order", slices.Compact(r.texts), "throttled", "recovered")
-		want(t, "log", r.logged, "The webhook is failing: it answered 503 Service Unavailable. Retrying 1 message.", "The webhook works again.")
+		want(t, "log", r.logged, "The webhook is failing: it answered 503 Service Unavailable. Retrying.", "The webhook works again.")
 		want(t, "notice", notice(), "The webhook works again.")
 		pass(mendedFor)
 		want(t, "notice", notice(), "")

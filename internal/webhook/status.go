@@ -41,7 +41,9 @@ func (s Status) Notice(now time.Time) (text string) {
 		text = "The webhook is failing: " + s.fault.reason + ". Check its URL."
 	case s.Failing():
 		text = "The webhook is failing: " + s.fault.reason + "."
-		if s.Waiting > 0 {
+		if s.Waiting == 1 {
+			text += " Retrying."
+		} else if s.Waiting > 1 {
 			text += " Retrying " + words.Count(s.Waiting, "message") + "."
 		}
 	case !s.mended.IsZero() && now.Sub(s.mended) < mendedFor:
