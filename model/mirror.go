@@ -166,6 +166,7 @@ func (m *Mirror) Add(b Batch) Batch {
 			m.register.Unsettle()
 		}
 	}
+	m.addGrants(b.Grants)
 	m.addUsage(b)
 	m.addEarlier(b.Earlier)
 

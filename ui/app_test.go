@@ -35,14 +35,6 @@ func TestPlanAnswersAsItIsTyped(t *testing.T) {
 	d.press("=2050").shows("It takes 100 s, limited by Cluster read")
 }
 
-func TestActionsRun(t *testing.T) {
-	waves := 0
-	open(t, live, Options{Actions: []Action{{"w", "launch wave", func() { waves++ }}}}, 80, 24).shows("w launch wave").press("w x")
-	if waves != 1 {
-		t.Errorf("%d waves, want 1", waves)
-	}
-}
-
 func TestMouse(t *testing.T) {
 	d := open(t, live, Options{Mouse: true}, 160, 48)
 	d.click("Cluster resource read").shows("›● Cluster resource read")

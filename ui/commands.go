@@ -8,7 +8,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/headroom/headroom/model"
-	"github.com/headroom/headroom/ui/draw"
 	"github.com/headroom/headroom/ui/keys"
 	"github.com/headroom/headroom/ui/screen"
 	"github.com/headroom/headroom/ui/widget"
@@ -106,13 +105,5 @@ func (a *App) command(msg tea.KeyPressMsg) tea.Cmd {
 	case key.Matches(msg, keys.Copy, keys.CopySummary):
 		return a.askToCopy(key.Matches(msg, keys.CopySummary))
 	}
-	i := slices.IndexFunc(a.opts.Actions, func(action Action) bool { return action.Key == msg.String() })
-	if i < 0 {
-		return nil
-	}
-	action := a.opts.Actions[i]
-	return func() tea.Msg {
-		action.Do()
-		return doneMsg(draw.Text(draw.Accent|draw.Bold, "Started: ").Add(draw.Plain, action.Help))
-	}
+	return nil
 }

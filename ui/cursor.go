@@ -33,6 +33,9 @@ type cursor struct {
 	zoom    time.Duration
 	zoomed  bool // the zoom has been chosen, by the user or to suit the data
 	pinned  bool // by the user, so no chart goes past it
+
+	pace float64 // of a simulation's clock; 0 for the real one
+	held bool    // that clock has been paused, with the cursor on it
 }
 
 func newCursor(opts Options) cursor {
@@ -145,7 +148,7 @@ func (c *cursor) toLatest() {
 		c.seek(c.reach.To)
 		return
 	}
-	c.at, c.paused, c.rewound, c.speed = time.Time{}, false, false, 1
+	c.at, c.paused, c.rewound, c.held, c.speed = time.Time{}, false, false, false, 1
 }
 
 func (c *cursor) togglePause() {
@@ -165,8 +168,8 @@ func (c *cursor) togglePause() {
 
 func (c *cursor) playing() bool { return !c.following() && !c.paused }
 
-// fallingBehind reports whether the clock runs on while the view stands still.
-func (c *cursor) fallingBehind() bool { return c.paused && !c.now.IsZero() }
+// fallingBehind reports whether the clock runs on while the view stands still. A simulation's waits.
+func (c *cursor) fallingBehind() bool { return c.paused && !c.now.IsZero() && c.pace == 0 }
 
 // advance lets some real time pass. A paused view takes no snapshots, so the cursor then keeps the clock itself.
 func (c *cursor) advance(elapsed time.Duration) {

@@ -20,10 +20,12 @@ func (a *App) footer(s screen.Scene) draw.Line {
 	if a.top().Typing() {
 		always = []keys.Hint{keys.HintFor(keys.Interrupt, "quit")}
 	} else if len(a.stack) == 1 {
-		hints = slices.Insert(hints, 1, a.urgentHints()...)
+		hints = a.withDemoHints(slices.Insert(hints, 1, a.urgentHints()...))
 		if a.opts.Picks != "" {
 			always = slices.Insert(always, 0, keys.HintFor(keys.Switch, "switch"))
 		}
+	} else if _, points := a.top().(screen.Pointer); points && a.opts.Demo != nil {
+		hints = slices.Insert(hints, 1, keys.HintFor(keys.Fix, "apply fix"))
 	}
 	hints = slices.DeleteFunc(hints, func(h keys.Hint) bool { return !a.opts.offers(h.Key) })
 	var left, right draw.Line
@@ -40,7 +42,7 @@ func (a *App) footer(s screen.Scene) draw.Line {
 	return draw.Concat(left, draw.Blank(a.size.Width-left.Width()-right.Width()), right.TrimEnd())
 }
 
-// urgentHints are the way out of the past, and the keys that only this run has.
+// urgentHints are the way out of the past.
 func (a *App) urgentHints() []keys.Hint {
 	var hints []keys.Hint
 	if !a.cursor.following() {
@@ -52,9 +54,6 @@ func (a *App) urgentHints() []keys.Hint {
 			hints = append(hints, keys.HintFor(keys.Latest, "back to now"))
 		}
 		hints = append(hints, toggle, keys.TimeHint)
-	}
-	for _, action := range a.opts.Actions {
-		hints = append(hints, keys.Hint{Key: action.Key, Does: action.Help})
 	}
 	return hints
 }

@@ -22,7 +22,7 @@ var update = flag.Bool("update", false, "rewrite the golden frames")
 
 var (
 	replay    = Options{Replay: true, Label: "trail.json.gz"}
-	simulated = Options{Label: "DEMO", Actions: []Action{{"w", "launch wave", func() {}}, {"x", "sweep", func() {}}}}
+	simulated = Options{Label: "DEMO", Demo: &Demo{Simulation: new(toldSimulation), Watch: "the next sweep empties this bucket."}}
 )
 
 // frames are each screen and each state. A golden file holds one at every size.

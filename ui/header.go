@@ -108,13 +108,15 @@ func shortLabel(label string) string {
 func (h header) mode() draw.Line {
 	c := h.cursor
 	speed := ""
-	if c.speed > 1 {
+	if c.following() && c.pace != 0 && c.pace != 1 {
+		speed = fmt.Sprintf(" %g×", c.pace)
+	} else if c.speed > 1 {
 		speed = fmt.Sprintf(" %d×", c.speed)
 	}
 	switch {
 	case h.overdue:
 		return draw.Text(draw.Accent|draw.Inverse|draw.Bold, " READING… ")
-	case c.paused:
+	case c.paused || c.held && c.following():
 		return draw.Text(draw.Warning|draw.Inverse|draw.Bold, " PAUSED"+speed+" ")
 	case c.playing():
 		return draw.Text(draw.Accent|draw.Bold, fmt.Sprintf("▶ PLAYING %d×", c.speed))
@@ -128,7 +130,7 @@ func (h header) mode() draw.Line {
 	}
 	switch {
 	case health(model.Live, model.Behind):
-		return draw.Text(draw.Accent|draw.Bold, "LIVE")
+		return draw.Text(draw.Accent|draw.Bold, "LIVE"+speed)
 	case health(model.Stale):
 		return draw.Text(draw.Bad|draw.Inverse|draw.Bold, " NO NEW DATA ")
 	case health(model.Done):

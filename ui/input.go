@@ -45,7 +45,7 @@ func (a *App) input(msg tea.Msg) tea.Cmd {
 		if cmd, used := a.switchScreen(msg); used {
 			return cmd
 		}
-		if !a.travel(msg) {
+		if !a.steer(msg) && !a.travel(msg) {
 			return a.command(msg)
 		}
 	}

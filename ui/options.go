@@ -18,12 +18,6 @@ type Engine interface {
 	Find(text string, privacy model.Privacy) []model.Match
 }
 
-// Action is an extra key, such as the demo's launch wave.
-type Action struct {
-	Key, Help string
-	Do        func()
-}
-
 // Interest is what the user points at, for sources that can read it first.
 type Interest struct {
 	Bucket quotas.ID // the one that was selected; empty while the selection follows the worst
@@ -43,7 +37,8 @@ type Options struct {
 	// Without it they are found in the snapshots on screen.
 	Alerts func() (events []alert.Event, title string)
 
-	Actions []Action
+	// Demo, if set, is the simulation that the data comes from.
+	Demo *Demo
 	// Save writes a report of a view and returns where. Without it there is no key to save.
 	Save func(model.View, present.OnScreen) (path string, err error)
 	// Watch, if set, is told what the user points at, whenever that changes. It must not block.

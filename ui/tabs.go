@@ -48,8 +48,8 @@ func keyGroups(opts Options) []keys.Group {
 	if opts.Picks != "" {
 		screens = append(screens, keys.Plain(keys.Switch.Help().Key, "switch "+opts.Picks))
 	}
-	for _, action := range opts.Actions {
-		actions = append(actions, keys.Plain(action.Key, action.Help))
+	if opts.Demo != nil {
+		actions = keys.Simulation()
 	}
 	groups := append(keys.Groups(screens), keys.Group{Title: "Simulation", Bindings: actions})
 	for i, g := range groups {

@@ -18,6 +18,9 @@ func newApp(ctx context.Context, engine Engine, opts Options) *App {
 	}
 	a.buckets = screenOf[*screen.Buckets](a.tabs)
 	a.stack = []screen.Screen{a.buckets}
+	if a.keepPace(); opts.Demo != nil {
+		a.buckets.Show(opts.Demo.Bucket)
+	}
 	a.cursor.learn(a.survey())
 	a.accept(engine.Snapshot(a.view()))
 	a.readNotices()
@@ -45,6 +48,7 @@ func (a *App) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		cmd = tea.Batch(cmd, a.ask())
 	}
 	a.tellInterest()
+	a.keepPace()
 	return a, cmd
 }
 

@@ -52,6 +52,7 @@ func (a *App) draw() []draw.Line {
 	if len(a.stack) == 1 {
 		notices = screen.NoticeRows(a.runNotices, a.size)
 	}
+	notices = append(notices, a.guide(s)...)
 	body := a.size.WithHeight(a.size.Height - len(head) - len(notices) - 1)
 	return a.size.Block(slices.Concat(head, body.Block(a.top().Draw(s, body)), notices, []draw.Line{a.footer(s)}))
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/headroom/headroom/internal/suggest"
 	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/quotas"
 	"github.com/headroom/headroom/ui"
 )
 
@@ -94,11 +95,15 @@ func (o *demoOptions) run(cmd *cobra.Command, env environment, args []string) er
 
 // simulate returns a scenario's account, and the settings by which to read it.
 func (o *demoOptions) simulate(s settings, name string) (*demo.Account, settings, error) {
-	account, err := demo.New(name, o.simulation)
+	// A limit for one account or Region is of the user's real ones.
+	s.config.Rules.Config = slices.DeleteFunc(slices.Clone(s.config.Rules.Config), func(l quotas.ScopedLimit) bool { return l.Account != "" || l.Region != "" })
+	s.config.Regions = nil
+	simulation := o.simulation
+	simulation.Rules, simulation.Aliases, simulation.Privacy = s.config.Rules, s.config.Aliases, s.masks.screen()
+	account, err := demo.New(name, simulation)
 	if err != nil {
 		return nil, s, usageError{err}
 	}
-	s.config.Rules.Config, s.config.Regions = nil, nil // those are of the user's real accounts
 	aliases := account.Aliases()
 	maps.Copy(aliases, s.config.Aliases)
 	s.config.Aliases = aliases
@@ -117,9 +122,11 @@ func (o *demoOptions) open(s settings, name string) (consoleRun, error) {
 	if err := traffic.Loop.Add(account.Delivered()); err != nil {
 		return consoleRun{}, err
 	}
+	scenario, target := account.Opening()
+	traffic.View.Focus = target
 	opts := ui.Options{
 		View: traffic.View, Label: demoLabel(name),
-		Actions:      []ui.Action{{Key: "w", Help: "launch wave", Do: account.Wave}, {Key: "x", Help: "sweep", Do: account.Sweep}},
+		Demo:         &ui.Demo{Simulation: account, Bucket: scenario.Bucket, Watch: scenario.Watch},
 		TrendAtStart: account.HasPast(),
 		Trend: func(ctx context.Context, progress func(float64)) (*trend.Report, error) {
 			return demoTrend(ctx, s.mirror(), account, progress)

@@ -11,7 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/headroom/headroom/internal/sim"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
 )
@@ -22,6 +21,11 @@ type Options struct {
 	Speed float64       // simulated seconds in a real one; 1 if 0
 	Lag   time.Duration // how late the records come
 	Clock func() time.Time
+	// Rules set the simulated AWS's limits.
+	Rules quotas.Rules
+	// Aliases and Privacy are those by which the screen names callers and accounts, so that the controls can find them.
+	Aliases map[string]string
+	Privacy model.Privacy
 }
 
 const (
@@ -34,13 +38,15 @@ const (
 type Account struct {
 	options  Options
 	scenario Scenario
-	started  time.Time
 
 	mu        sync.Mutex
+	clock     clock
 	origin    time.Time
-	sites     []*site // the keys act on the first
+	sites     []*site // the story is of the first
 	delivered float64 // records before this have been sent
 	played    bool
+	scale     float64
+	grants    []model.Grant // not yet delivered
 }
 
 // New returns the account at the moment its console opens. An empty name is the default scenario.
@@ -64,13 +70,21 @@ func New(name string, o Options) (*Account, error) {
 	if o.Clock == nil {
 		o.Clock = time.Now
 	}
-	a := &Account{options: o, scenario: scenarios[i], started: o.Clock(), delivered: -prelude}
-	a.origin = a.started.UTC().Truncate(time.Second)
-	for i, part := range a.scenario.parts() {
-		a.sites = append(a.sites, newSite(part, a.seedOf(i)))
-	}
+	a := &Account{options: o, scenario: scenarios[i], clock: clock{real: o.Clock, speed: o.Speed, readAt: o.Clock()}, delivered: -prelude, scale: 1}
+	a.origin = a.clock.readAt.UTC().Truncate(time.Second)
+	a.stage(endless)
 	return a, nil
 }
+
+func (a *Account) stage(t telling) {
+	a.sites = nil
+	for i, part := range a.scenario.parts(t) {
+		a.sites = append(a.sites, newSite(part, a.seedOf(i), a.options.Rules))
+	}
+}
+
+// Opening returns the scenario, and the account and Region that it is about, as the screen names them.
+func (a *Account) Opening() (Scenario, model.Target) { return a.scenario, a.shown(a.sites[0].target) }
 
 // seedOf keeps the sites' IDs apart, also from those of a run with the next seed.
 func (a *Account) seedOf(site int) uint64 { return a.options.Seed + uint64(site)<<32 }
@@ -90,7 +104,7 @@ func (a *Account) elapsed() float64 {
 	if a.played {
 		return a.scenario.seconds
 	}
-	return a.options.Clock().Sub(a.started).Seconds() * a.options.Speed
+	return a.clock.read()
 }
 
 func (a *Account) timeAt(seconds float64) time.Time {
@@ -114,11 +128,12 @@ func (a *Account) Delivered() model.Batch {
 	return a.deliver()
 }
 
-// Play returns the whole scenario at once, on a fixed date so that a seed always gives the same records.
+// Play returns the whole scenario at once, told to its end, on a fixed date so that a seed always gives the same records.
 func (a *Account) Play() model.Batch {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.played, a.origin = true, time.Date(2026, time.March, 2, 14, 30, 0, 0, time.UTC)
+	a.stage(once)
 	b := a.deliver()
 	b.VCPUs, b.Quotas = nil, nil // a trail has neither
 	return b
@@ -134,7 +149,11 @@ func (a *Account) Run(ctx context.Context, emit func(model.Batch) error) error {
 			return ctx.Err()
 		case <-ticker.C:
 		}
-		if b := a.Delivered(); b.Covered.To.After(b.Covered.From) {
+		a.mu.Lock()
+		a.clock.forgive()
+		b := a.deliver()
+		a.mu.Unlock()
+		if b.Covered.To.After(b.Covered.From) || len(b.Grants) > 0 {
 			if err := emit(b); err != nil {
 				return err
 			}
@@ -158,6 +177,7 @@ func (a *Account) deliver() model.Batch {
 		b.VCPUs = append(b.VCPUs, s.countVCPUs(b.Calls[first:], b.Covered)...)
 	}
 	b.Input.Records = len(b.Calls)
+	b.Grants, a.grants = a.grants, nil
 	if len(a.sites) > 1 {
 		return b // as from an organisation's trail, which speaks for every account and has no quotas
 	}
@@ -166,16 +186,4 @@ func (a *Account) deliver() model.Batch {
 		b.Quotas = quotas.Values{quotas.OnDemandVCPUCode: quota, quotas.SpotVCPUCode: quota}
 	}
 	return b
-}
-
-// Wave fires a wave of Fargate launches.
-func (a *Account) Wave() { a.fire(wave) }
-
-// Sweep fires a sweep of task definition reads.
-func (a *Account) Sweep() { a.fire(sweep) }
-
-func (a *Account) fire(caller func(at float64) sim.Caller) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.sites[0].account.Add(caller(a.elapsed()))
 }

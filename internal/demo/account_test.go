@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/headroom/headroom/internal/sim"
 	"github.com/headroom/headroom/internal/trend"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
@@ -51,10 +52,10 @@ func TestWarningComesTrueWithinThirtySeconds(t *testing.T) {
 }
 
 func TestKeysThrottleTheirBuckets(t *testing.T) {
-	for id, press := range map[quotas.ID]func(*Account){quotas.FargateOnDemand: (*Account).Wave, "task-definition-read": (*Account).Sweep} {
+	for id, press := range map[quotas.ID]func(*Account, model.Target) string{quotas.FargateOnDemand: (*Account).Wave, "task-definition-read": (*Account).Sweep} {
 		a, next := watch(t, Options{Speed: 10})
 		before := next(id)
-		press(a)
+		press(a, sim.Target)
 		next(id)
 		if after := next(id); before.State == model.StateThrottled || after.State != model.StateThrottled {
 			t.Errorf("%s went from %s to %s", id, before.State, after.State)

@@ -17,13 +17,13 @@ func member(n int, alias, region string, callers ...sim.Caller) part {
 // lightUse is an account with a monitor and the odd deploy. Its load is from 0 to 1.
 func lightUse(load float64) []sim.Caller {
 	return []sim.Caller{
-		{Who: sim.Role("monitoring", "aws-sdk-go"), Action: "DescribeServices", Cluster: "web", Items: 10, When: every(60*load, 240, 8+70*load, 60)},
-		{Who: sim.Role("monitoring", "aws-sdk-go"), Action: "ListTasks", Cluster: "web", When: random(0.1)},
-		{Who: sim.Role("deploy-ci", "Terraform"), Action: "UpdateService", Cluster: "web", When: every(400*load, 900, 3+12*load, 8)},
+		{Who: sim.Role("monitoring", "aws-sdk-go"), Action: "DescribeServices", Cluster: "web", Items: 10, Habit: every(60*load, 240, 8+70*load, 60)},
+		{Who: sim.Role("monitoring", "aws-sdk-go"), Action: "ListTasks", Cluster: "web", Habit: random(0.1)},
+		{Who: sim.Role("deploy-ci", "Terraform"), Action: "UpdateService", Cluster: "web", Habit: every(400*load, 900, 3+12*load, 8)},
 	}
 }
 
-func estate() []part {
+func estate(telling) []part {
 	teams := []string{"shop", "payments", "search", "data", "media", "identity", "mobile", "ml", "billing", "platform"}
 	regions := []string{"us-east-1", "eu-west-1", "us-west-2", "ap-southeast-2"}
 	var parts []part
@@ -35,7 +35,7 @@ func estate() []part {
 	}
 	parts[0].callers = slices.Concat(background(), crowd(), badNight())
 	for n, trouble := range map[int]sim.Caller{
-		3:  {Who: sim.Role("airflow", "Airflow"), Action: "DescribeTasks", Cluster: "etl", Items: 1, When: sim.Even(-600, 600, sim.Ramp(0, 19, 1.5)), Retry: sim.Legacy},
+		3:  {Who: sim.Role("airflow", "Airflow"), Action: "DescribeTasks", Cluster: "etl", Items: 1, Habit: sim.Steady{From: -600, To: 600, Rate: sim.Ramp(0, 19, 1.5)}, Retry: sim.Legacy},
 		4:  wave(-1100),
 		12: sweep(-420),
 	} {
@@ -53,12 +53,12 @@ func crowd() []sim.Caller {
 		return model.Caller{Principal: "AWSReservedSSO_PowerUserAccess_5d1c0a9e7b3f2468", Person: name, Tool: tool}
 	}
 	callers := []sim.Caller{
-		{Who: serviceRole("ApplicationAutoScaling_ECSService", "ECS Service Auto Scaling"), Action: "DescribeServices", When: random(1.2)},
-		{Who: serviceRole("Config", "AWS Config"), Action: "ListTagsForResource", When: every(20, 300, 30, 15)},
-		{Who: serviceRole("ComputeOptimizer", "Compute Optimizer"), Action: "ListServices", When: random(0.1)},
-		{Who: serviceRole("AmazonGuardDuty", "GuardDuty"), Action: "DescribeTaskDefinition", When: random(0.2)},
-		{Who: person("on-call@example.com", "AWS console"), Action: "DescribeServices", When: sim.Random(-400, sim.Never, sim.Flat(0.8))},
-		{Who: person("developer", "AWS CLI"), Action: "DescribeTasks", When: random(0.05)},
+		{Who: serviceRole("ApplicationAutoScaling_ECSService", "ECS Service Auto Scaling"), Action: "DescribeServices", Habit: random(1.2)},
+		{Who: serviceRole("Config", "AWS Config"), Action: "ListTagsForResource", Habit: every(20, 300, 30, 15)},
+		{Who: serviceRole("ComputeOptimizer", "Compute Optimizer"), Action: "ListServices", Habit: random(0.1)},
+		{Who: serviceRole("AmazonGuardDuty", "GuardDuty"), Action: "DescribeTaskDefinition", Habit: random(0.2)},
+		{Who: person("on-call@example.com", "AWS console"), Action: "DescribeServices", Habit: sim.Steady{From: -400, To: sim.Never, Rate: sim.Flat(0.8), Random: true}},
+		{Who: person("developer", "AWS CLI"), Action: "DescribeTasks", Habit: random(0.05)},
 	}
 	for i, name := range []string{
 		"accounts", "basket", "catalog", "checkout", "coupons", "email", "feed", "fraud", "gateway", "images", "inventory", "invoices", "ledger",
@@ -66,8 +66,8 @@ func crowd() []sim.Caller {
 	} {
 		who := sim.Role("github-deploy-"+name, []string{"AWS CLI", "aws-sdk-nodejs", "Boto3"}[i%3])
 		callers = append(callers,
-			sim.Caller{Who: who, Action: "RegisterTaskDefinition", When: random(0.004), Retry: sim.Standard},
-			sim.Caller{Who: who, Action: "DescribeServices", Cluster: "web", Items: 1, When: random(0.12), Retry: sim.Standard})
+			sim.Caller{Who: who, Action: "RegisterTaskDefinition", Habit: random(0.004), Retry: sim.Standard},
+			sim.Caller{Who: who, Action: "DescribeServices", Cluster: "web", Items: 1, Habit: random(0.12), Retry: sim.Standard})
 	}
 	return callers
 }
@@ -78,7 +78,7 @@ func badNight() []sim.Caller {
 	apply := func(action string, after float64, calls int, seconds float64) sim.Caller {
 		return sim.Caller{
 			Who: sim.Role("atlantis", "Terraform"), Action: action, Cluster: "web", Items: 1,
-			When: sim.Burst(applied+after, calls, seconds), Retry: sim.Legacy,
+			Habit: sim.Once(applied+after, calls, seconds), Retry: sim.Legacy,
 		}
 	}
 	return []sim.Caller{
@@ -87,11 +87,11 @@ func badNight() []sim.Caller {
 		wave(-380),
 		{
 			Who: sim.Role("traefik-task", "aws-sdk-go"), Action: "DescribeServices", Cluster: "web", Sessions: 3, Items: 1,
-			When: sim.Sweeps{From: -247, To: sim.Never, Period: 15, Size: sim.Flat(220), Rate: 38}.Schedule(), Retry: sim.Standard,
+			Habit: sim.Sweeps{From: -247, To: sim.Never, Period: 15, Size: sim.Flat(220), Rate: 38}, Retry: sim.Standard,
 		},
 		{
 			Who: sim.Role("airflow", "Airflow"), Action: "DescribeTasks", Cluster: "batch", Sessions: 4, Items: 1,
-			When: sim.Even(-600, 900, sim.Ramp(0, 17, 1)), Retry: sim.Legacy,
+			Habit: sim.Steady{From: -600, To: 900, Rate: sim.Ramp(0, 17, 1)}, Retry: sim.Legacy,
 		},
 	}
 }

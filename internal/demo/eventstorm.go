@@ -7,22 +7,20 @@ import (
 
 // eventStorm is a Lambda function that counts a cluster's spare room again for each container instance event.
 // One run is harmless, but each scale-out of the hosts starts dozens at once.
-func eventStorm() []part {
-	// The hosts scale out just before the console opens, and again and again for as long as anyone is likely to watch.
-	const lastOpening, apart, hours = -45, 420, 12
+func eventStorm(t telling) []part {
+	// The hosts scale out just before the console opens.
+	const opening, apart = -45, 420
 	p := alone([]sim.Caller{{
 		Who: sim.Role("deploy-ci", "Terraform"), Action: "DescribeTasks", Cluster: "hosts", Items: 1,
-		When: random(1.5), Retry: sim.Standard,
+		Habit: random(1.5), Retry: sim.Standard,
 	}}, nil)
 	changes := sim.Events{Action: model.InstanceChanged, Cluster: "hosts"}
-	for at := float64(lastOpening - 4*apart); at < hours*3600; at += apart {
-		strays, storm := changes, changes
-		strays.Count, strays.From, strays.Over = 4, at+60, apart-80
-		storm.Count, storm.From, storm.Over = 45, at, 35
-		if p[0].events = append(p[0].events, strays); at >= lastOpening {
-			p[0].events = append(p[0].events, storm)
-		}
+	strays, storm := changes, changes
+	strays.Count, strays.From, strays.Over, strays.Every = 4, opening-4*apart+60, apart-80, apart
+	if storm.Count, storm.From, storm.Over = 45, opening, 35; t == endless {
+		storm.Every = 50
 	}
+	p[0].events = []sim.Events{strays, storm}
 	p[0].programs = []sim.Program{{
 		Who: sim.Role("capacity-counter", "Boto3"), ToolVersion: "1.40.4", Session: "capacity-counter",
 		Client: model.Client{SDK: "boto3", RetryMode: "legacy", Lambda: true}, Retry: sim.Legacy,

@@ -21,7 +21,7 @@ func changing(usual, from, to, then float64) func(float64) float64 {
 	}
 }
 
-func fleet() []part {
+func fleet(t telling) []part {
 	inventory, terraform := sim.Role("inventory-sync", "Boto3"), sim.Role("deploy-ci", "Terraform")
 	monitor := job{sim.Role("monitoring", "aws-sdk-go"), "DescribeClusters", 0, 80, growing(24, 0), 0}
 	// The past has only a few runs a day of what lightUse does all the time, since those set the same headroom.
@@ -47,6 +47,10 @@ func fleet() []part {
 			p.callers = append(p.callers, j.caller(-prelude, sim.Never, rand.New(rand.NewPCG(uint64(n), 3))))
 		}
 		parts = append(parts, p)
+	}
+	if t == endless { // the sweep that grows comes too seldom to be watched, so the console has it often
+		sync := parts[0].past[0]
+		parts[0].callers = append(parts[0].callers, sync.calling(sim.Sweeps{From: 10, To: sim.Never, Period: 30, Size: sim.Flat(sync.size(0)), Rate: sync.rate}))
 	}
 	return parts
 }

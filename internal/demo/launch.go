@@ -3,6 +3,7 @@ package demo
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -43,7 +44,8 @@ type launchPath struct {
 	services map[string]service
 	chance   *rand.Rand
 	admitted map[actionSecond]float64
-	pending  []model.Call // records whose time has not come
+	pending  []model.Call                   // records whose time has not come
+	lifted   map[model.OtherLimit]time.Time // when each limit stopped holding tasks back
 }
 
 type actionSecond struct {
@@ -52,7 +54,16 @@ type actionSecond struct {
 }
 
 func newLaunchPath(detailed map[string]service, seed uint64) *launchPath {
-	return &launchPath{services: detailed, chance: rand.New(rand.NewPCG(seed, 2)), admitted: map[actionSecond]float64{}}
+	return &launchPath{services: detailed, chance: rand.New(rand.NewPCG(seed, 2)), admitted: map[actionSecond]float64{}, lifted: map[model.OtherLimit]time.Time{}}
+}
+
+// holds reports whether the limit behind a reason is still there at a time.
+func (p *launchPath) holds(reason string, at time.Time) bool {
+	if len(p.lifted) == 0 {
+		return true
+	}
+	since, lifted := p.lifted[model.ClassifyReason(reason)]
+	return !lifted || at.Before(since)
 }
 
 // follow plays each task of a launch until it runs or stops.
@@ -99,17 +110,17 @@ func (p *launchPath) prepare(task model.Call, needs service, at time.Time) (reas
 	eni.Attempt = &model.Attempt{TaskIDs: task.Attempt.TaskIDs}
 	p.pending = append(p.pending, eni)
 	switch {
-	case !p.call(task, "ssm", "GetParameters", needs.parameterCalls, at.Add(4*time.Second)):
+	case !p.call(task, "ssm", "GetParameters", needs.parameterCalls, at.Add(4*time.Second), p.holds(ssmThrottled, at)):
 		return ssmThrottled
-	case !p.call(task, "logs", "CreateLogStream", needs.containers, at.Add(6*time.Second)):
+	case !p.call(task, "logs", "CreateLogStream", needs.containers, at.Add(6*time.Second), p.holds(logsThrottled, at)):
 		return logsThrottled
 	}
-	return p.mishap(needs.mishaps)
+	return p.mishap(needs.mishaps, at)
 }
 
-func (p *launchPath) mishap(mishaps []mishap) (reason string) {
+func (p *launchPath) mishap(mishaps []mishap, at time.Time) (reason string) {
 	for _, m := range mishaps {
-		if p.chance.Float64() < m.share {
+		if p.chance.Float64() < m.share && p.holds(m.reason, at) {
 			return m.reason
 		}
 	}
@@ -117,12 +128,12 @@ func (p *launchPath) mishap(mishaps []mishap) (reason string) {
 }
 
 // call makes a task's calls at once, and those that are throttled once more. It reports whether all got through.
-func (p *launchPath) call(launch model.Call, service, action string, calls int, at time.Time) bool {
+func (p *launchPath) call(launch model.Call, service, action string, calls int, at time.Time, limited bool) bool {
 	rate, _ := services.Of(service).RateOf(action)
 	for _, at := range []time.Time{at, at.Add(time.Second)} {
 		for range calls {
 			c, now := p.record(launch, service, action, at), actionSecond{action, at.Unix()}
-			if p.admitted[now] < rate.PerSecond {
+			if p.admitted[now] < rate.PerSecond || !limited {
 				p.admitted[now]++
 				calls--
 			} else {
@@ -152,9 +163,8 @@ func (p *launchPath) appendDue(calls []model.Call, before time.Time) []model.Cal
 	slices.SortStableFunc(p.pending, func(a, b model.Call) int { return a.Time.Compare(b.Time) })
 	due, _ := slices.BinarySearchFunc(p.pending, before, func(c model.Call, t time.Time) int { return c.Time.Compare(t) })
 	calls = append(calls, p.pending[:due]...)
-	if p.pending = p.pending[due:]; len(p.pending) == 0 {
-		clear(p.admitted)
-	}
+	p.pending = p.pending[due:]
+	maps.DeleteFunc(p.admitted, func(s actionSecond, _ float64) bool { return s.second < before.Unix() })
 	return calls
 }
 

@@ -3,6 +3,8 @@ package demo
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
+	"strings"
 
 	"github.com/headroom/headroom/internal/sim"
 	"github.com/headroom/headroom/model"
@@ -45,8 +47,21 @@ func (j job) caller(from, to float64, chance *rand.Rand) sim.Caller {
 	const period, lastRun, wobble = day / 3, -200, 0.01
 	size := func(at float64) float64 { return j.size(at/day) * (1 + wobble*chance.NormFloat64()) }
 	first := lastRun - j.early + period*math.Ceil((from-lastRun+j.early)/period)
-	return sim.Caller{
-		Who: j.who, Action: j.action, Cluster: "main", Items: 1, Tasks: j.tasks, Retry: sim.Standard,
-		When: sim.Sweeps{From: first, To: to, Period: period, Size: size, Rate: j.rate}.Schedule(),
+	return j.calling(sim.Sweeps{From: first, To: to, Period: period, Size: size, Rate: j.rate})
+}
+
+func (j job) calling(runs sim.Sweeps) sim.Caller {
+	return sim.Caller{Who: j.who, Action: j.action, Cluster: "main", Items: 1, Tasks: j.tasks, Retry: sim.Standard, Habit: runs}
+}
+
+// cast returns each caller that a fix could name.
+func (p part) cast() (all []model.Caller) {
+	for _, c := range append(slices.Clip(p.callers), wave(0), sweep(0)) {
+		all = append(all, c.Who)
 	}
+	for _, program := range p.programs {
+		all = append(all, program.Who)
+	}
+	slices.SortFunc(all, func(a, b model.Caller) int { return strings.Compare(a.Name(), b.Name()) })
+	return slices.Compact(all)
 }

@@ -28,7 +28,7 @@ func (a *Account) Past() iter.Seq2[model.Batch, float64] {
 			for _, j := range s.past {
 				past.callers = append(past.callers, j.caller(span.From.Sub(origin).Seconds(), -prelude, chance))
 			}
-			b := model.Batch{Feed: model.Feed{Target: s.target}, Calls: newSite(past, seed).appendUntil(nil, origin, -prelude), Covered: span}
+			b := model.Batch{Feed: model.Feed{Target: s.target}, Calls: newSite(past, seed, a.options.Rules).appendUntil(nil, origin, -prelude), Covered: span}
 			b.Input.Records = len(b.Calls)
 			if len(b.Calls) > 0 && !yield(b, float64(i+1)/float64(len(a.sites))) {
 				return

@@ -1,13 +1,16 @@
 package demo
 
 import (
+	"cmp"
 	"math"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/headroom/headroom/internal/sim"
 	"github.com/headroom/headroom/model"
+	"github.com/headroom/headroom/quotas"
 )
 
 // site is a part being played.
@@ -15,16 +18,42 @@ type site struct {
 	part
 	account  *sim.Account
 	launches *launchPath
-	vcpus    [2]float64 // in use: on-demand, Spot
+	vcpus    [2]float64      // in use: on-demand, Spot
+	buckets  []quotas.Bucket // as the model knows them at the start
+
+	granted map[quotas.ID]quotas.Limit
+	fixed   map[fixKey]madeFix
+	fired   []float64 // when the latest waves and sweeps began
 }
 
-func newSite(p part, seed uint64) *site {
-	s := &site{part: p, account: sim.New(time.Time{}, seed, p.limits), launches: newLaunchPath(p.services, seed), vcpus: [2]float64{180, 60}}
+// newSite gives the simulated AWS the user's limits, and the part's own where the user has set none.
+func newSite(p part, seed uint64, rules quotas.Rules) *site {
+	s := &site{
+		part: p, launches: newLaunchPath(p.services, seed), vcpus: [2]float64{180, 60},
+		buckets: rules.Buckets(p.target.Account, p.target.Region, nil), granted: map[quotas.ID]quotas.Limit{}, fixed: map[fixKey]madeFix{},
+	}
+	enforced := slices.Clone(s.buckets)
+	for i, b := range enforced {
+		if limit, hidden := p.limits[b.ID]; hidden && b.Origin != quotas.Override {
+			enforced[i].Limit = limit
+		}
+	}
+	s.account = sim.WithBuckets(time.Time{}, seed, enforced)
 	s.account.Send(p.events...)
 	s.account.Add(p.callers...)
 	s.account.Start(p.programs...)
 	return s
 }
+
+func (s *site) bucket(id quotas.ID) (b quotas.Bucket, listed bool) {
+	if i := slices.IndexFunc(s.buckets, func(b quotas.Bucket) bool { return b.ID == id }); i >= 0 {
+		return s.buckets[i], true
+	}
+	return b, false
+}
+
+// limit is a bucket's, as the model knows it now.
+func (s *site) limit(b quotas.Bucket) quotas.Limit { return cmp.Or(s.granted[b.ID], b.Limit) }
 
 // appendUntil appends the site's records up to so many seconds from an origin.
 func (s *site) appendUntil(calls []model.Call, origin time.Time, to float64) []model.Call {

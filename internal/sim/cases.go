@@ -39,7 +39,7 @@ func Cases() []Case {
 func pollStorm(start float64) []Caller {
 	return []Caller{{
 		Who: Role("dask-worker", "Boto3"), Action: "DescribeTasks", Cluster: "dask", Sessions: 100, Items: 1,
-		When: Even(start, start+120, Flat(100)), Retry: Standard,
+		Habit: Steady{From: start, To: start + 120, Rate: Flat(100)}, Retry: Standard,
 	}}
 }
 
@@ -47,7 +47,7 @@ func slowRamp(start float64) []Caller {
 	const tasks, moreEachMinute, pollEvery = 60.0, 5.0, 6.0
 	return []Caller{{
 		Who: Role("airflow", "Airflow"), Action: "DescribeTasks", Cluster: "batch", Items: 1,
-		When: Even(start, start+880, Ramp(start, tasks/pollEvery, moreEachMinute/pollEvery)), Retry: Legacy,
+		Habit: Steady{From: start, To: start + 880, Rate: Ramp(start, tasks/pollEvery, moreEachMinute/pollEvery)}, Retry: Legacy,
 	}}
 }
 
@@ -55,12 +55,12 @@ func cleaner(start float64) []Caller {
 	who, action := Role("task-def-cleaner", "aws-sdk-go"), "DeregisterTaskDefinition"
 	callers := []Caller{
 		{Who: who, Action: action, When: Burst(start, 20, 0.1)},
-		{Who: who, Action: action, When: Even(start+0.1, start+300, Flat(1))},
+		{Who: who, Action: action, Habit: Steady{From: start + 0.1, To: start + 300, Rate: Flat(1)}},
 	}
 	for i := range 10 {
 		callers = append(callers, Caller{
 			Who: Role(fmt.Sprintf("deploy-%02d", i+1), "aws-sdk-go"), Action: "RegisterTaskDefinition",
-			When: Burst(start+10.15+25*float64(i), 1, 0.01), Retry: Retry{Attempts: 3, Base: 0.2},
+			Habit: Once(start+10.15+25*float64(i), 1, 0.01), Retry: Retry{Attempts: 3, Base: 0.2},
 		})
 	}
 	return callers
@@ -69,39 +69,39 @@ func cleaner(start float64) []Caller {
 func familyClash(start float64) []Caller {
 	who, action := Role("prefect-agent", "Boto3"), "RegisterTaskDefinition"
 	return []Caller{
-		{Who: who, Action: action, When: Burst(start, 4, 0.9)},
-		{Who: who, Action: action, When: Burst(start, 6, 0.9), Other: model.ConcurrentRevision, OtherShare: 1},
+		{Who: who, Action: action, Habit: Once(start, 4, 0.9)},
+		{Who: who, Action: action, Habit: Once(start, 6, 0.9), Other: model.ConcurrentRevision, OtherShare: 1},
 	}
 }
 
 func eventFlood(start float64) []Caller {
 	return []Caller{{
 		Who: model.Caller{Principal: "media-events", Service: "EventBridge"}, Action: "RunTask", Cluster: "media",
-		Sessions: 2000, Tasks: 1, When: Even(start, start+120, Flat(16)), Other: model.VCPUQuota, OtherShare: 0.08,
+		Sessions: 2000, Tasks: 1, Habit: Steady{From: start, To: start + 120, Rate: Flat(16)}, Other: model.VCPUQuota, OtherShare: 0.08,
 	}}
 }
 
 func ec2Throttle(start float64) []Caller {
-	launcher := Caller{Who: Role("dagster-daemon", "Boto3"), Action: "RunTask", Cluster: "jobs", Tasks: 1, When: Burst(start, 85, 10)}
+	launcher := Caller{Who: Role("dagster-daemon", "Boto3"), Action: "RunTask", Cluster: "jobs", Tasks: 1, Habit: Once(start, 85, 10)}
 	failing := launcher
-	failing.When, failing.Other, failing.OtherShare = Burst(start, 15, 10), model.DownstreamThrottle, 1
+	failing.Habit, failing.Other, failing.OtherShare = Once(start, 15, 10), model.DownstreamThrottle, 1
 	return []Caller{launcher, failing}
 }
 
 func fanOut(start float64) []Caller {
 	return []Caller{{
 		Who: model.Caller{Principal: "docs-builder", Service: "Step Functions"}, Action: "RunTask", Cluster: "docs",
-		Sessions: 400, Tasks: 1, When: Burst(start, 400, 2),
+		Sessions: 400, Tasks: 1, Habit: Once(start, 400, 2),
 	}}
 }
 
 func hiddenSweep(start float64) []Caller {
-	return []Caller{{Who: Role("ansible", "Boto3"), Action: "DescribeTaskDefinition", When: Burst(start, 1000, 1000.0/30)}}
+	return []Caller{{Who: Role("ansible", "Boto3"), Action: "DescribeTaskDefinition", Habit: Once(start, 1000, 1000.0/30)}}
 }
 
 func retryStorm(start float64) []Caller {
 	return []Caller{{
 		Who: Role("queue-worker", "aws-sdk-nodejs"), Action: "DescribeServices", Cluster: "web", Sessions: 30,
-		When: Even(start, start+90, Flat(32)), Retry: HotLoop,
+		Habit: Steady{From: start, To: start + 90, Rate: Flat(32)}, Retry: HotLoop,
 	}}
 }

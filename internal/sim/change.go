@@ -3,12 +3,25 @@ package sim
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/headroom/headroom/model"
 )
 
-// AdaptiveRetries is the kind of the change that a remedy gives as "backoff" with a setting.
-const AdaptiveRetries = "adaptive"
+// adaptiveRetries is the kind of the change that a remedy gives as "backoff" with a setting.
+const adaptiveRetries = "adaptive"
+
+// ChangesOf returns a remedy's changes. It tells a switch to adaptive retries, which only its setting shows, from any other backoff.
+func ChangesOf(r model.Remedy) []model.Change {
+	changes := slices.Clone(r.Changes)
+	adaptive := slices.ContainsFunc(r.Settings, func(s model.Setting) bool { return s.Value == "adaptive" })
+	for i, c := range changes {
+		if adaptive && c.Kind == "backoff" {
+			changes[i].Kind = adaptiveRetries
+		}
+	}
+	return changes
+}
 
 // Changed returns the programs with each change made to the one that it names.
 func Changed(programs []Program, changes []model.Change) []Program {
@@ -56,7 +69,7 @@ func (p Program) With(c model.Change) Program {
 		p.CacheFor = cmp.Or(value, Never)
 	case "backoff":
 		p.Retry, p.Again.Backoff, p.Again.Base = Budgeted, true, max(p.Again.Base, Budgeted.Base)
-	case AdaptiveRetries:
+	case adaptiveRetries:
 		p.Retry = Adaptive
 	case "debounce":
 		p.Debounce = value

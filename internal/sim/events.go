@@ -20,6 +20,7 @@ type Events struct {
 
 	Count      int
 	From, Over float64
+	Every      float64 // seconds after which the stretch comes again; 0 if it does not
 }
 
 // Stage is a status that a task reaches, about so many seconds after the one before.
@@ -61,6 +62,10 @@ func (a *Account) Send(events ...Events) {
 			} else {
 				a.announce(model.Call{Kind: model.ServiceEvent, Action: e.Action, Cluster: e.Cluster, Caller: groupCaller(e.Group)}, at)
 			}
+		}
+		if e.Every > 0 {
+			e.From += e.Every
+			a.at(e.From, func(float64) { a.Send(e) })
 		}
 	}
 }

@@ -77,27 +77,51 @@ func (p Program) hasTrigger() bool { return p.On != Trigger{} }
 // Start starts programs.
 func (a *Account) Start(programs ...Program) {
 	for _, p := range programs {
-		if p.Latency == 0 {
-			p.Latency = defaultLatency
+		one := &actor{program: &p}
+		a.actors = append(a.actors, one)
+		a.launch(one, p)
+	}
+}
+
+func (a *Account) launch(one *actor, p Program) {
+	if p.Latency == 0 {
+		p.Latency = defaultLatency
+	}
+	steps := p.steps()
+	for i := range max(1, p.Replicas) {
+		r := &replica{Program: p, account: a, steps: steps, offset: float64(i) * p.Stagger}
+		r.due, r.windowEnd, r.sharedSlot = p.From+r.offset, math.Inf(-1), math.Inf(-1)
+		r.caller = a.callerOf(one, p, i)
+		r.caller.start = start{one, one.starts}
+		if p.hasTrigger() {
+			a.listeners = append(a.listeners, r)
 		}
-		steps := p.steps()
-		for i := range max(1, p.Replicas) {
-			r := &replica{Program: p, account: a, steps: steps, offset: float64(i) * p.Stagger}
-			r.due, r.windowEnd, r.sharedSlot = p.From+r.offset, math.Inf(-1), math.Inf(-1)
-			r.caller = a.open(Caller{
-				Who: p.Who, Client: p.Client, ToolVersion: p.ToolVersion, Action: p.Action, Cluster: p.Cluster, Tasks: p.Tasks, Life: p.Life,
-				Retry: p.Retry, Resources: math.MaxUint16, Error: p.Error, ErrorShare: p.ErrorShare,
-			})
-			if p.Session != "" {
-				r.caller.sessions[0] = p.sessionOf(i)
-			}
-			if p.hasTrigger() {
-				a.listeners = append(a.listeners, r)
-			}
-			if !p.hasTrigger() || p.Period > 0 {
-				r.arm(math.Inf(-1))
-			}
+		if !p.hasTrigger() || p.Period > 0 {
+			r.arm(math.Inf(-1))
 		}
+	}
+}
+
+// callerOf returns what makes a replica's calls. An actor that began as a caller keeps its sessions.
+func (a *Account) callerOf(one *actor, p Program, replica int) *Caller {
+	if one.caller == nil {
+		c := a.open(p.caller())
+		if p.Session != "" {
+			c.sessions[0] = p.sessionOf(replica)
+		}
+		return c
+	}
+	c := *one.caller
+	if c.When, c.Tasks, c.Retry = nil, p.Tasks, p.Retry; p.Replicas > 1 {
+		c.sessions = c.sessions[replica : replica+1]
+	}
+	return &c
+}
+
+func (p Program) caller() Caller {
+	return Caller{
+		Who: p.Who, Client: p.Client, ToolVersion: p.ToolVersion, Action: p.Action, Cluster: p.Cluster, Tasks: p.Tasks, Life: p.Life,
+		Retry: p.Retry, Resources: math.MaxUint16, Error: p.Error, ErrorShare: p.ErrorShare,
 	}
 }
 

@@ -76,6 +76,9 @@ func (r *replica) borrow() *instance {
 }
 
 func (r *run) begin(at float64) {
+	if r.caller.start.over() {
+		return
+	}
 	if r.running >= max(1, r.Overlap) {
 		r.waiting = append(r.waiting, r)
 		return

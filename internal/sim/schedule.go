@@ -87,7 +87,7 @@ func (s Sweeps) Schedule() Schedule {
 
 // Burst returns so many calls, spread over so many seconds.
 func Burst(at float64, calls int, seconds float64) Schedule {
-	return Sweeps{From: at, To: Never, Size: Flat(float64(calls)), Rate: float64(calls) / seconds}.Schedule()
+	return Once(at, calls, seconds).Schedule()
 }
 
 // Bursts returns a burst at each time of another schedule, or as soon as the burst before it has ended.

@@ -29,6 +29,7 @@ type Caller struct {
 	Tasks     int // Fargate tasks in each launch
 	Spot      bool
 	When      Schedule
+	Habit     Habit // takes the place of When, for a caller that may be changed while it runs
 	Retry     Retry
 	// Other is a look-alike error that a share of the admitted calls get.
 	Other      model.OtherLimit
@@ -44,6 +45,8 @@ type Caller struct {
 	calls    int
 	sessions []string
 	client   *client
+	start    start
+	owed     float64 // the part of a call that the account's scale has left over
 }
 
 type bucket struct {
@@ -65,15 +68,25 @@ type Account struct {
 
 	listeners []*replica    // the programs that have a trigger
 	records   *[]model.Call // where they go while it runs, if they are wanted
+
+	actors []*actor
+	fixes  []fix
+	scale  float64
+	lifted map[model.OtherLimit]bool
 }
 
 // New returns an account whose real limits are AWS's defaults with the given changes.
 func New(origin time.Time, seed uint64, limits map[quotas.ID]quotas.Limit) *Account {
+	return WithBuckets(origin, seed, quotas.Rules{Flags: limits}.Buckets(Target.Account, Target.Region, nil))
+}
+
+// WithBuckets returns an account that has just these buckets.
+func WithBuckets(origin time.Time, seed uint64, buckets []quotas.Bucket) *Account {
 	a := &Account{
-		Origin: origin, chance: rand.New(rand.NewPCG(seed, 1)), now: math.Inf(-1),
+		Origin: origin, chance: rand.New(rand.NewPCG(seed, 1)), now: math.Inf(-1), scale: 1, lifted: map[model.OtherLimit]bool{},
 		buckets: map[quotas.ID]*bucket{}, byAction: map[string]quotas.ID{}, failed: map[model.Caller]int{},
 	}
-	for _, b := range (quotas.Rules{Flags: limits}).Buckets(Target.Account, Target.Region, nil) {
+	for _, b := range buckets {
 		a.buckets[b.ID] = &bucket{b.Limit, b.Limit.Capacity, math.Inf(-1)}
 		for _, action := range b.Actions {
 			a.byAction[action] = b.ID
@@ -85,7 +98,18 @@ func New(origin time.Time, seed uint64, limits map[quotas.ID]quotas.Limit) *Acco
 // Add starts callers.
 func (a *Account) Add(callers ...Caller) {
 	for _, c := range callers {
-		a.schedule(a.open(c))
+		if c.Habit == nil {
+			a.schedule(a.open(c))
+			continue
+		}
+		one := new(actor)
+		c.When, c.start = c.Habit.Schedule(), start{actor: one}
+		one.caller, a.actors = a.open(c), append(a.actors, one)
+		if len(a.changesTo(one, a.fixes)) > 0 {
+			a.restart(one, a.now)
+		} else {
+			a.schedule(one.caller)
+		}
 	}
 }
 
@@ -105,6 +129,8 @@ func (a *Account) schedule(c *Caller) {
 	if at := c.When(a.chance); !math.IsInf(at, 1) {
 		heap.Push(&a.due, &attempt{at: at, caller: c, step: &c.plain, number: c.calls})
 		c.calls++
+	} else if c.start.actor != nil {
+		a.retire(c.start.actor)
 	}
 }
 
@@ -136,8 +162,13 @@ func (a *Account) run(to float64) (refused int) {
 			continue
 		}
 		c := try.caller
+		if c.start.over() {
+			continue
+		}
 		if try.retries == 0 && !try.held && c.When != nil {
-			a.schedule(c)
+			if a.schedule(c); !a.multiply(try) {
+				continue
+			}
 		}
 		try.at = max(try.at, a.now)
 		if turn := c.client.turn(try.at); turn > try.at {
@@ -203,12 +234,13 @@ func (a *Account) at(time float64, wake func(at float64)) {
 	heap.Push(&a.due, &attempt{at: time, wake: wake})
 }
 
-func (a *Account) charge(c *Caller, action string, at float64) bool {
-	type price struct {
-		bucket *bucket
-		tokens float64
-	}
-	prices := make([]price, 0, 3)
+type price struct {
+	bucket *bucket
+	tokens float64
+}
+
+// prices appends what a call takes from each bucket.
+func (a *Account) prices(prices []price, c *Caller, action string) []price {
 	if id, ok := a.byAction[action]; ok {
 		prices = append(prices, price{a.buckets[id], 1})
 	}
@@ -222,6 +254,11 @@ func (a *Account) charge(c *Caller, action string, at float64) bool {
 			prices = append(prices, price{a.buckets[quotas.FargateRunTask], 1})
 		}
 	}
+	return prices
+}
+
+func (a *Account) charge(c *Caller, action string, at float64) bool {
+	prices := a.prices(make([]price, 0, 3), c, action)
 	for _, p := range prices {
 		if p.bucket.level(at) < p.tokens {
 			return false
@@ -252,7 +289,7 @@ func (a *Account) record(try *attempt, admitted bool) model.Call {
 		call.Outcome, call.Error = model.Failed, c.Error
 		return call
 	}
-	if c.Other != "" && a.chance.Float64() < c.OtherShare {
+	if c.Other != "" && !a.lifted[c.Other] && a.chance.Float64() < c.OtherShare {
 		if call.Other = c.Other; c.Other != model.VCPUQuota && c.Other != model.NoCapacity {
 			call.Outcome = model.Failed
 		}
@@ -305,7 +342,7 @@ type attempt struct {
 	caller  *Caller
 	number  int // chooses the session and the resource
 	retries int
-	held    bool // an adaptive client has made it wait
+	held    bool // an adaptive client has made it wait, or the scale has added it
 	step    *step
 	failed  bool     // it was admitted, and got the caller's Error
 	taskIDs []string // that it launched

@@ -57,7 +57,19 @@ var (
 	Suspend     = bind("ctrl+z", "suspend", "ctrl+z")
 	Quit        = bind("q", "quit", "q")
 	Interrupt   = bind("ctrl+c", "quit", "ctrl+c")
+
+	Fix         = bind("F", "apply the fix on show", "F")
+	Raise       = bind("R", "double the selected limit", "R")
+	LessTraffic = bind("(", "less, more traffic", "(")
+	MoreTraffic = bind(")", "less, more traffic", ")")
+	Wave        = bind("w", "start a launch wave", "w")
+	Sweep       = bind("x", "start a sweep", "x")
 )
+
+// Simulation returns the keys that only the demo has.
+func Simulation() []key.Binding {
+	return []key.Binding{Fix, Raise, LessTraffic, MoreTraffic, Wave, Sweep}
+}
 
 // Plain binds one key, which is also its label.
 func Plain(name, help string) key.Binding { return bind(name, help, name) }

@@ -140,10 +140,7 @@ func (m *Buckets) Draw(s Scene, a draw.Area) []draw.Line {
 		frame = 4
 	}
 	least := frame + max(countOf(rows, needsAttention), minGauges)
-	var trouble []launchRow
-	if m.list.Selected == "" && !m.showAll && !m.list.Filter.Active() {
-		trouble = launchTrouble(s.Board)
-	}
+	trouble := m.trouble(s)
 	notes := slices.DeleteFunc(caveats(s), func(c caveat) bool { return c.ofLaunches && len(trouble) > 0 })
 	summary := drawSummary(s, notes, a, a.Height-min(least, max(a.Height*3/5, frame+minGauges)))
 	left := a.Height - len(summary)
@@ -164,6 +161,14 @@ func (m *Buckets) Draw(s Scene, a draw.Area) []draw.Line {
 		return slices.Concat(summary, gauges, drawSelection(s.framing(rows[selected].LastThrottle), rows[selected], rest))
 	}
 	return slices.Concat(summary, gauges)
+}
+
+// trouble returns the launches that take the selected bucket's place, if any do.
+func (m *Buckets) trouble(s Scene) []launchRow {
+	if m.list.Selected != "" || m.showAll || m.list.Filter.Active() {
+		return nil
+	}
+	return launchTrouble(s.Board)
 }
 
 // drawSummary is the verdict and its caveats, in no more than some rows.

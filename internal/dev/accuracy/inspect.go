@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/aws/trail/recording"
+	"github.com/headroom/headroom/internal/sim"
 	"github.com/headroom/headroom/model"
 )
 
@@ -57,7 +58,7 @@ func (j *judgement) misses() []string {
 
 func (j *judgement) outcome(t tried) string {
 	var changes []string
-	for _, c := range changesOf(t.Remedy) {
+	for _, c := range sim.ChangesOf(t.Remedy) {
 		changes = append(changes, strings.TrimSuffix(fmt.Sprintf("%s %.4g", c.Kind, c.Value.Value), " 0"))
 	}
 	return fmt.Sprintf("%s takes %d to %d", strings.Join(slices.Compact(changes), " + "), j.before, t.after)

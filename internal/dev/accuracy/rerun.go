@@ -95,7 +95,7 @@ type tried struct {
 // try follows each of an incident's remedies.
 func (r *rerun) try(in model.Incident) (all []tried) {
 	for _, remedy := range in.Remedies {
-		changes := changesOf(remedy)
+		changes := sim.ChangesOf(remedy)
 		var limits map[quotas.ID]quotas.Limit
 		if isLimit(remedy) {
 			limits = map[quotas.ID]quotas.Limit{in.Bucket: in.Wanted}
@@ -115,18 +115,6 @@ func (r *rerun) try(in model.Incident) (all []tried) {
 }
 
 func isLimit(r model.Remedy) bool { return r.Changes[0].Kind == "limit" }
-
-// changesOf tells a switch to adaptive retries, which only its setting shows, from any other backoff.
-func changesOf(r model.Remedy) []model.Change {
-	changes := slices.Clone(r.Changes)
-	adaptive := slices.ContainsFunc(r.Settings, func(s model.Setting) bool { return s.Value == "adaptive" })
-	for i, c := range changes {
-		if adaptive && c.Kind == "backoff" {
-			changes[i].Kind = sim.AdaptiveRetries
-		}
-	}
-	return changes
-}
 
 // days returns the throttles of several other days.
 func (r *rerun) days(changes []model.Change, limits map[quotas.ID]quotas.Limit) (throttles []float64) {

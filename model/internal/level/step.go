@@ -75,6 +75,13 @@ func (s *Stepper) Start(p Position) {
 	}
 }
 
+// Use changes the limits. Tokens beyond a smaller capacity are lost at the next rest.
+func (s *Stepper) Use(limits []quotas.Limit) {
+	if !slices.Equal(limits, s.limits) {
+		s.limits, s.gate = limits, bucket.NewGate(limits)
+	}
+}
+
 // RestUntil lets the buckets refill until the start of a second.
 func (s *Stepper) RestUntil(sec int64) {
 	for member := range s.Tracks {

@@ -20,6 +20,7 @@ type Ledger struct {
 	UnmappedThrottles int
 
 	unlisted  unlisted
+	granted   map[quotas.ID]quotas.Limit
 	index     int32
 	owned     span.Set // the time for which a feed of counts speaks alone
 	posted    int      // records of ECS that count

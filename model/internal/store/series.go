@@ -21,6 +21,7 @@ type Series struct {
 	rolled []rollUps      // by member; nil until it has had a call
 	base   level.Position // after the rolled minutes
 
+	eras         []era // oldest first; empty if its limits never changed at a known time
 	usualCosts   map[call.Caller]*usualCost
 	seesLaunches bool // task events count the tasks that RunTask's records do not show
 	settled      bool // every block's sums and end are up to date

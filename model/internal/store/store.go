@@ -107,7 +107,7 @@ func (s *Store) Peek(t call.Target) *Ledger {
 // SetQuotas applies what Service Quotas said of a ledger's target.
 func (s *Store) SetQuotas(l *Ledger, values quotas.Values) {
 	l.Values = values
-	for i, tied := range quotas.Tied(s.rules.Buckets(l.Target.Account, l.Target.Region, values)) {
+	for i, tied := range quotas.Tied(l.withGrants(s.rules.Buckets(l.Target.Account, l.Target.Region, values))) {
 		if i == len(l.Series) {
 			l.Series, l.unlisted.listed = append(l.Series, new(Series)), i+1
 		}

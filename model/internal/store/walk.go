@@ -77,6 +77,9 @@ func (w *walker) block(b *block, iv span.Interval, yield func(*Second) bool) boo
 		if at >= min(iv.To, w.until) {
 			return false
 		}
+		if len(w.series.eras) > 0 {
+			w.Use(w.series.LimitsAt(at))
+		}
 		w.Step(at, w.priced(rest[:n]), bucket.GuessTiming([5]int(calls[offset:])))
 		w.walked = Second{&w.Now, rest[:n]}
 		if at >= iv.From && !yield(&w.walked) {
