@@ -13,16 +13,18 @@ import (
 )
 
 // SignedInAs returns c with the logins of a Config that has signed in to the same profiles, so that nobody is asked
-// for an MFA code again. If c names no Regions, or the other never got credentials, it is returned as it is.
-func (c Config) SignedInAs(other Config) Config {
-	if len(c.Regions) == 0 || !slices.ContainsFunc(other.sessions, func(s *conn.Session) bool { return s.Err == nil }) {
+// for an MFA code again. If the other never got credentials, it is returned as it is.
+func (c Config) SignedInAs(ctx context.Context, other Config) Config {
+	if !slices.ContainsFunc(other.sessions, func(s *conn.Session) bool { return s.Err == nil }) {
 		return c
 	}
 	var sessions []*conn.Session
 	for _, profile := range lists.Distinct(lists.Map(other.sessions, func(s *conn.Session) string { return s.Profile })) {
 		home := other.sessions[slices.IndexFunc(other.sessions, func(s *conn.Session) bool { return s.Profile == profile })]
 		regions := NamedRegions(c.Regions)
-		if len(regions) == 0 { // all of them, which are yet to be found
+		if len(c.Regions) == 0 {
+			regions = []string{DefaultRegion(ctx, profile)}
+		} else if len(regions) == 0 { // all of them, which are yet to be found
 			regions = []string{home.Region}
 		}
 		for _, region := range regions {

@@ -46,12 +46,12 @@ func TestASignInMovesToOtherRegions(t *testing.T) {
 		c.Profiles = []string{"prod"}
 		first, _ := aws.SignIn(t.Context(), c)
 		c.Regions = []string{"eu-west-1"}
-		moved, _ := aws.SignIn(t.Context(), c.SignedInAs(first))
+		moved, _ := aws.SignIn(t.Context(), c.SignedInAs(t.Context(), first))
 		if err, n := moved.Verify(t.Context()), len(w.Requests("AssumeRole")); err != nil || n != 1 || moved.Targets()[0].Region != "eu-west-1" {
 			t.Errorf("got %v in %v after %d sign-ins", err, moved.Targets(), n)
 		}
 		c.Regions = []string{"af-south-1"}
-		sourcetest.WantError(t, c.SignedInAs(first).Verify(t.Context()), "probably not enabled")
+		sourcetest.WantError(t, c.SignedInAs(t.Context(), first).Verify(t.Context()), "probably not enabled")
 		w.Fail("GetCallerIdentity", awstest.Always, awstest.Hang)
 		if err := moved.Verify(t.Context()); err != nil {
 			t.Errorf("a silent STS gave %v", err)

@@ -72,6 +72,7 @@ func (a *App) scene() screen.Scene {
 	s := screen.NewScene(a.snapshot, a.cursor.zoom)
 	s.Boxed = roomForBoxes(a.size)
 	s.Trend, s.RunNotices = a.trend.state(), a.runNotices
+	s.CanMove = a.opts.Picks == Places
 	s.Rewound, s.Widest = !a.cursor.following(), a.cursor.widestZoom()
 	return s
 }

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -21,6 +22,7 @@ type header struct {
 	scene   screen.Scene
 	cursor  cursor
 	label   string
+	profile string                    // of every board that names none
 	tabs    func(width int) draw.Line // nil if there is no room
 	overdue bool                      // the moment asked for has not yet been read
 }
@@ -58,6 +60,10 @@ func (h header) identity(width int) draw.Line {
 	}
 	if len(h.scene.Snapshot.Boards) > 1 {
 		others = draw.Text(draw.Muted, fmt.Sprintf("(%d of %d)", h.scene.Snapshot.Focus+1, len(h.scene.Snapshot.Boards)))
+	}
+	// An alias or the account's ID may have taken the place of the profile's name.
+	if profile := cmp.Or(h.scene.Board.Profile, h.profile); profile != "" && profile != present.GivenName(h.scene.Board) {
+		others = draw.Joined("  ", draw.Text(draw.Muted, "profile "+profile), others)
 	}
 	label := func(s string, most int) draw.Line {
 		if s == "" {

@@ -54,9 +54,20 @@ type Options struct {
 	// Notices, if set, returns what the run costs or consumes, oldest first. They stand on the main screen, and
 	// change no state. It is called at each refresh, and must not block.
 	Notices func() []string
-	// Picks says what the picker offers, for the help. Without it there is no key to open that.
-	Picks string
+	// Picks is what the [Picker] offers. Without it there is no key to open that.
+	Picks Picks
+	// Profile names the AWS profile in the header, where a board does not. It is masked already.
+	Profile string
 }
+
+// Picks is a kind of choice, as the help names it.
+type Picks string
+
+// What a picker can offer.
+const (
+	Places    Picks = "profile, Region"
+	Scenarios Picks = "scenario"
+)
 
 // offers reports whether a key works with these options.
 func (o Options) offers(name string) bool {

@@ -46,7 +46,7 @@ func keyGroups(opts Options) []keys.Group {
 		}
 	}
 	if opts.Picks != "" {
-		screens = append(screens, keys.Plain(keys.Switch.Help().Key, "switch "+opts.Picks))
+		screens = append(screens, keys.Plain(keys.Switch.Help().Key, "switch "+string(opts.Picks)))
 	}
 	if opts.Demo != nil {
 		actions = keys.Simulation()

@@ -43,7 +43,7 @@ func (a *App) draw() []draw.Line {
 			screen.StatusOf(s.Snapshot.State).Label().Wrap(a.size.Width),
 			draw.Text(draw.Muted, fmt.Sprintf("Make the window at least %d by %d, or press q to quit.", smallest.Width, smallest.Height)).Wrap(a.size.Width)))
 	}
-	h := header{scene: s, cursor: a.cursor, label: a.opts.View.Privacy.Text(a.opts.Label), overdue: a.overdue}
+	h := header{scene: s, cursor: a.cursor, label: a.opts.View.Privacy.Text(a.opts.Label), profile: a.opts.Profile, overdue: a.overdue}
 	if a.size.Height >= tabsFrom {
 		h.tabs = func(width int) draw.Line { return a.tabs.bar(s, a.openTab().key, width) }
 	}

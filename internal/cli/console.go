@@ -53,7 +53,7 @@ func subjectOf(ctx context.Context, env environment, s settings, run consoleRun)
 	opts.ASCII, opts.Mouse, opts.Bell = s.config.ASCII, s.config.Mouse, s.config.Bell
 	opts.ParseTime = func(text string, latest time.Time) (time.Time, error) { return window.ParseTime(text, latest, s.zone) }
 	if opts.Notices = env.stderr.notices; run.opts.Notices != nil {
-		opts.Notices = func() []string { return append(env.stderr.notices(), run.opts.Notices()...) }
+		opts.Notices = func() []string { return append(run.opts.Notices(), env.stderr.notices()...) }
 	}
 	opts.Save = func(v model.View, shown present.OnScreen) (string, error) {
 		return saveTicket(report.Traffic{Snapshot: exported(s, run.data, ticketFormat.View(v)), OnScreen: shown}, s.page(env.stdout, run.opts.Label), time.Now())

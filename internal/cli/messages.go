@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -25,12 +24,12 @@ type messages struct {
 	// console, while one runs, takes it off the screen for as long as use runs.
 	console atomic.Pointer[func(use func() error) error]
 	told    sync.Map // the texts of tellOnce
+	pinned  noticeBoard
 
 	mu       sync.Mutex
 	barWidth int // of the bar now on screen
 	holds    int // by the console and by prompts; while there is any, lines wait and no bar is drawn
 	held     []string
-	pinned   []string       // for the console to show, oldest first
 	zone     *time.Location // if set, each line starts with the time there
 	standing func() string  // a notice that comes and goes; see stand
 }
@@ -57,7 +56,7 @@ func (m *messages) warn(warnings ...string) {
 
 // notify tells of what the run costs or consumes: in the console at once, and on standard error when that is free.
 func (m *messages) notify(text string) {
-	m.pin(text)
+	m.pinned.pin(text)
 	m.tell(text)
 }
 
@@ -78,13 +77,6 @@ func (m *messages) lendTerminal(_ context.Context, use func() error) error {
 	return use()
 }
 
-// pin adds a notice for the console, or renews one that it has.
-func (m *messages) pin(text string) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.pinned = append(slices.DeleteFunc(m.pinned, func(was string) bool { return was == text }), text)
-}
-
 // stand has the console show a notice, as the newest, whenever it is not empty.
 func (m *messages) stand(notice func() string) {
 	m.mu.Lock()
@@ -95,7 +87,7 @@ func (m *messages) stand(notice func() string) {
 func (m *messages) notices() []string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	all := slices.Clone(m.pinned)
+	all := m.pinned.all()
 	if m.standing != nil {
 		if text := m.standing(); text != "" {
 			all = append(all, text)

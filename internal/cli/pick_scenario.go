@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/headroom/headroom/internal/demo"
+	"github.com/headroom/headroom/ui"
 	"github.com/headroom/headroom/ui/screen"
 )
 
@@ -29,7 +30,7 @@ func runScenarios(ctx context.Context, env environment, s settings, first string
 func (p *scenarioPicker) play(ctx context.Context, scenario string) error {
 	err := p.show(ctx, func(context.Context) (consoleRun, error) {
 		run, err := p.open(scenario)
-		run.opts.Picks = "scenario"
+		run.opts.Picks = ui.Scenarios
 		return run, err
 	})
 	if err == nil {
@@ -46,7 +47,7 @@ func (p *scenarioPicker) Menu(string) screen.Menu {
 	menu := screen.Menu{
 		Title: "Pick a scenario", Example: "type to filter",
 		Notes:   []string{"The scenario that you pick plays from its start."},
-		NoMatch: "No scenario matches.",
+		NoMatch: "No scenario matches.", LongAbouts: true,
 	}
 	for _, scenario := range demo.Scenarios() {
 		menu.Choices = append(menu.Choices, screen.Choice{

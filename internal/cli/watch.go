@@ -63,16 +63,12 @@ func (o *watchOptions) run(cmd *cobra.Command, env environment) error {
 	}
 	defer o.webhook.start(env, nil)()
 	o.alerts = newAlerts(env.stderr, s, o.webhook.sender, toBell)
-	return onStage(cmd.Context(), env, s, func(stage *stage) error {
-		if err := stage.show(cmd.Context(), func(ctx context.Context) (consoleRun, error) { return o.open(ctx, s, sources, request) }); err != nil {
-			return err
-		}
-		return runConsole(stage, nil)
-	})
+	return withPlaces(cmd.Context(), env, s, sources, o.open, func(p *placePicker) error { return runConsole(p.stage, p) })
 }
 
 // open signs in, and returns a live run that has yet to read anything.
-func (o *watchOptions) open(ctx context.Context, s settings, sources liveSources, request engine.Request) (consoleRun, error) {
+func (o *watchOptions) open(ctx context.Context, s settings, sources liveSources) (consoleRun, error) {
+	request := s.request(o.traffic.window, o.traffic.horizon)
 	live, err := sources.openToFollow(ctx, request)
 	if err != nil {
 		return consoleRun{}, err

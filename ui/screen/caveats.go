@@ -147,6 +147,9 @@ var details = keys.Hint{Key: DataKey, Does: "details"}
 // caveats lists what qualifies the verdict and is not in it, most serious first.
 func caveats(s Scene) []caveat {
 	list, doubt := sourceCaveats(s), Status{glyph: "?", Ink: draw.Muted}
+	if s.CanMove && s.Snapshot.State == model.StateIdle {
+		list = append(list, caveat{status: doubt, text: plain("Expected calls? Press : to look in other Regions and profiles."), more: keys.HintFor(keys.Switch, "switch")})
+	}
 	if ends := present.EndsEarly(s.Board, s.Snapshot.Window, s.Clock.Stamp).Text; ends != nil {
 		list = append(list, caveat{status: doubt, text: inked(ends), more: details})
 	}

@@ -23,9 +23,11 @@ type Menu struct {
 	Problem string   // shown there too, as a warning
 	NoMatch string   // shown when no choice matches what is typed
 	Choices []Choice // those of a group are together
+	// LongAbouts repeats the About of the selected choice under the list, since its row may cut it short.
+	LongAbouts bool
 }
 
-// Choice is a row of a [Menu]. Its group and name tell it from the others.
+// Choice is a row of a [Menu]. Its Name and Typed tell it from the others, and its Group may change.
 type Choice struct {
 	Group, Name string
 	Typed       string         // what the user would type for it, if that is not its name
@@ -36,7 +38,7 @@ type Choice struct {
 	Open func(ctx context.Context) error
 }
 
-func (c Choice) id() string { return c.Group + "\n" + c.Name }
+func (c Choice) id() string { return c.Name + "\n" + c.Typed }
 
 // Picker is a list that typing narrows down. It belongs to the terminal and not to a run, so it is given no [Scene].
 type Picker struct {
@@ -114,6 +116,9 @@ func isPageKey(press tea.KeyPressMsg) bool {
 	return press.Code == tea.KeyPgUp || press.Code == tea.KeyPgDown
 }
 
+// footRows hold an empty row and a long About.
+const footRows = 3
+
 // Draw fills an area with the typed text, the menu's notes and its choices.
 func (m *Picker) Draw(menu Menu, a draw.Area, boxed bool) []draw.Line {
 	p := draw.Panel{Area: a, Boxed: boxed, Title: draw.Text(draw.Bold, menu.Title)}
@@ -128,9 +133,14 @@ func (m *Picker) Draw(menu Menu, a draw.Area, boxed bool) []draw.Line {
 	if len(rows) == 0 {
 		return p.Draw(slices.Concat(head, []draw.Line{nil}, draw.Text(draw.Warning, m.privacy.Text(menu.NoMatch)).Wrap(width)))
 	}
-	list, more := m.list(rows, selected, inner.WithHeight(inner.Height-len(head)))
+	room := inner.WithHeight(inner.Height - len(head))
+	var foot []draw.Line
+	if about := muted(m.privacy.Text(rows[selected].About)); menu.LongAbouts && room.Height >= 3*footRows {
+		foot, room.Height = append([]draw.Line{nil}, about.Wrap(width)...), room.Height-footRows
+	}
+	list, more := m.list(rows, selected, room)
 	p.Note = more
-	return p.Draw(append(head, list...))
+	return p.Draw(slices.Concat(head, list, foot))
 }
 
 // notes are those of the menu, unless there is news of a switch.

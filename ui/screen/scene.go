@@ -24,6 +24,7 @@ type Scene struct {
 	Widest     time.Duration // and how far one may go to take in a throttle
 	Rewound    bool          // the moment on show is not the clock's
 	Boxed      bool          // the screen has room for boxes around panels
+	CanMove    bool          // the picker offers other profiles and Regions
 	RunNotices []string      // what the run costs or consumes, oldest first
 	oneOfMany  bool          // the Board is a row of a list, and speaks only of itself
 
