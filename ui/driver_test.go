@@ -18,6 +18,7 @@ import (
 type driver struct {
 	testing.TB
 	*App
+	root      *console // if set, it is driven in place of an App
 	now       time.Time
 	bells     int
 	notified  []string // the titles of desktop notifications
@@ -30,6 +31,13 @@ func open(tb testing.TB, engine Engine, opts Options, width, height int) *driver
 	d.every = func(time.Duration, func(time.Time) tea.Msg) tea.Cmd { return nil }
 	d.send(tea.WindowSizeMsg{Width: width, Height: height})
 	return d
+}
+
+func (d *driver) model() tea.Model {
+	if d.root != nil {
+		return d.root
+	}
+	return d.App
 }
 
 func (d *driver) start() *driver {
@@ -54,7 +62,7 @@ func (d *driver) send(msg tea.Msg) {
 		if v := reflect.ValueOf(msg); v.IsValid() && v.Type() == reflect.TypeOf(tea.Notify("", "")()) {
 			d.notified = append(d.notified, v.FieldByName("Title").String())
 		}
-		if _, cmd := d.Update(msg); cmd != nil {
+		if _, cmd := d.model().Update(msg); cmd != nil {
 			d.send(cmd())
 		}
 	}
@@ -88,7 +96,7 @@ func (d *driver) wait(elapsed time.Duration) *driver {
 	return d
 }
 
-func (d *driver) screen() string { return ansi.Strip(d.View().Content) }
+func (d *driver) screen() string { return ansi.Strip(d.model().View().Content) }
 
 // find returns the first place on screen that shows a text.
 func (d *driver) find(text string) (x, y int) {

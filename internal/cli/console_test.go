@@ -91,3 +91,33 @@ func TestAnInterruptedLiveReportKeepsWhatItRead(t *testing.T) {
 	p.wantStatus(exitFailed)
 	p.await("(?s)THROTTLED: .*Interrupted")
 }
+
+func TestWithNoRegionTheConsolePicksOneAndLendsTheTerminalForMFA(t *testing.T) {
+	fake := awstest.Start(t)
+	useProfiles(t, fake)
+	t.Setenv("AWS_REGION", "")
+	for _, r := range refusedCalls(7) {
+		r.Region = "eu-west-1"
+		fake.Log(r)
+	}
+	p := newProcess(t, "headroom").onTerminal()
+	p.await("No Region is set")
+	p.press("mfa eu-west-1\r")
+	p.await("MFA code for AWS profile mfa: ")
+	p.press(awstest.MFACode + "\r")
+	p.await("ana@example.com")
+	p.press("q")
+	p.wantStatus(0)
+	p.await(`(?s)THROTTLED: .*Where +mfa eu-west-1`)
+}
+
+func TestTheDemoSwitchesScenarioAndSumsUpTheLast(t *testing.T) {
+	awstest.Start(t)
+	p := newProcess(t, "headroom", "demo").onTerminal()
+	p.await("DEMO")
+	p.press(":cleaner\r")
+	p.await(`(?s)Switching to.*details|DEMO cleaner`)
+	p.press(ctrlC)
+	p.wantStatus(0)
+	p.await(`Data +DEMO cleaner`)
+}

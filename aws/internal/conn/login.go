@@ -90,8 +90,10 @@ func (o Options) newLogin(ctx context.Context, profile string, clock *clock, ter
 	}
 	var err error
 	l.config, err = l.load(ctx)
-	switch {
-	case errors.As(err, new(config.SharedConfigProfileNotExistError)):
+	switch missing, isMissing := errors.AsType[config.SharedConfigProfileNotExistError](err); {
+	case isMissing && errors.As(err, new(config.SharedConfigAssumeRoleError)):
+		return nil, fmt.Errorf("AWS profile %q takes its credentials from profile %q, which does not exist. Correct its source_profile", name, missing.Profile)
+	case isMissing:
 		return nil, fmt.Errorf("there is no AWS profile %q. Run `aws configure list-profiles` to see yours", name)
 	case errors.As(err, new(config.AssumeRoleTokenProviderNotSetError)):
 		return nil, fmt.Errorf("AWS profile %q needs an MFA code, and headroom cannot ask for one here. To go on, %s", name, withoutPrompt(name))
