@@ -139,7 +139,12 @@ func TestOnlyAnIdleLiveScreenPointsToThePicker(t *testing.T) {
 }
 
 func TestTheHeaderNamesTheProfile(t *testing.T) {
-	if row := open(t, live, Options{Profile: "oncall"}, 80, 24).row("LIVE"); !strings.Contains(row, "profile oncall") {
-		t.Error(row)
+	for want, names := range map[string]model.Board{
+		"shop · 444455556666 · us-east-1  profile prod ": {Alias: "shop", Profile: "prod"},
+		"prod · 444455556666 · us-east-1    ":            {Profile: "prod"},
+		" 444455556666 · us-east-1  profile default ":    {},
+	} {
+		named := live.changed(func(s *model.Snapshot) { s.Boards[0].Alias, s.Boards[0].Profile = names.Alias, names.Profile })
+		open(t, named, Options{Profile: "default"}, 80, 24).shows(want)
 	}
 }

@@ -27,7 +27,7 @@ func newWatchCommand(env environment) *cobra.Command {
 		Use:   "watch",
 		Short: "Open the live console for an AWS account (the default)",
 		Long: `headroom loads the last 30 minutes from CloudTrail and CloudWatch, then keeps reading.
-Press ? in the console for its keys. In a pipe it prints one report instead.`,
+In the console, : switches profile and Region, and ? lists the keys. In a pipe it prints one report instead.`,
 		Example: examples(
 			"Watch the current profile and Region", "headroom",
 			"Watch two Regions; the one in most trouble is shown first", "headroom --profile prod --region us-east-1 --region eu-west-1",
