@@ -22,8 +22,8 @@ type signedIn struct {
 	config  aws.Config
 	failed  bool // the last switch with it did, so the next signs in afresh
 	answers map[answerKey]regionAnswer
-	asking  bool
-	err     error // of the last survey
+	asking  chan struct{} // closed, and then nil, when the survey under way ends
+	err     error         // of the last survey
 }
 
 type answerKey struct{ profile, region string }
@@ -39,10 +39,13 @@ func (a *signedIn) keep(c aws.Config) {
 	a.config, a.failed = c, false
 }
 
-// signIn returns c signed in with credentials that work, and with the answers that still stand.
+// signIn returns c signed in with credentials that work, and with the Regions that are not to be asked again.
 func (a *signedIn) signIn(ctx context.Context, c aws.Config) (aws.Config, error) {
+	if slices.Contains(c.Regions, aws.AllRegions) {
+		a.awaitDenials(ctx)
+	}
 	a.mu.Lock()
-	if c.Surveyed = a.standing(); !a.failed {
+	if c.Surveyed = a.standing().With(aws.RegionDenied, aws.RegionNotEnabled); !a.failed {
 		c = c.SignedInAs(ctx, a.config)
 	}
 	a.mu.Unlock()
@@ -60,6 +63,22 @@ func (a *signedIn) signIn(ctx context.Context, c aws.Config) (aws.Config, error)
 	return c, err
 }
 
+// awaitDenials gives a survey that is under way the time for all but silent Regions to answer.
+func (a *signedIn) awaitDenials(ctx context.Context) {
+	const usualAnswer = 2 * time.Second
+	a.mu.Lock()
+	asking := a.asking
+	a.mu.Unlock()
+	if asking == nil {
+		return
+	}
+	select {
+	case <-asking:
+	case <-ctx.Done():
+	case <-time.After(usualAnswer):
+	}
+}
+
 // standing needs the lock.
 func (a *signedIn) standing() (uses aws.Survey) {
 	for _, answer := range a.answers {
@@ -74,11 +93,11 @@ func (a *signedIn) standing() (uses aws.Survey) {
 func (a *signedIn) survey(ctx context.Context) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.asking {
+	if a.asking != nil {
 		return
 	}
 	c := a.config
-	c.Surveyed, a.asking, a.err = a.standing(), true, nil
+	c.Surveyed, a.asking, a.err = a.standing(), make(chan struct{}), nil
 	if a.answers == nil {
 		a.answers = map[answerKey]regionAnswer{}
 	}
@@ -92,7 +111,8 @@ func (a *signedIn) survey(ctx context.Context) {
 		})
 		a.mu.Lock()
 		defer a.mu.Unlock()
-		a.asking, a.err = false, err
+		close(a.asking)
+		a.asking, a.err = nil, err
 	}()
 }
 
@@ -107,7 +127,7 @@ type regionsSoFar struct {
 func (a *signedIn) regions() regionsSoFar {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	found := regionsSoFar{now: a.config.Now(), asking: a.asking, err: a.err}
+	found := regionsSoFar{now: a.config.Now(), asking: a.asking != nil, err: a.err}
 	for _, region := range a.config.RegionsToSurvey() {
 		use := aws.RegionUse{Target: model.Target{Region: region}}
 		for key, answer := range a.answers {

@@ -172,6 +172,18 @@ func TestThePickerFindsTheTroubleAndAsksADeniedRegionOnce(t *testing.T) {
 	})
 }
 
+func TestPickingAllAtOnceAsksADeniedRegionOnce(t *testing.T) {
+	simulate(t, func(t *testing.T, s simulation) {
+		s.troubleElsewhere()
+		s.mustWatch(func(p picks) {
+			p.Opened()
+			if p.pick("all"); s.lookupsIn("sa-east-1") != 1 || !p.choice("all").Current {
+				t.Errorf("after %d denied look-ups it offers\n%s", s.lookupsIn("sa-east-1"), p.text())
+			}
+		})
+	})
+}
+
 func TestARegionCanBePickedBeforeAnyAnswers(t *testing.T) {
 	simulate(t, func(t *testing.T, s simulation) {
 		s.troubleElsewhere()
@@ -246,7 +258,7 @@ func TestAQueueIsReadOnlyWhereItWasNamedAndLosesNothing(t *testing.T) {
 			}
 		}, "--source", "sqs:"+awstest.QueueURL, "--record", recording)
 		out, _ := s.want(0, "report", recording)
-		if wantInOrder(t, out, "throttled 7 calls", "13 records"); strings.Contains(out, "damaged") {
+		if wantInOrder(t, out, "throttled 7 calls", "16 records, 3 duplicates"); strings.Contains(out, "damaged") {
 			t.Error(out)
 		}
 	})
