@@ -44,6 +44,9 @@ func QueriedPlace(query url.Values) model.Target {
 func trafficHTML(w io.Writer, t Traffic, o Options) error {
 	newPage := htmlPage
 	if o.Served != nil {
+		if o.Served.Place != (model.Target{}) {
+			o.Label = "In all accounts and Regions" // records are not counted by place
+		}
 		newPage = func(Options) page.Page { return page.LiveHTML(o.Served.live(t.Snapshot)) }
 	}
 	return onPage(newPage, trafficWithCharts)(w, t, o)
