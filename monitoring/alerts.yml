@@ -1,5 +1,6 @@
 # Summaries name an account by its alias or profile. Labels keep its ID, for routing.
 # A Region comes from records, so in a command that may be pasted it keeps only a Region's characters.
+# Links go to serve's --external-url, or else to the address that Prometheus scrapes.
 groups:
   - name: headroom
     rules:
@@ -17,7 +18,17 @@ groups:
             ECS throttled {{ $labels.bucket }} in
             {{ with printf `headroom_account_info{account=%q}` $labels.account | query }}{{ . | first | label `name` }}{{ else }}{{ $labels.account }}{{ end }}
             {{ $labels.region }}
-          description: "Run `headroom report --region {{ reReplaceAll `[^a-z0-9-]` `` $labels.region }}` for the cause and the fix."
+          description: &details >-
+            {{ $page := and $labels.instance (printf `http://%s` $labels.instance) -}}
+            {{ with printf `headroom_page_info{instance=%q}` $labels.instance | query }}{{ $page = . | first | label `url` }}{{ end -}}
+            For the details, {{ if $page -}}
+            open {{ $page }}/?account={{ urlquery $labels.account }}&region={{ urlquery $labels.region }}
+            {{ if match `^https?://(localhost|127[.0-9]+|\[::1\])(:|/|$)` $page }}on the machine that runs headroom, {{ end }}or {{ end -}}
+            run `headroom report --region {{ reReplaceAll `[^a-z0-9-]` `` $labels.region }}`.
+          report_url: &report_url >-
+            {{ $page := and $labels.instance (printf `http://%s` $labels.instance) -}}
+            {{ with printf `headroom_page_info{instance=%q}` $labels.instance | query }}{{ $page = . | first | label `url` }}{{ end -}}
+            {{ with $page }}{{ . }}/{{ if $labels.region }}?account={{ urlquery $labels.account }}&region={{ urlquery $labels.region }}{{ end }}{{ end }}
 
       - alert: HeadroomThrottleForecast
         expr: headroom_seconds_to_throttle < 10 * 60 unless (time() - headroom_last_throttle_timestamp_seconds < 20 * 60)
@@ -29,7 +40,8 @@ groups:
             {{ $labels.bucket }} in
             {{ with printf `headroom_account_info{account=%q}` $labels.account | query }}{{ . | first | label `name` }}{{ else }}{{ $labels.account }}{{ end }}
             {{ $labels.region }} will throttle in {{ $value | humanizeDuration }}
-          description: "Run `headroom report --region {{ reReplaceAll `[^a-z0-9-]` `` $labels.region }}` to see who is draining it."
+          description: *details
+          report_url: *report_url
 
       # The count is of the last 30 minutes, so the alert clears that long after the last loss.
       - alert: HeadroomLaunchesLost
@@ -41,7 +53,8 @@ groups:
             {{ $value }} launches stopped by {{ $labels.kind }} in
             {{ with printf `headroom_account_info{account=%q}` $labels.account | query }}{{ . | first | label `name` }}{{ else }}{{ $labels.account }}{{ end }}
             {{ $labels.region }}
-          description: "Run `headroom report --region {{ reReplaceAll `[^a-z0-9-]` `` $labels.region }}` to see which services, and the fix."
+          description: *details
+          report_url: *report_url
 
       # Most such throttles are retried and cost nothing, so this pages nobody.
       - alert: HeadroomLaunchPathThrottled
@@ -50,10 +63,11 @@ groups:
           severity: info
         annotations:
           summary: >-
-            {{ $labels.service }} throttled {{ $labels.action }} in
+            {{ $labels.service }} throttled {{ $labels.action }}, which tasks need to start, in
             {{ with printf `headroom_account_info{account=%q}` $labels.account | query }}{{ . | first | label `name` }}{{ else }}{{ $labels.account }}{{ end }}
             {{ $labels.region }}
-          description: "Tasks need this call to start. Run `headroom report --region {{ reReplaceAll `[^a-z0-9-]` `` $labels.region }}` for its callers."
+          description: *details
+          report_url: *report_url
 
       - alert: HeadroomFeedStale
         expr: (headroom_source_up == 0 unless headroom_source_optional_denied) or headroom_source_lag_seconds > 20 * 60
@@ -63,6 +77,7 @@ groups:
         annotations:
           summary: "headroom gets no fresh data from {{ $labels.source }}"
           description: "Throttling may go unseen. Run `headroom doctor` with the same credentials."
+          report_url: *report_url
 
       # A source can answer and still not show every call. The wait outlasts a short gap, which stays 30 minutes in the window.
       - alert: HeadroomBucketsUnknown
@@ -72,10 +87,11 @@ groups:
           severity: warning
         annotations:
           summary: >-
-            headroom cannot judge {{ $value }} of the buckets in
+            Throttling may go unseen: headroom cannot judge {{ $value }} of the buckets in
             {{ with printf `headroom_account_info{account=%q}` $labels.account | query }}{{ . | first | label `name` }}{{ else }}{{ $labels.account }}{{ end }}
             {{ $labels.region }}
-          description: "Throttling may go unseen. Run `headroom report --region {{ reReplaceAll `[^a-z0-9-]` `` $labels.region }}` for what was not read."
+          description: *details
+          report_url: *report_url
 
       - alert: HeadroomTargetsDropped
         expr: headroom_targets_dropped > 0
@@ -85,6 +101,17 @@ groups:
         annotations:
           summary: "headroom exports no metrics for {{ $value }} of its accounts and Regions"
           description: "It has reached its cap on series, and keeps those in trouble first. Split the work among several `headroom serve` with `--region` or `--profile`."
+          report_url: *report_url
+
+      - alert: HeadroomWebhookFailing
+        expr: headroom_webhook_up == 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "headroom cannot deliver to its webhook"
+          description: "Its messages about throttling are not arriving. The log of `headroom serve` says why."
+          report_url: *report_url
 
       # absent() alone is silent while any other serve runs.
       - alert: HeadroomAbsent

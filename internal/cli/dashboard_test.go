@@ -128,10 +128,13 @@ func TestPrometheusAnswersEveryPanel(t *testing.T) {
 	// wanted has the labels that each query's series must have. Variables are filled in as Grafana does it.
 	wanted := map[string][]string{`ALERTS{alertname="HeadroomThrottled"}`: nil, `ALERTS{alertname="HeadroomLaunchesLost"}`: nil}
 	fill := strings.NewReplacer("$account", awstest.Account, "$region", awstest.Region, "$bucket", ".*", "$__rate_interval", "1m")
-	for _, target := range dashboard.Get("panels.#.targets|@flatten").Array() {
-		expr := fill.Replace(target.Get("expr").String())
-		for _, label := range regexp.MustCompile(`{{(\w+)}}`).FindAllStringSubmatch(target.Get("legendFormat").String(), -1) {
-			wanted[expr] = append(wanted[expr], label[1])
+	labelUse := regexp.MustCompile(`(?:{{|__field\.labels\.)(\w+)`) // in a legend or a link
+	for _, panel := range dashboard.Get("panels").Array() {
+		for _, target := range panel.Get("targets").Array() {
+			expr := fill.Replace(target.Get("expr").String())
+			for _, label := range labelUse.FindAllStringSubmatch(target.Get("legendFormat").String()+panel.Get("fieldConfig.defaults.links").Raw, -1) {
+				wanted[expr] = append(wanted[expr], label[1])
+			}
 		}
 	}
 	for _, variable := range dashboard.Get(`templating.list.#(type=="query")#.query`).Array() {

@@ -7,6 +7,8 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,6 +18,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/headroom/headroom/internal/dev/awstest"
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/web"
 )
 
@@ -125,5 +128,21 @@ func TestServeSaysWhoCanReadTheReport(t *testing.T) {
 		if _, err := parseExternalURL(typed); err == nil || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%s: %v", typed, err)
 		}
+	}
+}
+
+func TestAlertsDashboardAndManualNameTheServersOwnMetrics(t *testing.T) {
+	awstest.Start(t)
+	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	defer receiver.Close()
+	p := newProcess(t, "headroom", "serve", "--listen", "0", "--external-url", "https://ops.example", "--webhook", receiver.URL).onPipe()
+	url := p.await(`http://\S+/metrics`)
+	for _, path := range []string{"monitoring/alerts.yml", "monitoring/dashboard.json", "docs/monitoring.md"} {
+		content, err := os.ReadFile("../../" + path)
+		names := regexp.MustCompile(`headroom_(build|page|webhook)_\w+`).FindAllString(string(content), -1)
+		if err != nil || len(names) == 0 {
+			t.Fatalf("%s names none of them: %v", path, err)
+		}
+		fetchUntil(t, url, lists.Map(names, func(name string) string { return "# TYPE " + name + " " })...)
 	}
 }

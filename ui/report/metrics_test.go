@@ -235,6 +235,7 @@ func TestAlertsDashboardAndManualNameRealMetrics(t *testing.T) {
 	narrowPolicy.Feeds = []model.Feed{{Name: "cloudwatch", Shows: model.ShowsTotals, Health: model.Denied, NotAllowed: true}}
 	narrowPolicy.Boards[0].Buckets[0].Origin = quotas.Estimated
 	exported := scraper(t, sweepIncident())() + scraper(t, scaleOut())() + scraper(t, narrowPolicy)()
+	ofTheServer := regexp.MustCompile(`^headroom_(build|page|webhook)_`) // which internal/cli checks
 	for _, path := range []string{"../../monitoring/alerts.yml", "../../monitoring/dashboard.json", "../../docs/monitoring.md"} {
 		content, err := os.ReadFile(path)
 		names := regexp.MustCompile(`headroom_[a-z_]+`).FindAllString(string(content), -1)
@@ -242,7 +243,7 @@ func TestAlertsDashboardAndManualNameRealMetrics(t *testing.T) {
 			t.Fatalf("%s names no metric: %v", path, err)
 		}
 		for _, name := range names {
-			if !strings.Contains(exported, "# TYPE "+name+" ") {
+			if !strings.Contains(exported, "# TYPE "+name+" ") && !ofTheServer.MatchString(name) {
 				t.Errorf("%s names %s, which is not exported", path, name)
 			}
 		}
