@@ -75,23 +75,23 @@ func recoveryOf(s *model.Snapshot, records []*Record, signs []sign) Event {
 	worst, clock := records[0], calendarOf(s).Zoned
 	e, others := eventOf(Recovered, signs)
 	e.Time, e.Culprit, e.Target = clockOf(s), worst.Culprit, worst.Target
-	harm, calm := worst.Harm, signs[0].calmUntil
+	calm := signs[0].calm // in all of its places
 	for i, r := range records {
-		if harm = latest(harm, r.Harm); signs[i].calmUntil.Before(calm) {
-			calm = signs[i].calmUntil
+		if calm.From = latest(calm.From, latest(r.Harm, signs[i].calm.From)); signs[i].calm.To.Before(calm.To) {
+			calm.To = signs[i].calm.To
 		}
 	}
-	since := " in the " + words.Duration(calm.Sub(harm)) + " up to " + clock(calm) + "."
+	since := " in the " + words.Duration(calm.To.Sub(calm.From)) + " up to " + clock(calm.To) + "."
 	var line string
 	switch {
 	case worst.Subject == sight:
-		line = "headroom can see again. It was blind from " + clock(worst.Since) + ". The state is " + present.StateStatus(signs[0].board.State).Word + "."
+		line = "headroom can see the present again. It was blind from " + clock(worst.Since) + ". The state is " + present.StateStatus(signs[0].board.State).Word + "."
 	case worst.Subject == launches:
-		line = "No launch was lost to a limit" + since
+		line = "No limit was seen to affect a launch" + since
 	case worst.Kind == Throttled:
 		line = "Nothing was throttled" + since + " The throttling began at " + clock(worst.Since) + "."
 	default:
-		line = "It is no longer at risk, and nothing was throttled. The warning came at " + clock(worst.Since) + "."
+		line = "It is no longer at risk, and no throttle was seen. The warning came at " + clock(worst.Since) + "."
 	}
 	return e.saying(line, labelled("Culprit", worst.Culprit), others)
 }

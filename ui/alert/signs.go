@@ -37,9 +37,12 @@ type sign struct {
 	// standing is trouble that holds for now, such as a forecast. If it is vague, no source is at fault.
 	standing Kind
 	vague    bool
-	// calmUntil is how far the data proves it to be fine. It is zero if the data does not.
-	calmUntil time.Time
+	// calm is the latest stretch that the data proves to be free of harm. It may be empty.
+	calm model.Span
 }
+
+// calmSince is how long the calm has lasted, from a moment at the earliest.
+func (g sign) calmSince(moment time.Time) time.Duration { return g.calm.To.Sub(latest(g.calm.From, moment)) }
 
 // signsOf reads a snapshot.
 func signsOf(s *model.Snapshot) (signs []sign) {
@@ -67,15 +70,15 @@ func signOfBucket(board *model.Board, b *model.Bucket) sign {
 	if present.ExpectsThrottle(b) || b.State == model.StateAtRisk {
 		g.standing = AtRisk
 	}
-	g.calmUntil = present.CalmUntil(board, b)
+	g.calm = present.Calm(board, b)
 	return g
 }
 
 func signsBesideBuckets(board *model.Board) []sign {
 	beside := func(subject Subject, harm Kind, at time.Time) sign {
-		g := sign{Key: Key{board.Target, subject}, board: board, harm: harm, harmAt: at}
-		if present.Fine(board.State) || present.Troubled(board.State) && !slices.ContainsFunc(board.Gaps, func(gap model.Span) bool { return gap.To.After(at) }) {
-			g.calmUntil = cmp.Or(board.Watermark, board.Until)
+		g := sign{Key: Key{board.Target, subject}, board: board, harm: harm, harmAt: at, calm: present.ReadSince(board, at, board.Gaps)}
+		if present.Fine(board.State) {
+			g.calm = model.Span{To: cmp.Or(board.Watermark, board.Until)}
 		}
 		return g
 	}
@@ -86,16 +89,21 @@ func signsBesideBuckets(board *model.Board) []sign {
 	return []sign{beside(scheduler, Throttled, unexplained), beside(launches, AtRisk, board.LastLaunchAtRisk)}
 }
 
-// signOfSight finds an account and Region blind if a source of its calls fails, or if its state is unknown.
+// signOfSight finds an account and Region blind if a source of its calls fails, or if its present is unknown.
+// An old gap, such as the backlog of a busy account, makes the state unknown but is no reason to wake anyone.
 func signOfSight(board *model.Board, failing []model.Feed, now time.Time) sign {
+	const enoughRead = 2 * time.Minute
+	unseen := func(b *model.Bucket) bool {
+		return b.State == model.StateUnknown && signOfBucket(board, b).calmSince(time.Time{}) < enoughRead
+	}
 	g := sign{Key: Key{board.Target, sight}, board: board}
 	switch failing = failingFor(board, failing); {
 	case slices.ContainsFunc(failing, func(f model.Feed) bool { return f.Shows&model.ShowsCalls != 0 }):
 		g.standing = Blind
-	case board.State == model.StateUnknown:
+	case board.State == model.StateUnknown && slices.ContainsFunc(lists.Pointers(board.Buckets), unseen):
 		g.standing, g.vague = Blind, len(failing) == 0
 	default:
-		g.calmUntil = now
+		g.calm.To = now
 	}
 	return g
 }

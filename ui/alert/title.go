@@ -45,7 +45,7 @@ func (t *Tracker) titleOf(s *model.Snapshot, signs []sign) string {
 func calmTitle(s *model.Snapshot, signs []sign) string {
 	state := s.State
 	for _, g := range signs {
-		if g.standing == Blind {
+		if g.standing == Blind || g.board != nil && g.board.State == model.StateUnknown {
 			state = model.StateUnknown
 		}
 	}

@@ -168,7 +168,7 @@ func (t *Tracker) follow(s *model.Snapshot, signs []sign) map[Key]sign {
 		if r.seen = true; t.news(s, g) == "" {
 			r.note(g, now)
 		} else {
-			g.calmUntil = time.Time{}
+			g.calm = model.Span{}
 		}
 		open[g.Key] = g
 	}

@@ -155,7 +155,7 @@ func TestSourcesThatFailTogetherAreOneMessage(t *testing.T) {
 	if says(t, e, "cloudtrail", "The credentials have expired.", "and 2 more places"); e.Bucket != "" || e.Culprit != "" {
 		t.Errorf("the event is %+v", e)
 	}
-	says(t, w.until(61 * minute).titled("idle").told(Recovered)[0], "can see again")
+	says(t, w.until(61 * minute).titled("idle").told(Recovered)[0], "can see the present again")
 }
 
 func TestOneFailedRequestIsNoNews(t *testing.T) {
@@ -178,6 +178,20 @@ func TestSilenceIsNoRecovery(t *testing.T) {
 	w.health = failing(2*minute, 50*minute)
 	w.until(49*minute).titled("THROTTLED: Service read in 111122223333 us-east-1").told(Throttled, Blind)
 	w.until(51*minute).told(Recovered, Recovered)
+}
+
+func TestAGapHoldsUpARecoveryOnlyUntilFiveMinutesAfterItAreRead(t *testing.T) {
+	w := newWorld(t, prod).throttle(prod, "scanner", minute)
+	w.until(4 * minute).told(Throttled)
+	w.clock, w.read[prod] = 8*minute, 8*minute
+	w.until(12 * minute).told()
+	says(t, w.until(13 * minute).told(Recovered)[0], "in the 5m up to 12:13:00")
+}
+
+func TestAnOldGapIsUnknownButNotBlind(t *testing.T) {
+	w := newWorld(t, prod)
+	w.read[prod] = 0
+	w.until(20 * minute).titled("unknown").told()
 }
 
 func TestALoadThatNeverEndsIsBlind(t *testing.T) {

@@ -74,13 +74,27 @@ func recoverySince(throttle time.Time, board *model.Board, b *model.Bucket) reco
 	return recovered
 }
 
-// CalmUntil is the time up to which a bucket is proved not to have throttled since its last throttle.
-// It is zero if that is not proved, or if more is expected.
-func CalmUntil(board *model.Board, b *model.Bucket) time.Time {
-	if Fine(b.State) || b.State == model.StateThrottled && recoverySince(b.LastThrottle, board, b) >= notForecast {
-		return readUpTo(board)
+// Calm is the latest stretch in which a bucket is proved not to have throttled. It is zero if there is none, or if
+// the throttling goes on. Its From is zero if that holds of the whole window.
+func Calm(board *model.Board, b *model.Bucket) model.Span {
+	switch {
+	case Fine(b.State):
+		return model.Span{To: readUpTo(board)}
+	case b.Ongoing || levelUnread(b):
+		return model.Span{}
 	}
-	return time.Time{}
+	return ReadSince(board, b.LastThrottle, b.Gaps)
+}
+
+// ReadSince is the time that was read without a break, from a moment or from the last gap after it.
+func ReadSince(board *model.Board, from time.Time, gaps []model.Span) model.Span {
+	read := model.Span{From: from, To: board.Watermark}
+	for _, gap := range gaps {
+		if gap.From.Before(read.To) && gap.To.After(read.From) {
+			read.From = gap.To
+		}
+	}
+	return read
 }
 
 // BucketStatus is a bucket's state as seen from a moment. It tells one that is throttling from one that throttled earlier.
