@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"net/url"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -14,6 +15,7 @@ import (
 	"github.com/headroom/headroom/internal/webhook"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/alert"
+	"github.com/headroom/headroom/ui/report"
 )
 
 const (
@@ -28,6 +30,7 @@ const (
 type alerts struct {
 	stderr  *messages
 	webhook *webhook.Sender // may be nil
+	report  *url.URL        // where people reach the report; may be nil
 	// audience is who must not hear of an incident twice. If it is empty, nothing is remembered between runs.
 	audience string
 
@@ -114,6 +117,11 @@ func (a *alerts) see(s *model.Snapshot, study func() *model.Snapshot) ([]alert.E
 		if a.webhook == nil {
 			a.remember(e.Memory, s.Now)
 			continue
+		}
+		if a.report != nil {
+			if e.Link = a.report.String() + "/"; len(e.Others) == 0 && e.Target.Account != "" {
+				e.Link += report.PlaceQuery(e.Target)
+			}
 		}
 		a.underWay++
 		a.webhook.Send(e, func(delivered bool) {

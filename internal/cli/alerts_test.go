@@ -74,9 +74,10 @@ func TestServeTellsAnIncidentUntilItIsDeliveredAndThenNeverAgain(t *testing.T) {
 	p.wantStatus(0)
 
 	fake.Log(burst("eu-west-1", "AWSReservedSSO_Admin_0123456789abcdef")...)
-	serve("--region", "us-east-1", "--region", "eu-west-1")
+	serve("--region", "us-east-1", "--region", "eu-west-1", "--external-url", "https://h.test")
 	h.got(t, "throttled", "recovered", "throttled", "recovered")
-	if strings.Count(h.texts, "us-east-1") != 2 || strings.Contains(h.texts, "ana@") {
+	if strings.Count(h.texts, "us-east-1") != 2 || strings.Contains(h.texts, "example.com") ||
+		!strings.HasSuffix(h.texts, "Report: https://h.test/?account=111122223333&amp;region=eu-west-1") {
 		t.Errorf("the webhook got:\n%s", h.texts)
 	}
 }

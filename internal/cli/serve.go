@@ -89,6 +89,7 @@ func (o *serveOptions) run(cmd *cobra.Command, env environment) error {
 	live.Observe(log.see)
 	defer o.webhook.start(env, env.stderr.tell)()
 	alerts := newAlerts(env.stderr, s, o.webhook.sender, toLog)
+	alerts.report = listener.ExternalURL
 	look := func() *model.Snapshot { return trailing.Get(time.Second) }
 	return live.Follow(ctx, alerts.during(live, look, log.events, func(ctx context.Context) error {
 		go log.warnUntilDone(ctx, func() *model.Snapshot { return trailing.Get(0) })

@@ -28,6 +28,7 @@ type body struct {
 	Bucket  quotas.ID `json:"bucket"`
 	Culprit string    `json:"culprit"`
 	Others  []place   `json:"others"`
+	URL     string    `json:"url"`
 	Text    string    `json:"text"`
 	// Markup is always false, which has Slack format nothing in Text.
 	Markup bool `json:"mrkdwn"`
@@ -48,7 +49,7 @@ func encode(e alert.Event, waited time.Duration) []byte {
 	}
 	b := body{
 		Event: e.Kind, Time: words.Stamp(e.Time), place: place(e.Target), Bucket: e.Bucket, Culprit: e.Culprit,
-		Others: []place{}, Text: chatText(lines),
+		Others: []place{}, URL: e.Link, Text: chatText(lines, e.Link),
 	}
 	for _, other := range e.Others {
 		b.Others = append(b.Others, place(other))
@@ -58,22 +59,26 @@ func encode(e alert.Event, waited time.Duration) []byte {
 }
 
 // chatText joins plain lines so that a chat shows them as they are. If they are too long, it cuts between two words.
-func chatText(lines []string) string {
+// The link, if there is one, is the only part that can be clicked.
+func chatText(lines []string, link string) string {
 	const cut = " …"
+	if link != "" {
+		link = "\nReport: " + controls.Replace(link)
+	}
 	var text strings.Builder
-	room, gap := longestText-utf8.RuneCountInString(cut), ""
+	room, gap := longestText-utf8.RuneCountInString(cut+link), ""
 	for _, line := range lines {
 		for i, word := range strings.Fields(line) {
 			word = gap + chatWord(word, i == 0)
 			if room -= utf8.RuneCountInString(word); room < 0 {
-				return text.String() + cut
+				return text.String() + cut + link
 			}
 			text.WriteString(word)
 			gap = " "
 		}
 		gap = "\n"
 	}
-	return text.String()
+	return text.String() + link
 }
 
 var (

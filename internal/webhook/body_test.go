@@ -13,13 +13,13 @@ import (
 func TestBodyHasEveryField(t *testing.T) {
 	at := time.Date(2027, 1, 1, 13, 0, 5, 999, time.FixedZone("CET", 3600))
 	for wanted, event := range map[string]alert.Event{
-		`{"event":"blind","time":"2027-01-01T12:00:05Z","account":"","region":"","bucket":"","culprit":"","others":[],"text":"BLIND","mrkdwn":false}`: {
+		`{"event":"blind","time":"2027-01-01T12:00:05Z","account":"","region":"","bucket":"","culprit":"","others":[],"url":"","text":"BLIND","mrkdwn":false}`: {
 			Kind: alert.Blind, Time: at, Headline: "BLIND",
 		},
 		`{"event":"throttled","time":"2027-01-01T12:00:05Z","account":"1","region":"eu-west-1","bucket":"service-read","culprit":"*etl*",` +
-			`"others":[{"account":"2","region":"us-east-1"}],"text":"THROTTLED\nCulprit: ` + "`*etl*`" + `","mrkdwn":false}`: {
+			`"others":[{"account":"2","region":"us-east-1"}],"url":"https://h.test/","text":"THROTTLED\nCulprit: ` + "`*etl*`" + `\nReport: https://h.test/","mrkdwn":false}`: {
 			Kind: alert.Throttled, Time: at, Target: model.Target{Account: "1", Region: "eu-west-1"}, Others: []model.Target{{Account: "2", Region: "us-east-1"}},
-			Bucket: "service-read", Culprit: "*etl*", Headline: "THROTTLED", Lines: []string{"THROTTLED", "Culprit: *etl*"},
+			Bucket: "service-read", Culprit: "*etl*", Headline: "THROTTLED", Lines: []string{"THROTTLED", "Culprit: *etl*"}, Link: "https://h.test/",
 		},
 	} {
 		if got := string(encode(event, time.Minute)); got != wanted {
@@ -44,14 +44,14 @@ func TestNamesStayText(t *testing.T) {
 		"# big":             "`#` big",
 		"two\n# lines":      "two # lines",
 	} {
-		if got := chatText([]string{name}); got != wanted {
+		if got := chatText([]string{name}, ""); got != wanted {
 			t.Errorf("%q: got %q, want %q", name, got, wanted)
 		}
 	}
 }
 
 func TestLongTextIsCutBetweenWords(t *testing.T) {
-	got := chatText([]string{"THROTTLED", strings.Repeat("*é&* ", 1000)})
+	got := chatText([]string{"THROTTLED", strings.Repeat("*é&* ", 1000)}, "")
 	if n := utf8.RuneCountInString(got); n > longestText || n < longestText-20 || !strings.HasSuffix(got, " `*é&amp;*` …") {
 		t.Errorf("got %d characters, which end in %q", n, got[len(got)-30:])
 	}

@@ -37,6 +37,7 @@ type Event struct {
 	Headline string
 	// Lines are the summary: at most five, of which Headline is the first. They are plain text, and not escaped.
 	Lines []string
+	Link  string // to a report that has the rest; may be empty
 	// Memory is what a later run must know so as not to repeat this event.
 	Memory []Record
 }

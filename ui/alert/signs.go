@@ -42,7 +42,9 @@ type sign struct {
 }
 
 // calmSince is how long the calm has lasted, from a moment at the earliest.
-func (g sign) calmSince(moment time.Time) time.Duration { return g.calm.To.Sub(latest(g.calm.From, moment)) }
+func (g sign) calmSince(moment time.Time) time.Duration {
+	return g.calm.To.Sub(latest(g.calm.From, moment))
+}
 
 // signsOf reads a snapshot.
 func signsOf(s *model.Snapshot) (signs []sign) {
