@@ -101,6 +101,20 @@ func TestOnlyTimeThatWasReadIsClaimed(t *testing.T) {
 	}
 }
 
+// The silence at the end of a past window counts as read, which must not be taken for the part that has yet to come.
+func TestAServerThatIgnoresTheOrderLeavesTheGapAtTheEnd(t *testing.T) {
+	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
+		w.OrderLogs(awstest.OldestFirst)
+		c, arrived := fill(w, atOnce)
+		c.Window.To = sourcetest.Ago(20 * time.Minute)
+		got := readFor(w, c, 2*time.Second) // 2,000 s of 2,400
+		wantClaimsRead(t, w.Sent(), arrived[:2400])
+		if !got.Covers(c.Window.From, c.Window.From.Add(15*time.Minute)) {
+			t.Errorf("it covers %v", got.Covered)
+		}
+	})
+}
+
 func TestAFailureHalfWayLeavesAGap(t *testing.T) {
 	expired := awstest.Fault{Status: 400, Code: "InvalidParameterException", Message: "The specified nextToken is invalid."}
 	for _, test := range []struct {
