@@ -2,7 +2,6 @@ package aws_test
 
 import (
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -16,6 +15,7 @@ func furnish(t *testing.T, w *sourcetest.World, sources ...string) {
 	t.Helper()
 	records := sourcetest.Minutely("", "ListTasks", 9, 1)
 	w.Log(records...)
+	w.Log(awstest.Record{Time: sourcetest.Ago(time.Minute), Action: "ListTasks", Region: "eu-west-1"})
 	w.Count(records...)
 	w.SelectEvents("All")
 	w.SetAthenaTable(sourcetest.CannedAthenaTable())
@@ -39,9 +39,12 @@ func TestTheDefaultPolicyAllowsAllThatDoctorTriesAndFinds(t *testing.T) {
 		furnish(t, w)
 		checks, command := diagnose(w, w.Config())
 		for name, check := range checks {
-			if !check.OK {
+			if check.Missing != "" || check.Target == sourcetest.Home && !check.OK {
 				t.Errorf("%s: %+v", name, check)
 			}
+		}
+		if asked := w.RegionsAsked(); len(asked) < 10 {
+			t.Errorf("doctor looked only in %q", asked)
 		}
 		for _, operation := range []string{"GetEventSelectors", "DescribeLogGroups", "FilterLogEvents", "GetObject"} {
 			if len(w.Requests(operation)) == 0 {
@@ -67,7 +70,7 @@ func TestThePolicyForASourceAllowsItAndNoOther(t *testing.T) {
 			}
 			checks, _ := diagnose(w, w.Config(all...))
 			for name, check := range checks {
-				if slices.Contains(all, name) && check.OK != (name == source) || strings.Contains("trails, log groups", name) && !check.NotAllowed {
+				if slices.Contains(all, name) && check.OK != (name == source) || (name == "trails" || name == "log groups") && !check.NotAllowed {
 					t.Errorf("with the policy for %s, %s is %+v", source, name, check)
 				}
 			}

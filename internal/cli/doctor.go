@@ -31,10 +31,11 @@ func newDoctorCommand(env environment) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Find out which sources your credentials can read, and what to run",
-		Long: `doctor tries CloudTrail, CloudWatch, and your trail's S3 bucket and log group. For each it prints
-whether it works, how far behind it is, and any IAM action to allow. It looks in every enabled Region,
-with one free look-up each, and names those where ECS is in use. It also shows where the history
-is kept. It changes nothing in AWS and takes no message from a queue. It exits 1 if no source works.`,
+		Long: `doctor tries CloudTrail, CloudWatch, your trail's S3 bucket and log group, and other log groups that
+are named for CloudTrail or ECS's events. For each it prints whether it works, how far behind it is,
+and any IAM action to allow. It looks in every enabled Region, with one free look-up each, and names
+those where ECS is in use. It also shows where the history is kept. It changes nothing in AWS and
+takes no message from a queue. It exits 1 if no source works.`,
 		Example: examples(
 			"See what a profile can read", "headroom doctor --profile prod",
 			"Also try a source that you name", "headroom doctor --source logs:my-trail",

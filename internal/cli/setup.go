@@ -26,7 +26,8 @@ func newSetupCommand(env environment) *cobra.Command {
 		Long: `With --source, the policy allows only what those sources need. Without it, the policy allows all that
 doctor tries, which includes reading any log group. The template creates the EventBridge rule
 and the queue that --source sqs:QUEUE_URL reads. With no argument, setup prints both.
-It changes nothing in AWS. The Region only decides which partition the policy's ARNs are in.`,
+It changes nothing in AWS. The Region decides which partition the policy's ARNs are in, and
+--region all adds the look-up that finds the Regions in use.`,
 		Example: examples(
 			"Print a policy for doctor and all that it may find", "headroom setup policy",
 			"Print a policy for two sources, and no more", "headroom setup policy --source logs:my-trail --source cloudwatch",
@@ -54,6 +55,9 @@ func (o *setupOptions) run(cmd *cobra.Command, env environment, args []string) e
 	config, err := awsConfig(cmd.Context(), env, s, &o.general.debug)
 	if err != nil {
 		return err
+	}
+	if len(config.Sources) > 0 && slices.Contains(s.config.Regions, aws.AllRegions) { // the Regions are found by the event history
+		config.Sources = append(config.Sources, aws.Source{Kind: aws.CloudTrail})
 	}
 	policy, err := aws.PolicyIn(firstRegion(cmd.Context(), s.config), config.Sources)
 	if err != nil {
