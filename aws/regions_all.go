@@ -15,7 +15,7 @@ import (
 	"github.com/headroom/headroom/internal/words"
 )
 
-// AllRegions, among a Config's Regions, stands for every enabled Region in which ECS is in use. See [FindRegions].
+// AllRegions stands, among a Config's Regions, for every enabled Region in which ECS is in use. See [FindRegions].
 const AllRegions = "all"
 
 // NamedRegions returns a list of Regions without [AllRegions] or repeats.

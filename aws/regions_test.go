@@ -1,6 +1,7 @@
 package aws_test
 
 import (
+	"net"
 	"net/http"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/headroom/headroom/aws"
 	"github.com/headroom/headroom/aws/internal/sourcetest"
 	"github.com/headroom/headroom/internal/dev/awstest"
+	"github.com/headroom/headroom/model"
 )
 
 // callsIn returns n calls in a Region, one a second up to some time ago. The last few are throttled.
@@ -157,5 +159,59 @@ func TestDoctorMakesOneLookUpInEachRegionAndNothingElseInTheOthers(t *testing.T)
 				t.Errorf("%s had %s, and %d look-ups", r.Region, r.Operation, n)
 			}
 		}
+	})
+}
+
+// unresolved is a network on which some Regions' endpoints have no address.
+type unresolved struct {
+	*awstest.Server
+	missing func(region string) bool
+}
+
+func (u unresolved) Do(r *http.Request) (*http.Response, error) {
+	if scope := strings.Split(r.Header.Get("Authorization"), "/"); u.missing(scope[2]) {
+		return nil, &net.OpError{Op: "dial", Err: &net.DNSError{Err: "no such host", IsNotFound: true}}
+	}
+	return u.Server.Do(r)
+}
+
+func TestOnlyAnOptInRegionBesideOneThatAnswersCanBeNotEnabled(t *testing.T) {
+	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
+		w.DisableRegion("eu-west-2")
+		c := w.Config()
+		c.HTTPClient = unresolved{w.Server, func(region string) bool { return region == "me-west-1" || region == "eu-west-3" }}
+		uses := survey(w, c)
+		for region, want := range map[string]aws.RegionStatus{"me-west-1": aws.RegionNotEnabled, "eu-west-3": aws.RegionFailed, "eu-west-2": aws.RegionDenied} {
+			if uses[region].Status != want {
+				t.Errorf("got %+v", uses[region])
+			}
+		}
+
+		c.HTTPClient, c.Regions = unresolved{w.Server, func(string) bool { return true }}, []string{aws.AllRegions}
+		if got := survey(w, c)["me-west-1"]; got.Status != aws.RegionFailed {
+			t.Errorf("with no network got %+v", got)
+		}
+		c, _ = aws.SignIn(t.Context(), c)
+		_, err := aws.FindRegions(t.Context(), c)
+		sourcetest.WantError(t, err, "could check no Region")
+	})
+}
+
+func TestAllRegionsAreFoundForEachProfile(t *testing.T) {
+	sourcetest.Simulate(t, func(t *testing.T, w *sourcetest.World) {
+		const staging = "444455556666"
+		useConfig(t, withKey("prod", awstest.AccessKey)+withKey("again", awstest.AccessKey)+withKey("staging", "STAGING")+signedOut)
+		w.SetKey("STAGING", staging)
+		w.Log(callsIn("eu-west-1", 1, 0, time.Hour)...)
+		w.Log(awstest.Record{Time: sourcetest.Ago(time.Hour), Action: "ListTasks", Account: staging, Region: "us-west-2"})
+		c := w.Config()
+		c.Profiles, c.Regions = []string{"prod", "again", "staging", "other"}, []string{aws.AllRegions}
+		c, _ = aws.SignIn(t.Context(), c)
+		c, err := aws.FindRegions(t.Context(), c)
+		want := []model.Target{{Account: awstest.Account, Region: "eu-west-1"}, {Account: staging, Region: "us-west-2"}, {Region: awstest.Region}}
+		if err != nil || !slices.Equal(c.Targets(), want) || lookupsIn(w, "eu-west-1") != 2 {
+			t.Errorf("got %v, %v after %d look-ups", c.Targets(), err, lookupsIn(w, "eu-west-1"))
+		}
+		sourcetest.WantText(t, c.RegionWarnings(), "No Region could be checked for profile other")
 	})
 }

@@ -14,7 +14,7 @@ import (
 const demoHint = "To try headroom without AWS, run `headroom demo`"
 
 // ErrNoRegion is why [Feeds] fails if its sources need a Region and none is set.
-var ErrNoRegion = errors.New("no AWS Region is set. Pass --region, set AWS_REGION, or add a region to the AWS profile")
+var ErrNoRegion = errors.New("no AWS Region is set. Pass --region, set AWS_REGION, or add a region to the AWS profile. To find the Regions where ECS is in use, pass --region all")
 
 // checkRunnable fails if no session can read any source.
 func (c Config) checkRunnable() error {
