@@ -55,6 +55,8 @@ func TestTheDefaultPolicyAllowsAllThatDoctorTriesAndFinds(t *testing.T) {
 		if denied := w.Denied(); len(denied) > 0 {
 			t.Errorf("the policy denied %q", denied)
 		}
+		w.PutLogIn("/ecs/payments", "secret", time.Now(), time.Now())
+		sourcetest.WantError(t, w.Once(w.Config("logs:/ecs/payments")), "logs:FilterLogEvents")
 		w.PutObject("private/salaries.json", []byte("{}"), time.Now())
 		sourcetest.WantError(t, w.Once(w.Config(sourcetest.S3Source+"/private/")), "s3:ListBucket")
 	})

@@ -24,7 +24,7 @@ func newSetupCommand(env environment) *cobra.Command {
 		Use:   "setup [policy|template]",
 		Short: "Print an IAM policy for your sources, or a CloudFormation template for a queue",
 		Long: `With --source, the policy allows only what those sources need. Without it, the policy allows all that
-doctor tries, which includes reading any log group. The template creates the EventBridge rule
+doctor tries, which includes reading trails' log groups. The template creates the EventBridge rule
 and the queue that --source sqs:QUEUE_URL reads. With no argument, setup prints both.
 It changes nothing in AWS. The Region decides which partition the policy's ARNs are in, and
 --region all adds the look-up that finds the Regions in use.`,
@@ -62,9 +62,6 @@ func (o *setupOptions) run(cmd *cobra.Command, env environment, args []string) e
 	policy, err := aws.PolicyIn(firstRegion(cmd.Context(), s.config), config.Sources)
 	if err != nil {
 		return err
-	}
-	if len(config.Sources) == 0 && part != "template" {
-		env.stderr.tell("this policy allows reading any log group, so that doctor can try your trail's. For a narrower one, name your sources with --source.")
 	}
 	policy, template := bytes.TrimSpace(policy), bytes.TrimSpace(aws.Template())
 	switch part {

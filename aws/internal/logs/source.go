@@ -36,9 +36,14 @@ func Permit(name, partition string) []source.Statement {
 	return []source.Statement{source.Allow("LogGroup", []string{Locate(name).ARN(partition, "logs", "log-group:%s:*")}, filterAction)}
 }
 
-// PermitAny is Permit for every group, since a trail's can have any name.
+// PermitAny is Permit for the groups that are named for a trail or for ECS's events. It leaves out applications' logs,
+// which may hold secrets, and so also a trail's group with no "trail" in its name.
 func PermitAny(partition string) []source.Statement {
-	return []source.Statement{source.Allow("ReadAnyLogGroup", []string{"arn:" + partition + ":logs:*:*:log-group:*"}, filterAction)}
+	var groups []string
+	for _, name := range []string{"*trail*", "*Trail*", eventCapturePrefix + "*", actionLogsPrefix + "*"} {
+		groups = append(groups, "arn:"+partition+":logs:*:*:log-group:"+name)
+	}
+	return []source.Statement{source.Allow("ReadTrailAndECSLogGroups", groups, filterAction)}
 }
 
 // Endpoint returns the endpoint that is set for CloudWatch Logs, if any.
