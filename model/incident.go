@@ -117,7 +117,7 @@ func describe(run level.Incident, d *diagnosis.Diagnosis, b quotas.Bucket, calle
 		in.OtherCauses = append(in.OtherCauses, at.style.Privacy.Caller(c).Name())
 	}
 	in.Modelled, in.Pattern, in.NeedsQuota, in.Wanted = d.Modelled, patterns[d.Shape], d.NeedsQuota, d.Wanted
-	in.PeakRate, in.Sustained = d.Peak, d.Sustained
+	in.PeakRate, in.Sustained, in.WantedForMore = d.Peak, d.Sustained, d.Allows.Doubled || d.Allows.Growth.Seconds > 0
 	if d.Share > 0 {
 		in.Culprit, in.CulpritShare = at.style.Privacy.Caller(d.Culprit).Name(), d.Share
 	}

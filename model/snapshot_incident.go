@@ -64,10 +64,12 @@ type Incident struct {
 	PointsFrom time.Time
 
 	// What AWS Support asks for.
-	NeedsQuota          bool         // no change to one caller is enough
-	Wanted              quotas.Limit // the smallest limit that holds this traffic
-	PeakRate, Sustained float64      // tokens that would have been asked for each second, had none been refused
-	RequestIDs          []string     // of a few throttled calls
+	NeedsQuota bool         // no change to one caller is enough
+	Wanted     quotas.Limit // the smallest limit that holds this traffic
+	// WantedForMore says that Wanted also allows for traffic that was still growing where the data ends.
+	WantedForMore       bool
+	PeakRate, Sustained float64  // tokens that would have been asked for each second, had none been refused
+	RequestIDs          []string // of a few throttled calls
 }
 
 // CulpritError is the one way in which most of a culprit's admitted calls failed.

@@ -175,6 +175,8 @@ func (r *request) presentLimit() Text {
 
 func (r *request) wantedLimit() Text {
 	switch {
+	case r.wantsMore() && slices.ContainsFunc(r.incidents, func(in *model.Incident) bool { return in.WantedForMore }):
+		return say(Plain, limitText(r.wanted)).and(Muted, " (with room for traffic that is still growing)")
 	case r.wantsMore():
 		return say(Plain, limitText(r.wanted))
 	case throttledBelowLimit(r.bucket):
