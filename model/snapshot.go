@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/headroom/headroom/model/internal/coverage"
 	"github.com/headroom/headroom/quotas"
 )
 
@@ -138,6 +139,9 @@ type Board struct {
 
 	quotas quotas.Values // what Service Quotas said, for a plan; never changed
 }
+
+// LowCoverage is the Board.Coverage under which calls are taken to be missing.
+const LowCoverage = coverage.LowCoverage
 
 // Bucket returns the board's bucket with that id, or nil.
 func (b Board) Bucket(id quotas.ID) *Bucket {

@@ -53,10 +53,17 @@ func TestEachThrottledBucketIsDraftedApartFromTheAdvice(t *testing.T) {
 func TestThrottlesBelowTheLimitAskAWSToRestoreIt(t *testing.T) {
 	lowered := steadyCalls(model.Options{}, quotas.Limit{Capacity: 40, Refill: 8}, 14)
 	sent, advice := drafted(t, lowered, model.View{})
-	wantIn(t, sent, "Subject: Throttled below", "below the published limit of burst 100, refill 20/s", "restore it", "the same calls have none throttled",
+	wantIn(t, sent, "Subject: Throttled below", "below the published limit of burst 100, refill 20/s", "restore it", "refill 20/s throttles none",
 		"the throttles fit burst", "refill 8/s", "Wanted limit: burst 100, refill 20/s, in force", "!raise", "!Raise")
 	wantIn(t, advice, "Yes.")
 	wantIn(t, written(t, "markdown", trafficOf(lowered)).String(), sent)
+
+	for minute := range time.Duration(4) { // CloudWatch counted calls that the data lacks, and they explain the throttles
+		lowered.Add(model.Batch{Usage: []model.Usage{{Target: sim.Target, Minute: noon.Add(minute * time.Minute), Action: "ListServices", Calls: 1600}}})
+	}
+	sent, advice = drafted(t, lowered, model.View{})
+	wantIn(t, sent, "Subject: Raise", "!restore", "!throttles fit")
+	wantIn(t, advice, "lacks some of the account's calls")
 
 	sent, _ = drafted(t, steadyCalls(model.Options{}, quotas.Limit{Capacity: 40, Refill: 8}, 30), model.View{})
 	wantIn(t, sent, "restore it", "then raise it to burst")
@@ -97,8 +104,8 @@ func TestASavedViewHasTheDraftOnScreen(t *testing.T) {
 func TestMarkdownAndHTMLHaveATimeline(t *testing.T) {
 	tokyo := steadyCalls(model.Options{Zone: zone(t, "Asia/Tokyo")}, publishedLimit, 20.5)
 	clock := `23:3\d:\d\d JST`
-	inOrder := regexp.MustCompile(fmt.Sprintf(`Timeline.*%[1]s\W*First warning\W*Service read\W*A throttle was forecast.*%[1]s\W*First refusal.*`+
-		`%[1]s\W*Worst moment\W*Service read\W*1 of 2\d calls.*-\W*Recovery\W*Service read\W*Not seen`, clock))
+	inOrder := regexp.MustCompile(fmt.Sprintf(`Timeline.*First warning\W*%[1]s\W*Service read\W*A throttle was forecast.*First refusal\W*%[1]s.*`+
+		`Worst moment\W*%[1]s\W*Service read\W*1 of 2\d calls.*Recovery\W*Service read\W*Not seen`, clock))
 	for format, want := range map[string]bool{"markdown": true, "html": true, "text": false} {
 		view := report.Named(format).View(model.View{})
 		got := asRead(format, written(t, format, report.Traffic{Snapshot: tokyo.Snapshot(view), Seconds: tokyo.Seconds(view)}).String())
@@ -130,4 +137,9 @@ func TestOtherLimitsAreDraftedOnlyIfAWSCanRaiseThem(t *testing.T) {
 	wantIn(t, written(t, "support", traffic).String(), "Fargate On-Demand vCPU resource count, service fargate, code L-3032A538",
 		"SSM is throttling GetParameters", "Throttled: 9 calls", "!ECR", "!subnet")
 	wantIn(t, strings.Join(report.Named("support").Aside(traffic), "\n"), "would not help where a subnet was full. Add one.")
+}
+
+func TestASavedDraftIsMaskedLikeTheRest(t *testing.T) {
+	shown := present.OnScreen{Draft: &present.Draft{Subject: "request ann@example.com"}}
+	wantIn(t, written(t, "markdown", report.Traffic{Snapshot: scanned().Snapshot(model.View{}), OnScreen: shown}).String(), "request person-", "!ann@")
 }

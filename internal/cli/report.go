@@ -27,6 +27,7 @@ func newReportCommand(env environment) *cobra.Command {
 			"Report on the last two hours of this account", "headroom report --since 2h",
 			"Turn a download of CloudTrail's Event history into a ticket", "headroom report event_history.csv --format markdown",
 			"Report on a trail that was synced from S3, for a script", "headroom report AWSLogs/ --format json",
+			"Draft a request to AWS Support", "headroom report event_history.csv --format support",
 			"Find the cause of one error", "headroom report night.jsonl --find 'ThrottlingException when calling DescribeServices'",
 		),
 		ValidArgsFunction: completeFiles,

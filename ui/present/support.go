@@ -11,7 +11,7 @@ import (
 )
 
 // Draft is a request to AWS Support. What is sent keeps to what Support works with: the account's ID, and UTC.
-// A draft about a bucket names no caller, so it is the same whoever is masked.
+// A draft about a bucket names no caller.
 type Draft struct {
 	Target model.Target
 	Bucket quotas.ID // empty for a limit that is no bucket
@@ -62,7 +62,7 @@ func BucketDraft(s *model.Snapshot, board *model.Board, b *model.Bucket) *Draft 
 
 // AdvisesDraft reports whether a bucket's draft is worth sending.
 func AdvisesDraft(board *model.Board, b *model.Bucket) bool {
-	return needsQuota(board, b) || throttledBelowLimit(b)
+	return needsQuota(board, b) || throttledBelowLimit(board, b)
 }
 
 func needsQuota(board *model.Board, b *model.Bucket) bool {
@@ -70,8 +70,13 @@ func needsQuota(board *model.Board, b *model.Bucket) bool {
 }
 
 // throttledBelowLimit reports whether AWS throttled calls that the bucket's limit allows. An estimate is nothing to hold AWS to.
-func throttledBelowLimit(b *model.Bucket) bool {
-	return b.Fit == model.LimitLooksLower && b.Observed.Value > 0 && !b.IsUnlisted()
+func throttledBelowLimit(board *model.Board, b *model.Bucket) bool {
+	return b.Fit == model.LimitLooksLower && b.Observed.Value > 0 && !b.IsUnlisted() && !lacksCalls(board, b)
+}
+
+// lacksCalls reports whether calls are known to be missing from the data. They may have taken the tokens.
+func lacksCalls(board *model.Board, b *model.Bucket) bool {
+	return b.SomeClients || board.Coverage.Known() && board.Coverage.Value < model.LowCoverage
 }
 
 // Drafts has one for each bucket in trouble and each other limit that AWS could raise. If no bucket is in trouble it has one

@@ -10,12 +10,11 @@ import (
 
 // needed says whether a request is worth sending.
 func (r *request) needed() Text {
-	b := r.bucket
 	all := func(holds func(*model.Incident) bool) bool {
 		return !slices.ContainsFunc(r.incidents, func(in *model.Incident) bool { return !holds(in) })
 	}
 	switch {
-	case throttledBelowLimit(b):
+	case r.belowLimit:
 		return say(Warning, "Yes. AWS throttled calls that the limit allows. First make sure that the data has all of the account's calls.")
 	case r.needsQuota:
 		return say(Warning, "Yes. In a replay of these calls, no change to the callers was enough.")
@@ -63,10 +62,11 @@ func (r *request) notes() (notes []Text) {
 	others := "The draft leaves out " + words.Count(r.leftOut, "other incident") + " of this bucket"
 	note(r.leftOut > 0 && r.needsQuota, others+", for which a higher limit is not advised.")
 	note(r.leftOut > 0 && !r.needsQuota, others+", for which a higher limit is advised.")
-	note(throttledBelowLimit(b) && b.Origin == quotas.Override, "The present limit is one that you set. Check that AWS granted it in this account and Region.")
+	note(r.belowLimit && b.Origin == quotas.Override, "The present limit is one that you set. Check that AWS granted it in this account and Region.")
+	note(lacksCalls(r.board, b), "The data lacks some of the account's calls, so the real rates may be higher. Read all of them before you ask.")
 	note(b.Fit == model.LimitLooksHigher, "The limit may have been raised already. Check it before you ask.")
-	note(!r.wantsMore() && !throttledBelowLimit(b) && Troubled(b.State) && !slices.ContainsFunc(r.incidents, failsAnyway),
+	note(!r.wantsMore() && !r.belowLimit && Troubled(b.State) && !slices.ContainsFunc(r.incidents, failsAnyway),
 		"This data does not show what limit is needed, so the wanted limit is yours to fill in.")
-	note(b.ID.CountsTasks() && !throttledBelowLimit(b), "Fargate's launch rates are raised in Service Quotas, under AWS Fargate. Request each quota there, and add this text if AWS opens a case.")
+	note(b.ID.CountsTasks() && !r.belowLimit, "Fargate's launch rates are raised in Service Quotas, under AWS Fargate. Request each quota there, and add this text if AWS opens a case.")
 	return append(notes, maskNote(r.snapshot, r.board.Target)...)
 }

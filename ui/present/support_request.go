@@ -20,19 +20,19 @@ type request struct {
 	incidents []*model.Incident // that it covers, worst first
 	leftOut   int               // the bucket's other incidents
 
-	needsQuota      bool
-	wanted          quotas.Limit // zero unless the incidents show that more than the present limit is needed
-	peak, sustained float64      // had no call been throttled
+	needsQuota, belowLimit bool
+	wanted                 quotas.Limit // zero unless the incidents show that more than the present limit is needed
+	peak, sustained        float64      // had no call been throttled
 }
 
 // newRequest covers the incidents that need a higher limit, or those that do not: one that a caller can fix
 // must not swell the request. Throttles below the limit are all evidence of the same thing.
 func newRequest(s *model.Snapshot, board *model.Board, b *model.Bucket, needsQuota bool) *request {
-	r := &request{snapshot: s, board: board, bucket: b}
+	r := &request{snapshot: s, board: board, bucket: b, belowLimit: throttledBelowLimit(board, b)}
 	for _, in := range lists.Pointers(board.Incidents) {
 		switch {
 		case in.Bucket != b.ID:
-		case in.NeedsQuota != needsQuota && !throttledBelowLimit(b):
+		case in.NeedsQuota != needsQuota && !r.belowLimit:
 			r.leftOut++
 		default:
 			r.incidents, r.needsQuota = append(r.incidents, in), r.needsQuota || in.NeedsQuota
@@ -52,7 +52,7 @@ func (r *request) draft() *Draft {
 	b := r.bucket
 	return &Draft{
 		Target: r.board.Target, Bucket: b.ID, Name: b.Name,
-		Advised: r.needsQuota || throttledBelowLimit(b), Needed: r.needed(), Notes: r.notes(),
+		Advised: r.needsQuota || r.belowLimit, Needed: r.needed(), Notes: r.notes(),
 		Subject: r.subject(), Ask: r.ask(),
 		Facts: slices.Concat(placeFacts(r.board.Target), []Fact{
 			{"Category", category(b.Bucket)},
@@ -77,7 +77,7 @@ func (r *request) subject() string {
 	case b.ID.CountsTasks():
 		limit = "the " + b.Name + " launch rate"
 	}
-	if throttledBelowLimit(b) {
+	if r.belowLimit {
 		return "Throttled below " + limit + where
 	}
 	return "Raise " + limit + where
@@ -89,7 +89,7 @@ func (r *request) ask() string {
 	seen := func(in *model.Incident) bool { return !in.Modelled }
 	var says []string
 	switch {
-	case throttledBelowLimit(b):
+	case r.belowLimit:
 		says = append(says, r.askToRestore())
 	case slices.ContainsFunc(r.incidents, seen):
 		says = append(says, "Amazon ECS is throttling our "+r.traffic()+".", r.askToRaise())
@@ -104,7 +104,7 @@ func (r *request) ask() string {
 	if len(b.Guests) > 0 && !b.IsUnlisted() {
 		says = append(says, "AWS publishes no category for "+strings.Join(b.Guests, ", ")+". The throttles suggest this one, so please confirm that too.")
 	}
-	if r.needsQuota && !throttledBelowLimit(b) {
+	if r.needsQuota && !r.belowLimit {
 		says = append(says, "We replayed these calls against a model of the bucket, and no change to the callers was enough.")
 	}
 	return strings.Join(says, " ")
@@ -165,6 +165,7 @@ func (r *request) presentLimit() Text {
 		limit = limit.and(Muted, " (AWS's default)")
 	}
 	switch {
+	case lacksCalls(r.board, b):
 	case Misfit(b) != "" && b.Fitted.Capacity > 0 && b.Observed.Value > 0:
 		return limit.and(Warning, ", but the throttles fit "+limitText(b.Fitted))
 	case b.Fit == model.LimitLooksHigher:
@@ -179,7 +180,7 @@ func (r *request) wantedLimit() Text {
 		return say(Plain, limitText(r.wanted)).and(Muted, " (with room for traffic that is still growing)")
 	case r.wantsMore():
 		return say(Plain, limitText(r.wanted))
-	case throttledBelowLimit(r.bucket):
+	case r.belowLimit:
 		return say(Plain, limitText(r.bucket.Limit)).and(Muted, ", in force")
 	}
 	return fillIn("the burst and refill that you need")
@@ -188,7 +189,7 @@ func (r *request) wantedLimit() Text {
 // evidence sets what AWS throttled against what the limit would have.
 func (r *request) evidence() Text {
 	b := r.bucket
-	if !throttledBelowLimit(b) {
+	if !r.belowLimit {
 		return nil
 	}
 	would := "none"
@@ -196,7 +197,7 @@ func (r *request) evidence() Text {
 		would = "about " + Decimal(n.Value, 0)
 	}
 	return say(Warning, "AWS throttled "+Throttled(b).InWords("call")+".").
-		and(Plain, " Replayed against "+limitText(b.Limit)+", the same calls have "+would+" throttled.")
+		and(Plain, " In our replay of the same calls, a limit of "+limitText(b.Limit)+" throttles "+would+".")
 }
 
 func category(b quotas.Bucket) Text {

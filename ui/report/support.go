@@ -73,5 +73,5 @@ func (w *writer) draft(board *model.Board, d *present.Draft) {
 	}
 	w.page.Heading(3, title)
 	w.page.Fields(factFields(d.Advice()...))
-	w.page.Verbatim(d.Lines())
+	w.page.Verbatim(lists.Map(d.Lines(), w.s.Privacy.Text)) // one from a screen was made with people shown
 }

@@ -17,13 +17,13 @@ func (w *writer) milestones() {
 	type row = present.Milestone
 	board := func(m row) *model.Board { return w.accounts.Board(m.Course.Target) }
 	columns := []column[row]{
+		{title: "Event", cell: func(m row) string { return m.Name }},
 		{title: "Time", cell: func(m row) string {
 			if m.Absent {
 				return "-"
 			}
 			return w.calendar.Zoned(m.At)
 		}},
-		{title: "Event", cell: func(m row) string { return m.Name }},
 		{title: "Account and Region", cell: func(m row) string { return w.accounts.Place(board(m)) }, need: func(row) bool { return len(w.s.Boards) > 1 }},
 		{title: "Bucket", cell: func(m row) string { return board(m).Bucket(m.Course.Bucket).Name }},
 		{title: "What happened", cell: func(m row) string { return m.Detail }},

@@ -158,15 +158,15 @@ func (m *incidentsScreen) Copy(shown, masked Scene) (string, []draw.Fact) {
 	if !ok {
 		return "", nil
 	}
-	if d := e.draft(shown); m.drafting && d != nil { // it names nobody
-		return copiedDraft(d)
-	}
 	all := entries(masked, m.everywhere)
 	i := slices.IndexFunc(all, e.same)
 	if i < 0 {
 		return "", nil
 	}
 	e = all[i]
+	if d := e.draft(masked); m.drafting && d != nil {
+		return copiedDraft(d)
+	}
 	title := draw.Joined(" · ", plain(e.name), masked.Place(e.Target)).String()
 	switch {
 	case e.other != nil:
