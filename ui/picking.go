@@ -71,14 +71,16 @@ func (c *console) pick(msg tea.Msg) tea.Cmd {
 		p.giveUp()
 	case back && c.app != nil:
 		c.picking = nil
-	case back && p.list.Typed() == "":
-		return tea.Quit
 	case back:
-		return c.openPicker()
+		p.list = screen.NewPicker(c.subject.View.Privacy)
+	case key.Matches(press, keys.Switch) && p.list.Typed() == "": // out of habit, when it opened by itself
 	case p.giveUp == nil && msg != nil:
 		choice := p.list.Handle(msg, p.menu)
 		if choice != nil {
 			return c.startSwitch(*choice)
+		}
+		if key.Matches(press, keys.Open) && p.list.Typed() == keys.Quit.Help().Key { // as in vi and k9s
+			return tea.Quit
 		}
 		p.menu = c.picker.Menu(p.list.Typed())
 	}

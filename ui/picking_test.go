@@ -60,7 +60,7 @@ func openWithPicker(t *testing.T, engine Engine, width, height int) (*driver, *c
 func TestPickingPrefersTheWholeNameAndStartsAfresh(t *testing.T) {
 	d, root, picker := openWithPicker(t, live, 120, 36)
 	d.shows(": switch").press("H c :").shows("Pick one", "first (current)", "PAUSED")
-	d.press("prod").shows("› prod ", "prod-eu").press("enter").shows(" prod ", "LIVE", "Buckets").lacks("Pick one")
+	d.press("near").shows("expired").press("backspace backspace backspace backspace prod").shows("› prod ", "prod-eu").lacks("expired").press("enter").shows(" prod ", "LIVE", "Buckets").lacks("Pick one")
 	if last := root.last(); last.Label != "prod" || !last.View.Window.To.IsZero() || picker.opened != 1 {
 		t.Errorf("the last subject is %q at %v, after %d openings", last.Label, last.View.Window, picker.opened)
 	}
@@ -104,10 +104,12 @@ func TestTheSelectionKeepsItsRowAsRowsMove(t *testing.T) {
 
 func TestWithNothingToShowThePickerStaysOpen(t *testing.T) {
 	d, _, picker := openWithPicker(t, nil, 80, 24)
-	if d.press("half enter").shows("Pick one", "expired").press("q esc").shows("expired"); d.quit || picker.opened < 2 {
+	if d.press("half enter").shows("Pick one", "expired").press("q esc esc").shows("expired"); d.quit || picker.opened != 2 {
 		t.Fatalf("quit is %v after %d openings", d.quit, picker.opened)
 	}
-	d.press("prod enter").shows("Service read")
+	if !d.press(":prod enter").shows("Service read").press(":q enter").quit {
+		t.Error(":q did not quit")
+	}
 }
 
 func TestAColonIsTextWhileTyping(t *testing.T) {

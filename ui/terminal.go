@@ -2,19 +2,33 @@ package ui
 
 import (
 	"io"
+	"sync"
 
 	tea "charm.land/bubbletea/v2"
 )
 
 // loan is a function that needs the terminal to itself, such as a prompt for an MFA code.
 type loan struct {
-	use  func() error
-	done chan error
+	use   func() error // runs once, however often it is called
+	done  chan struct{}
+	ended <-chan struct{} // the console has
 }
 
+// Run does not wait for an answer once the console has ended, or Ctrl+C at a prompt would not quit.
 func (l loan) Run() error {
-	l.done <- l.use()
+	go func() {
+		_ = l.use() // the borrower gets the same error
+		close(l.done)
+	}()
+	l.wait()
 	return nil
+}
+
+func (l loan) wait() {
+	select {
+	case <-l.done:
+	case <-l.ended:
+	}
 }
 
 func (loan) SetStdin(io.Reader)  {}
@@ -25,16 +39,9 @@ func (loan) SetStderr(io.Writer) {}
 // there is nothing to leave.
 func lender(program *tea.Program, ended <-chan struct{}) func(use func() error) error {
 	return func(use func() error) error {
-		l := loan{use, make(chan error, 1)}
+		l := loan{sync.OnceValue(use), make(chan struct{}), ended}
 		program.Send(l)
-		select {
-		case err := <-l.done:
-			return err
-		case <-ended:
-		}
-		if len(l.done) == 0 {
-			return use()
-		}
-		return <-l.done
+		l.wait()
+		return l.use()
 	}
 }

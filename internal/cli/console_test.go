@@ -121,3 +121,16 @@ func TestTheDemoSwitchesScenarioAndSumsUpTheLast(t *testing.T) {
 	p.wantStatus(0)
 	p.await(`Data +DEMO cleaner`)
 }
+
+func TestCtrlCAtTheMFAPromptOfASwitchQuitsAtOnce(t *testing.T) {
+	useProfiles(t, awstest.Start(t))
+	p := newProcess(t, "headroom").onTerminal()
+	p.await("switch")
+	p.press(":mfa\r")
+	p.await("MFA code")
+	asked := time.Now()
+	p.press(ctrlC)
+	if p.wantStatus(0); strings.Count(p.output(), "MFA code") != 1 || time.Since(asked) > 45*time.Second {
+		t.Errorf("after %v it had printed:\n%s", time.Since(asked), p.output())
+	}
+}

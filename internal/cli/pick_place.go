@@ -161,7 +161,7 @@ func (p *placePicker) settingsFor(to, home place) (s settings, c aws.Config, lef
 func (p *placePicker) watch(ctx context.Context, at place, s settings, c aws.Config, left []aws.Source) error {
 	var notices noticeBoard
 	if len(left) > 0 {
-		notices.pin("This view does not read " + sourceList(left) + ". To read that again, press : and pick " + startChoice + ".")
+		notices.pin("This view does not read " + sourceList(left) + ". Type :" + startChoice + " to go back.")
 	}
 	sources := p.sources
 	sources.config = c
@@ -179,6 +179,11 @@ func (p *placePicker) watch(ctx context.Context, at place, s settings, c aws.Con
 	})
 }
 
+// sourceList names only their kinds, since a queue's URL would fill a row.
 func sourceList(sources []aws.Source) string {
-	return strings.Join(lists.Map(sources, aws.Source.String), " and ")
+	kinds := lists.Distinct(lists.Map(sources, func(s aws.Source) string { return string(s.Kind) }))
+	if len(sources) == 1 {
+		return "the " + kinds[0] + " source"
+	}
+	return "the " + strings.Join(kinds, " and ") + " sources"
 }

@@ -249,7 +249,7 @@ func TestAQueueIsReadOnlyWhereItWasNamedAndLosesNothing(t *testing.T) {
 			p.pick("eu-west-1")
 			send()
 			time.Sleep(time.Minute)
-			if notices := strings.Join(p.Current().Notices(), "\n"); len(s.Queued()) != 3 || strings.Contains(notices, "consumes") || !strings.Contains(notices, "does not read sqs:") {
+			if notices := strings.Join(p.Current().Notices(), "\n"); len(s.Queued()) != 3 || strings.Contains(notices, "consumes") || !strings.Contains(notices, "does not read the sqs source") {
 				t.Errorf("elsewhere the queue holds %d, and the notices are %q", len(s.Queued()), notices)
 			}
 			p.pick(startChoice)

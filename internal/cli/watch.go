@@ -127,5 +127,8 @@ func (t *consoleTrend) work(ctx context.Context, progress func(float64)) (*trend
 	})
 }
 
-// wait is for after the console has ended, so that what was sampled reaches the history.
-func (t *consoleTrend) wait() { t.working.Lock() }
+// wait is for after the run has ended, so that what was sampled reaches the history.
+func (t *consoleTrend) wait() {
+	t.working.Lock()
+	defer t.working.Unlock()
+}

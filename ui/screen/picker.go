@@ -70,17 +70,17 @@ func (m *Picker) Fail(err error) {
 // Resume goes back to the list after a choice was given up.
 func (m *Picker) Resume() { m.opening = nil }
 
-// arrange returns the choices that match, and the index of the selected one.
+// arrange returns the choices that match, and the index of the selected one. If no name matches, the rest of a row may.
 func (m *Picker) arrange(menu Menu) (rows []Choice, selected int) {
-	rows = slices.DeleteFunc(slices.Clone(menu.Choices), func(c Choice) bool {
-		return !m.filter.Matches([]string{c.Name, c.Typed, c.Status.Word, c.About})
-	})
+	rows = slices.DeleteFunc(slices.Clone(menu.Choices), func(c Choice) bool { return !m.filter.Matches([]string{c.Name, c.Typed}) })
+	if len(rows) == 0 {
+		rows = slices.DeleteFunc(slices.Clone(menu.Choices), func(c Choice) bool { return !m.filter.Matches([]string{c.Name, c.Status.Word, c.About}) })
+	}
 	typed := m.Typed()
 	for _, suits := range []func(Choice) bool{
 		func(c Choice) bool { return c.id() == m.selected },
 		func(c Choice) bool { return typed != "" && (c.Name == typed || c.Typed == typed) },
 		func(c Choice) bool { return strings.EqualFold(c.Name, typed) },
-		func(c Choice) bool { return m.filter.Matches([]string{c.Name, c.Typed}) },
 	} {
 		if i := slices.IndexFunc(rows, suits); i >= 0 {
 			return rows, i
