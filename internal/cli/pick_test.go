@@ -64,7 +64,7 @@ func (s simulation) watch(use func(picks), args ...string) error {
 	if err := errors.Join(parseErr, err, sourcesErr); err != nil {
 		s.t.Fatal(err)
 	}
-	defer closeOutputs(cmd.Flags())
+	defer func() { _ = closeOutputs(cmd.Flags()) }()
 	o.alerts = newAlerts(env.stderr, settings, nil, "")
 	return withPlaces(cmd.Context(), env, settings, sources, o.open, func(p *placePicker) error { use(picks{p, s.t}); return nil })
 }
@@ -312,7 +312,7 @@ func TestManySwitchesLeaveNothingBehind(t *testing.T) {
 				for _, typed := range []string{"shop", "user eu-west-1", startChoice} {
 					subject := p.Current()
 					engines = append(engines, weak.Make(subject.Engine.(*history.Engine)))
-					go subject.Trend(t.Context(), func(float64) {})
+					go func() { _, _ = subject.Trend(t.Context(), func(float64) {}) }()
 					synctest.Wait()
 					p.pick(typed)
 				}
