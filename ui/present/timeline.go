@@ -117,7 +117,7 @@ func recoveryOf(c *model.Course, clock Clock) Milestone {
 	m := Milestone{At: calm.To, Absent: true, Name: "Recovery"}
 	switch c.End.Kind {
 	case model.Recovered:
-		m.At, m.Absent, m.Detail = calm.From, false, "No call was throttled in the next "+length+", all of which was read."
+		m.At, m.Absent, m.Detail = calm.From, false, "No call was throttled in the next "+length+" of the data."
 		if c.Incident.Modelled {
 			m.Detail = "By headroom's estimate, no call was throttled in the next " + length + "."
 		}
