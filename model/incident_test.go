@@ -56,8 +56,8 @@ func TestCleanerIsBlamedThoughTheDeploysAreRefused(t *testing.T) {
 
 func TestLookAlikesLeaveTheBucketsFine(t *testing.T) {
 	for name, want := range map[string]model.OtherLimitCount{
-		"family-clash": {Kind: model.ConcurrentRevision, Count: 6},
-		"ec2-throttle": {Kind: model.DownstreamThrottle, Count: 15},
+		"family-clash": {Kind: model.ConcurrentRevision, Count: 6, What: "two revisions of one task definition family were registered at once"},
+		"ec2-throttle": {Kind: model.DownstreamThrottle, Count: 15, What: "another service throttled a look-up that ECS made"},
 	} {
 		s := playCase(t, name).Snapshot(model.View{})
 		want.Advice = want.Kind.Advice()

@@ -90,7 +90,10 @@ func TestLostLaunchesLeadAndAreTiedToTheThrottlesOfTheSameSeconds(t *testing.T) 
 	between(t, "95th start", g.Start.P95.Value, 24, 26)
 	equal(t, "pull", g.Pull.P50.Value, 5)
 	equal(t, "reasons", len(g.Reasons), 1)
-	equal(t, "limit, without SSM's own refusals", s.Boards[0].OtherLimits[0], model.OtherLimitCount{Kind: model.SecretsThrottle, Count: 8, Advice: g.Reasons[0].Advice})
+	equal(t, "limit, without SSM's own refusals", s.Boards[0].OtherLimits[0], model.OtherLimitCount{
+		Kind: model.SecretsThrottle, Count: 8, Advice: g.Reasons[0].Advice,
+		What: "SSM throttled the reading of parameters", Example: g.Reasons[0].Example,
+	})
 	equal(t, "launches, each once", bucket(t, s, quotas.FargateOnDemand).Demand, 12)
 	equal(t, "a replay opens at", s.Worst, at(51))
 
@@ -159,9 +162,12 @@ func TestAnotherLimitRunsFromItsFirstErrorToItsLast(t *testing.T) {
 }
 
 func TestCausesOfOneKindKeepTheirOwnAdvice(t *testing.T) {
-	for _, c := range []struct{ larger, smaller, largerAdvice, smallerAdvice string }{
-		{"operations are being throttled", "operations are being throttled on service discovery", "does not say", "retries Cloud Map"},
-		{"CannotPullContainerError: you have reached your pull rate limit", "CannotPullContainerError: public.ecr.aws: Too Many Requests", "Log in to Docker Hub", "private ECR"},
+	for _, c := range []struct{ larger, smaller, largerAdvice, smallerAdvice, what string }{
+		{"operations are being throttled", "operations are being throttled on service discovery", "does not say", "retries Cloud Map", "the service scheduler was throttled"},
+		{
+			"CannotPullContainerError: you have reached your pull rate limit", "CannotPullContainerError: public.ecr.aws: Too Many Requests",
+			"Log in to Docker Hub", "private ECR", "Docker Hub's pull rate limit was reached",
+		},
 	} {
 		board := snapshotOf(serviceEvents(3, "", c.larger, 5), serviceEvents(2, "", c.smaller, 6)).Boards[0]
 		reasons := board.Launches[0].Reasons
@@ -171,7 +177,10 @@ func TestCausesOfOneKindKeepTheirOwnAdvice(t *testing.T) {
 		}
 		says(t, reasons[0].Advice, c.largerAdvice)
 		says(t, reasons[1].Advice, c.smallerAdvice)
-		if want := (model.OtherLimitCount{Kind: reasons[0].Kind, Count: 5, Advice: reasons[0].Advice}); len(board.OtherLimits) != 1 || board.OtherLimits[0] != want {
+		want := model.OtherLimitCount{
+			Kind: reasons[0].Kind, Count: 5, Advice: reasons[0].Advice, What: c.what, Example: c.larger, MayBeOwnRate: reasons[0].Kind == model.SchedulerThrottled,
+		}
+		if len(board.OtherLimits) != 1 || board.OtherLimits[0] != want {
 			t.Errorf("the limits are %+v, want only %+v", board.OtherLimits, want)
 		}
 	}
