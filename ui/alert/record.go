@@ -70,7 +70,7 @@ func (r *Record) over(g sign, now time.Time) bool {
 	if r.Kind != Throttled {
 		steady = max(steady, outlast)
 	}
-	return g.standing == "" && now.Sub(r.Last) >= steady && g.calmSince(r.Harm) >= max(model.IncidentPause, outlast)
+	return now.Sub(r.Last) >= steady && g.calmSince(r.Harm) >= max(model.IncidentPause, outlast)
 }
 
 func latest(a, b time.Time) time.Time { return slices.MaxFunc([]time.Time{a, b}, time.Time.Compare) }

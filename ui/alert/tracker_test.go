@@ -67,7 +67,10 @@ func TestAnIncidentAtTheStartIsToldOnceAndNotAfterARestart(t *testing.T) {
 	w.until(minute).told(Throttled, Throttled, Recovered)
 	again(w).until(2 * minute).titled("THROTTLED: Service read in 444455556666 us-east-1").told()
 	w.clock = 18 * minute // it was stopped for longer than ends an incident
-	again(w).until(21 * minute).told()
+	studies := w.studies
+	if again(w).until(21 * minute).told(); w.studies != studies {
+		t.Error("it took the same incident for news")
+	}
 	if e := again(w).until(32 * minute).told(Recovered)[0]; e.Target != staging {
 		t.Errorf("it recovered in %v", e.Target)
 	}
@@ -117,7 +120,7 @@ func TestAccountsThatLoadOneAfterAnotherShareAMessage(t *testing.T) {
 
 func grow(w *world, target model.Target, until time.Duration) {
 	for i, at := range every(minute, -20*minute, until) {
-		w.sweep(target, "proxy", "DescribeServices", at, 20+3*i)
+		w.sweep(target, "proxy-"+target.Account, "DescribeServices", at, 20+3*i)
 	}
 }
 
@@ -126,7 +129,7 @@ func TestARiskThatComesTrueHasOneRecovery(t *testing.T) {
 	grow(w, prod, 14*minute)
 	grow(w, staging, 6*minute)
 	e := w.until(8 * minute).told(AtRisk)[0]
-	if says(t, e, "AT RISK: Service read", "expected at about", "Also in"); e.Culprit != "proxy (Boto3)" {
+	if says(t, e, "AT RISK: Service read", "expected at about", "Also in"); e.Culprit != "proxy-111122223333 (Boto3)" {
 		t.Errorf("its culprit is %q", e.Culprit)
 	}
 	w.until(14 * minute).told(Throttled)
@@ -140,6 +143,49 @@ func TestARiskThatPassesRecovers(t *testing.T) {
 	w.sweep(prod, "batch", "DescribeServices", minute, 110)
 	says(t, w.until(2 * minute).titled("AT RISK: Service read in 111122223333 us-east-1").told(AtRisk)[0], "batch (Boto3)")
 	says(t, w.until(40 * minute).told(Recovered)[0], "no longer at risk")
+}
+
+func TestOneCauseInOtherBucketsIsOneMessage(t *testing.T) {
+	w := newWorld(t, prod, staging).throttle(prod, "scanner", minute)
+	w.sweep(staging, "scanner", "DescribeTasks", 4*minute, 140)
+	w.until(5 * minute).told(Throttled)
+}
+
+func TestTheLowLevelsOfAnIncidentAreNoRiskOnceItsThrottlesLeaveTheWindow(t *testing.T) {
+	w := newWorld(t, prod).throttle(prod, "batch", -28*minute)
+	w.sweep(prod, "batch", "DescribeServices", -26*minute, 110)
+	w.until(6*minute).told(Throttled, Recovered)
+}
+
+func TestAThrottleWaitsAMomentForItsCulprit(t *testing.T) {
+	w := newWorld(t, prod).throttle(prod, "scanner", minute)
+	admitted := w.calls[:110]
+	w.calls = w.calls[110:]
+	w.until(minute + 10*time.Second).told()
+	w.mirror.Add(model.Batch{Calls: admitted})
+	if e := w.until(minute + 20*time.Second).told(Throttled)[0]; e.Culprit != "scanner (Boto3)" {
+		t.Errorf("its culprit is %q", e.Culprit)
+	}
+}
+
+func TestARiskWaitsForTheSourcesToLoad(t *testing.T) {
+	w := newWorld(t, prod, staging).throttle(staging, "batch", -minute)
+	w.sweep(prod, "batch", "DescribeServices", -minute, 110)
+	w.health = func(target model.Target, at time.Duration) model.Health {
+		return map[bool]model.Health{true: model.Loading, false: model.Live}[target == staging && at < minute]
+	}
+	w.until(3 * minute).told(Throttled)
+}
+
+func TestASourceThatFailsLaterIsAnotherMessage(t *testing.T) {
+	w := newWorld(t, prod, staging)
+	w.health = func(target model.Target, at time.Duration) model.Health {
+		return failing(map[model.Target]time.Duration{prod: minute, staging: 5 * minute}[target], 24*time.Hour)(target, at)
+	}
+	w.until(6*minute).told(Blind, Blind)
+	w.restart(w.tracker.Memory()).until(7 * minute).told()
+	w.clock = 10 * time.Hour // no run saw whether they worked meanwhile
+	w.restart(w.tracker.Memory()).until(w.clock + minute).told(Blind)
 }
 
 func failing(from, to time.Duration) func(model.Target, time.Duration) model.Health {
