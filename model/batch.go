@@ -16,8 +16,9 @@ type Batch struct {
 	VCPUs []VCPUUsage
 	// Quotas replaces what Service Quotas said of Feed.Target.
 	Quotas quotas.Values
-	// Grants are in order of time, also from batch to batch. Only a simulation knows just when a limit changed.
-	Grants []Grant
+	// Grants are in order of time, also from batch to batch. Only a simulation knows just when a limit or a caller changed.
+	Grants   []Grant
+	Restarts []Restart
 
 	// Covered is a span that the feed has now read whole, for Feed.Target. For saved data it
 	// runs from the first record of any service to the second after the last.

@@ -6,6 +6,7 @@ import (
 	"github.com/headroom/headroom/internal/span"
 	"github.com/headroom/headroom/model/internal/forecast"
 	"github.com/headroom/headroom/model/internal/level"
+	"github.com/headroom/headroom/quotas"
 )
 
 // chart returns a bucket's Points, Ahead and Step.
@@ -21,14 +22,15 @@ func (g *gauge) chart(b *Bucket, o *forecast.Outlook) (points, ahead []Point, ap
 	c.projects = b.Now.Basis != Unknown
 	shown := span.New(c.from, g.frame.window.To)
 
-	limit := g.series.Limits[g.member]
-	full := level.FullTrack(limit)
 	read := g.calls.Covered
 	if !g.seesCalls() {
 		read = g.proved().Covered
 	}
 	for _, iv := range read {
-		c.each(iv.Clip(shown).Clip(g.frame.held), func(p *Point) { p.Level = levelOf(full.Band(), Observed) })
+		for during, limits := range g.series.Eras(iv.Clip(shown).Clip(g.frame.held)) {
+			full := level.FullTrack(limits[g.member])
+			c.each(during, func(p *Point) { p.Level = levelOf(full.Band(), Observed) })
+		}
 	}
 	byMinute := shown
 	if step == 1 {
@@ -67,14 +69,14 @@ func (g *gauge) drawSeconds(c *canvas, iv span.Interval) {
 	if iv.Empty() || !g.series.HasSeconds(span.Forever) {
 		return
 	}
-	limit := g.series.Limits[g.member]
+	limitAt := func(sec int64) quotas.Limit { return g.series.LimitsAt(sec)[g.member] }
 	t, at := g.series.TracksAt(iv.From)[g.member], iv.From
 	refillUntil := func(sec int64) {
-		for ; at < sec && t.Low < limit.Capacity; at++ {
+		for ; at < sec && t.Low < limitAt(at).Capacity; at++ {
 			if p := &c.points[at-c.from]; p.Basis == Observed || at >= g.calls.Watermark && c.projects {
 				p.Level = levelOf(t.Band(), Observed)
 			}
-			t.Rest(limit, 1)
+			t.Rest(limitAt(at), 1)
 		}
 	}
 	for sec := range g.series.Seconds(iv, iv.To) {

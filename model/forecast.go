@@ -33,6 +33,9 @@ func (in *boardInput) outlook(s *store.Series, gauges []gauge) *forecast.Outlook
 	held := span.New(in.frame.detailed().From, calls.Watermark)
 	began := calls.Covered.Plus(calls.Gaps...).Extent().From
 	past := span.New(max(held.From, began, held.To-streams.LongestPast), held.To)
+	if past.To-s.Restarted >= streams.LeastPast {
+		past.From = max(past.From, s.Restarted)
+	}
 	read := calls.Covered.Clip(past)
 	if read.Seconds() < streams.LeastPast || !s.HasSeconds(past) {
 		return nil

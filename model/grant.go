@@ -16,8 +16,20 @@ type Grant struct {
 	From   time.Time
 }
 
-func (m *Mirror) addGrants(grants []Grant) {
-	for _, g := range grants {
+// Restart is a time at which a bucket's callers are known to have been changed. Its forecast then learns only from later calls.
+type Restart struct {
+	Target Target
+	Bucket quotas.ID
+	At     time.Time
+}
+
+func (m *Mirror) addKnownChanges(b Batch) {
+	for _, r := range b.Restarts {
+		if m.wants(r.Target) {
+			m.store.LedgerOf(call.Target(r.Target)).Restart(r.Bucket, r.At.Unix())
+		}
+	}
+	for _, g := range b.Grants {
 		if m.wants(g.Target) {
 			m.store.Grant(m.store.LedgerOf(call.Target(g.Target)), g.Bucket, g.Limit, g.From.Unix())
 		}

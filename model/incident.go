@@ -183,6 +183,9 @@ func remedyOf(r remedy.Remedy, d *diagnosis.Diagnosis, at *frame) Remedy {
 		if c.Value > 0 {
 			change.Value = Figure{c.Value, Projected}
 		}
+		if c.Kind == remedy.Spread {
+			change.Calls = c.Calls
+		}
 		shown.Changes = append(shown.Changes, change)
 		if s := (Setting{at.style.Privacy.Text(c.Setting.Tool), c.Setting.Name, c.Setting.Value, c.Setting.Lists}); s.Name != "" && !slices.Contains(shown.Settings, s) {
 			shown.Settings = append(shown.Settings, s)

@@ -166,7 +166,7 @@ func (m *Mirror) Add(b Batch) Batch {
 			m.register.Unsettle()
 		}
 	}
-	m.addGrants(b.Grants)
+	m.addKnownChanges(b)
 	m.addUsage(b)
 	m.addEarlier(b.Earlier)
 

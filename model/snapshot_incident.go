@@ -101,6 +101,7 @@ type Change struct {
 	Kind   string
 	Caller string // empty for a limit
 	Value  Figure // unknown for the kinds that have none
+	Calls  int    // in the burst that a spread was sized for; 0 for other kinds
 }
 
 // Setting is a tool's own way to make a change.

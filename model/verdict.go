@@ -169,7 +169,8 @@ func (j *judgement) onWorstIncident() verdict {
 	if heard := max(b.calls.Watermark, in.Span.To.Unix()) - 1; !goingOn.Live || goingOn.AsOf-heard >= level.IncidentPause {
 		goingOn = wording.GoingOn{AsOf: min(heard, goingOn.AsOf)}
 	}
-	goingOn.Paused = in.paused
+	const lull = 5 // seconds
+	goingOn.Paused, goingOn.Lull = in.paused, b.Forecast.At.IsZero() && b.calls.Watermark-in.Span.To.Unix() >= lull
 	return v.then(saying(goingOn))
 }
 

@@ -73,6 +73,7 @@ func (a *App) scene() screen.Scene {
 	s.Boxed = roomForBoxes(a.size)
 	s.Trend, s.RunNotices = a.trend.state(), a.runNotices
 	s.CanMove = a.opts.Picks == Places
+	s.Simulated = a.opts.Demo != nil
 	s.Rewound, s.Widest = !a.cursor.following(), a.cursor.widestZoom()
 	return s
 }

@@ -7,10 +7,12 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
 	"github.com/headroom/headroom/ui/draw"
 	"github.com/headroom/headroom/ui/keys"
+	"github.com/headroom/headroom/ui/present"
 	"github.com/headroom/headroom/ui/screen"
 )
 
@@ -18,7 +20,7 @@ import (
 type Simulation interface {
 	// Fix reports false if the remedy has been applied already.
 	Fix(in *model.Incident, remedy model.Remedy) (said string, fresh bool)
-	// Relieve follows the advice for the first of some other limits that is still there.
+	// Relieve follows the advice for some other limits.
 	Relieve(t model.Target, kinds []model.OtherLimit) string
 	Raise(t model.Target, bucket quotas.ID) string
 	ScaleTraffic(steps int) string
@@ -146,7 +148,7 @@ const guideFrom = 16
 
 // guide says what to watch for and, once a key has changed something, what that is and whether it has helped.
 func (a *App) guide(s screen.Scene) []draw.Line {
-	if a.opts.Demo == nil || a.size.Height < guideFrom {
+	if a.opts.Demo == nil || a.size.Height < guideFrom || a.openTab().key == screen.HelpKey {
 		return nil
 	}
 	labelled := func(label, text string) draw.Line {
@@ -157,5 +159,17 @@ func (a *App) guide(s screen.Scene) []draw.Line {
 		return []draw.Line{labelled("Watch", a.opts.Demo.Watch).Clip(a.size.Width)}
 	}
 	changed := labelled("Changed", strings.Join(changes, ", "))
-	return []draw.Line{draw.FirstFitting(a.size.Width, draw.Joined(" · ", changed, screen.Calm(s)), changed).Clip(a.size.Width)}
+	return []draw.Line{draw.FirstFitting(a.size.Width, draw.Joined(" · ", changed, calm(s.Board)), changed).Clip(a.size.Width)}
+}
+
+// calm counts the time since the last trouble, which shows a cure well before the verdict can be sure of it.
+func calm(board *model.Board) draw.Line {
+	switch calm, troubled := present.CalmFor(board); {
+	case !troubled:
+		return nil
+	case calm <= present.JustNow:
+		return draw.Text(draw.Bad, "just throttled")
+	default:
+		return draw.Text(draw.Good, "no throttle for "+words.Duration(calm))
+	}
 }

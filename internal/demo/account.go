@@ -46,7 +46,8 @@ type Account struct {
 	delivered float64 // records before this have been sent
 	played    bool
 	scale     float64
-	grants    []model.Grant // not yet delivered
+	grants    []model.Grant   // not yet delivered
+	restarts  []model.Restart // likewise
 }
 
 // New returns the account at the moment its console opens. An empty name is the default scenario.
@@ -153,7 +154,7 @@ func (a *Account) Run(ctx context.Context, emit func(model.Batch) error) error {
 		a.clock.forgive()
 		b := a.deliver()
 		a.mu.Unlock()
-		if b.Covered.To.After(b.Covered.From) || len(b.Grants) > 0 {
+		if b.Covered.To.After(b.Covered.From) || len(b.Grants)+len(b.Restarts) > 0 {
 			if err := emit(b); err != nil {
 				return err
 			}
@@ -177,7 +178,7 @@ func (a *Account) deliver() model.Batch {
 		b.VCPUs = append(b.VCPUs, s.countVCPUs(b.Calls[first:], b.Covered)...)
 	}
 	b.Input.Records = len(b.Calls)
-	b.Grants, a.grants = a.grants, nil
+	b.Grants, b.Restarts, a.grants, a.restarts = a.grants, a.restarts, nil, nil
 	if len(a.sites) > 1 {
 		return b // as from an organisation's trail, which speaks for every account and has no quotas
 	}

@@ -13,12 +13,12 @@ func alone(callers []sim.Caller, limits map[quotas.ID]quotas.Limit) []part {
 
 func growingSweep(t telling) []sim.Caller {
 	// The sweep before the console opens just fits, and the one 8 s after it does not.
-	growth := sim.Ramp(8, 210, 56)
-	size := func(at float64) float64 { return max(42, min(266, growth(at))) }
-	// A report has a second bucket at risk. The console has one trouble, so that its cure is plain.
+	growth, largest := sim.Ramp(8, 210, 56), 266.0
+	size := func(at float64) float64 { return max(42, min(largest, growth(at))) }
+	// A report has a second bucket at risk. The console has one trouble, which soon stops growing, so that its cure is plain.
 	polls := func(at float64) float64 { return max(2, sim.Ramp(0, 16.5, 0.8)(at)) }
 	if t == endless {
-		polls = sim.Flat(9)
+		polls, largest = sim.Flat(9), 238
 	}
 	return []sim.Caller{
 		{

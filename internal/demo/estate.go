@@ -23,7 +23,7 @@ func lightUse(load float64) []sim.Caller {
 	}
 }
 
-func estate(telling) []part {
+func estate(t telling) []part {
 	teams := []string{"shop", "payments", "search", "data", "media", "identity", "mobile", "ml", "billing", "platform"}
 	regions := []string{"us-east-1", "eu-west-1", "us-west-2", "ap-southeast-2"}
 	var parts []part
@@ -33,7 +33,7 @@ func estate(telling) []part {
 			parts = append(parts, member(n, team+"-"+stage, regions[n%len(regions)], lightUse(float64(n*7%30)/30)...))
 		}
 	}
-	parts[0].callers = slices.Concat(background(), crowd(), badNight())
+	parts[0].callers = slices.Concat(background(), crowd(), badNight(t))
 	for n, trouble := range map[int]sim.Caller{
 		3:  {Who: sim.Role("airflow", "Airflow"), Action: "DescribeTasks", Cluster: "etl", Items: 1, Habit: sim.Steady{From: -600, To: 600, Rate: sim.Ramp(0, 19, 1.5)}, Retry: sim.Legacy},
 		4:  wave(-1100),
@@ -73,7 +73,7 @@ func crowd() []sim.Caller {
 }
 
 // badNight is one Terraform apply that empties four buckets, a launch wave, and a proxy that is throttling now.
-func badNight() []sim.Caller {
+func badNight(t telling) []sim.Caller {
 	const applied = -900
 	apply := func(action string, after float64, calls int, seconds float64) sim.Caller {
 		return sim.Caller{
@@ -81,17 +81,22 @@ func badNight() []sim.Caller {
 			Habit: sim.Once(applied+after, calls, seconds), Retry: sim.Legacy,
 		}
 	}
+	// In the console the proxy is the one trouble that goes on here, and it has room to be paced.
+	period, polls := 15.0, sim.Ramp(0, 17, 1)
+	if t == endless {
+		period, polls = 20, sim.Flat(9)
+	}
 	return []sim.Caller{
 		apply("DescribeTaskDefinition", 0, 420, 9), apply("ListTagsForResource", 6, 300, 8),
 		apply("RegisterTaskDefinition", 30, 70, 14), apply("UpdateService", 50, 140, 10),
 		wave(-380),
 		{
 			Who: sim.Role("traefik-task", "aws-sdk-go"), Action: "DescribeServices", Cluster: "web", Sessions: 3, Items: 1,
-			Habit: sim.Sweeps{From: -247, To: sim.Never, Period: 15, Size: sim.Flat(220), Rate: 38}, Retry: sim.Standard,
+			Habit: sim.Sweeps{From: -247, To: sim.Never, Period: period, Size: sim.Flat(220), Rate: 38}, Retry: sim.Standard,
 		},
 		{
 			Who: sim.Role("airflow", "Airflow"), Action: "DescribeTasks", Cluster: "batch", Sessions: 4, Items: 1,
-			Habit: sim.Steady{From: -600, To: 900, Rate: sim.Ramp(0, 17, 1)}, Retry: sim.Legacy,
+			Habit: sim.Steady{From: -600, To: 900, Rate: polls}, Retry: sim.Legacy,
 		},
 	}
 }

@@ -31,13 +31,19 @@ func (a *Account) Fix(in *model.Incident, remedy model.Remedy) (said string, fre
 			return alreadyFixed
 		}
 		s.fixed[key] = madeFix{changes, at}
-		s.account.Fix(at, in.Bucket, changes)
+		a.change(s, in.Bucket, changes, at)
 		if !slices.ContainsFunc(s.account.Changeable(in.Bucket), func(who model.Caller) bool { return slices.Contains(callers, who) }) {
 			return "From its next run, " + describe(sim.ChangesOf(remedy), a.briefName(callers[0])) + "."
 		}
 		return "Fixed: " + describe(sim.ChangesOf(remedy), a.briefName(callers[0])) + "."
 	})
 	return said, said != alreadyFixed
+}
+
+// change makes changes to the callers of a bucket, and has the next batch tell the model when.
+func (a *Account) change(s *site, bucket quotas.ID, changes []model.Change, at float64) {
+	s.account.Fix(at, bucket, changes)
+	a.restarts = append(a.restarts, model.Restart{Target: s.target, Bucket: bucket, At: a.timeAt(at)})
 }
 
 // settling is the seconds after a fix in which an empty bucket may still throttle.
@@ -121,13 +127,15 @@ func describe(changes []model.Change, name string) string {
 
 // relief is the advice for a limit that is not one of ECS's buckets, as the simulation follows it.
 type relief struct {
-	says   string
-	spread float64 // seconds over which the callers that met the limit spread each run; 0 leaves them as they are
+	says string
+	// The callers that met the limit spread each run of their calls to a bucket over so many seconds. 0 leaves them as they are.
+	bucket quotas.ID
+	spread float64
 }
 
 var reliefs = map[model.OtherLimit]relief{
-	model.ConcurrentRevision: {"revisions are registered one at a time", 12},
-	model.DownstreamThrottle: {"tasks are launched more slowly", 15},
+	model.ConcurrentRevision: {"revisions are registered one at a time", "task-definition-modify", 14},
+	model.DownstreamThrottle: {"tasks are launched more slowly", quotas.FargateRunTask, 14},
 	model.VCPUQuota:          {says: "the Fargate vCPU quota is raised"},
 	model.SecretsThrottle:    {says: "Parameter Store's higher throughput is on"},
 	model.LogsThrottle:       {says: "the CreateLogStream quota is raised"},
@@ -135,23 +143,29 @@ var reliefs = map[model.OtherLimit]relief{
 	model.NetworkInterface:   {says: "the quota of network interfaces is raised"},
 }
 
-// Relieve follows the advice for the first of some other limits that is not yet relieved.
+// Relieve follows the advice for some other limits.
 func (a *Account) Relieve(t model.Target, kinds []model.OtherLimit) string {
 	return a.steer(t, func(s *site, at float64) string {
+		var done []string
 		for _, kind := range kinds {
 			key := fixKey{kind: string(kind)}
 			r, known := reliefs[kind]
-			if _, done := s.fixed[key]; done || !known {
+			if _, already := s.fixed[key]; already || !known {
 				continue
 			}
-			s.fixed[key], s.launches.lifted[kind] = madeFix{at: at}, a.timeAt(at)
+			s.fixed[key], s.launches.lifted[kind], done = madeFix{at: at}, a.timeAt(at), append(done, r.says)
 			if callers := s.account.Lift(at, kind); r.spread > 0 {
-				s.account.Fix(at, "", lists.Map(callers, func(who model.Caller) model.Change {
+				a.change(s, r.bucket, lists.Map(callers, func(who model.Caller) model.Change {
 					return model.Change{Kind: "spread", Caller: who.Name(), Value: model.Figure{Value: r.spread}}
-				}))
+				}), at)
 			}
-			return "Fixed: " + r.says + "."
 		}
-		return alreadyFixed
+		switch len(done) {
+		case 0:
+			return alreadyFixed
+		case 1:
+			return "Fixed: " + done[0] + "."
+		}
+		return "Fixed: " + done[0] + "; " + words.Count(len(done)-1, "other limit") + " lifted too."
 	})
 }

@@ -13,10 +13,13 @@ func scaleOut(t telling) []part {
 		{Who: sim.Role("release-bot", "AWS CLI"), Action: "UpdateService", Cluster: "shop", Habit: sim.Once(start-3, 3, 2)},
 		grow("service:checkout", 1000), grow("service:search", 700), grow("service:catalog", 300),
 	}, seconds), nil)
-	p[0].vcpuQuota, p[0].services = 6000, map[string]service{
-		"service:checkout": {parameterCalls: 7, containers: 2, pullSeconds: 9},
-		"service:search":   {containers: 3, pullSeconds: 24, mishaps: []mishap{{0.14, hubThrottled}}},
-		"service:catalog":  {containers: 2, pullSeconds: 5, mishaps: []mishap{{0.03, noInterface}, {0.02, noImage}}},
+	checkout := service{parameterCalls: 7, containers: 2, pullSeconds: 9}
+	search := service{containers: 3, pullSeconds: 24, mishaps: []mishap{{0.14, hubThrottled}}}
+	catalog := service{containers: 2, pullSeconds: 5, mishaps: []mishap{{0.03, noInterface}, {0.02, noImage}}}
+	if t == endless { // no advice is given for a missing image, or for the odd log stream that is throttled and retried
+		checkout.containers, search.containers, catalog.mishaps = 1, 1, catalog.mishaps[:1]
 	}
+	p[0].vcpuQuota = 6000
+	p[0].services = map[string]service{"service:checkout": checkout, "service:search": search, "service:catalog": catalog}
 	return p
 }

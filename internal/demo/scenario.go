@@ -62,7 +62,7 @@ func Scenarios() []Scenario {
 		},
 		Scenario{
 			Name: "scale-out", About: "2,000 tasks launch within ECS's limits, but hundreds fail to start because SSM and others throttle",
-			Watch:   "tasks fail while ECS's buckets are fine. Each F lifts one limit.",
+			Watch:   "tasks fail while ECS's buckets are fine. Press u for why, then F.",
 			seconds: 180, parts: scaleOut,
 		},
 		Scenario{

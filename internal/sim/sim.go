@@ -69,10 +69,11 @@ type Account struct {
 	listeners []*replica    // the programs that have a trigger
 	records   *[]model.Call // where they go while it runs, if they are wanted
 
-	actors []*actor
-	fixes  []fix
-	scale  float64
-	lifted map[model.OtherLimit]bool
+	changes []func(at float64) // that steer has yet to make
+	actors  []*actor
+	fixes   []fix
+	scale   float64
+	lifted  map[model.OtherLimit]bool
 }
 
 // New returns an account whose real limits are AWS's defaults with the given changes.

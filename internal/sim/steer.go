@@ -10,6 +10,17 @@ import (
 )
 
 // This file changes an account while it runs. Each change takes effect at a time, which may be yet to come.
+// Changes must be given in order of time.
+
+// steer has a change made at a time. Unlike timers, changes for the same time keep their order.
+func (a *Account) steer(at float64, change func(at float64)) {
+	a.changes = append(a.changes, change)
+	a.at(at, func(at float64) {
+		next := a.changes[0]
+		a.changes = a.changes[1:]
+		next(at)
+	})
+}
 
 // actor is a program, or a caller with a habit: something that can be stopped, and started again with changes.
 type actor struct {
@@ -26,7 +37,7 @@ type start struct {
 
 func (s start) over() bool { return s.actor != nil && s.actor.starts != s.number }
 
-// fix is a change to those of a caller's calls that draw on a bucket, or to all of them if that is empty.
+// fix is a change to those of a caller's calls that draw on a bucket.
 type fix struct {
 	bucket quotas.ID
 	model.Change
@@ -35,7 +46,7 @@ type fix struct {
 // Fix makes a remedy's changes to the callers of a bucket, also to those that are added later. Each starts again, as
 // after a deploy. A change replaces an earlier one of its kind.
 func (a *Account) Fix(at float64, bucket quotas.ID, changes []model.Change) {
-	a.at(at, func(at float64) {
+	a.steer(at, func(at float64) {
 		var made []fix
 		for _, c := range changes {
 			a.fixes = slices.DeleteFunc(a.fixes, func(f fix) bool { return f.bucket == bucket && f.Caller == c.Caller && f.Kind == c.Kind })
@@ -69,7 +80,7 @@ func (one *actor) calls() *Caller {
 }
 
 func (a *Account) draws(c *Caller, bucket quotas.ID) bool {
-	return bucket == "" || slices.ContainsFunc(a.prices(nil, c, c.Action), func(p price) bool { return p.bucket == a.buckets[bucket] })
+	return slices.ContainsFunc(a.prices(nil, c, c.Action), func(p price) bool { return p.bucket == a.buckets[bucket] })
 }
 
 func (a *Account) changesTo(one *actor, fixes []fix) (changes []model.Change) {
@@ -90,7 +101,10 @@ func (a *Account) restart(one *actor, at float64) {
 	}
 	one.starts++
 	a.listeners = slices.DeleteFunc(a.listeners, func(r *replica) bool { return r.caller.start.over() })
-	p := Changed([]Program{one.program.scaled(a.scale)}, a.changesTo(one, a.fixes))[0]
+	p := one.program.scaled(a.scale)
+	for _, c := range a.changesTo(one, a.fixes) {
+		p = p.With(p.atSamePace(c))
+	}
 	if p, more := p.resumed(at); more {
 		a.launch(one, p)
 	}
@@ -115,6 +129,14 @@ func (p Program) scaled(times float64) Program {
 	return p
 }
 
+// atSamePace lengthens a spread that was sized for a smaller run, such as one that had not ended.
+func (p Program) atSamePace(c model.Change) model.Change {
+	if c.Calls > 0 {
+		c.Value.Value *= max(1, float64(p.CallsPerRun()*max(1, p.Replicas))/float64(c.Calls))
+	}
+	return c
+}
+
 // resumed returns what is left of the program from a time on, if anything is. A run that has begun is not made again.
 func (p Program) resumed(at float64) (rest Program, more bool) {
 	switch {
@@ -131,7 +153,7 @@ func (p Program) resumed(at float64) (rest Program, more bool) {
 
 // Scale makes all traffic so many times what it was written to be.
 func (a *Account) Scale(at, times float64) {
-	a.at(at, func(at float64) {
+	a.steer(at, func(at float64) {
 		a.scale = times
 		for _, one := range a.actors {
 			if one.program != nil {
@@ -156,7 +178,7 @@ func (a *Account) multiply(try *attempt) bool {
 
 // SetLimit changes a bucket's real limit. It keeps the tokens that it has.
 func (a *Account) SetLimit(at float64, id quotas.ID, limit quotas.Limit) {
-	a.at(at, func(at float64) {
+	a.steer(at, func(at float64) {
 		if b := a.buckets[id]; b != nil {
 			b.tokens, b.at, b.Limit = b.level(at), at, limit
 		}
@@ -165,7 +187,7 @@ func (a *Account) SetLimit(at float64, id quotas.ID, limit quotas.Limit) {
 
 // Lift ends the look-alike errors of one kind. It returns the callers that were getting them.
 func (a *Account) Lift(at float64, kind model.OtherLimit) (callers []model.Caller) {
-	a.at(at, func(float64) { a.lifted[kind] = true })
+	a.steer(at, func(float64) { a.lifted[kind] = true })
 	for _, one := range a.actors {
 		if c := one.calls(); c.Other == kind && !slices.Contains(callers, c.Who) {
 			callers = append(callers, c.Who)

@@ -23,6 +23,7 @@ type Scene struct {
 	zoom       time.Duration // how far back charts go
 	Widest     time.Duration // and how far one may go to take in a throttle
 	Rewound    bool          // the moment on show is not the clock's
+	Simulated  bool          // the data is the demo's
 	Boxed      bool          // the screen has room for boxes around panels
 	CanMove    bool          // the picker offers other profiles and Regions
 	RunNotices []string      // what the run costs or consumes, oldest first

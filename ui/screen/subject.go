@@ -2,13 +2,10 @@ package screen
 
 import (
 	"slices"
-	"time"
 
 	"github.com/headroom/headroom/internal/lists"
-	"github.com/headroom/headroom/internal/words"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/quotas"
-	"github.com/headroom/headroom/ui/draw"
 	"github.com/headroom/headroom/ui/present"
 )
 
@@ -83,24 +80,4 @@ func (m *Launches) Subject(s Scene) Subject {
 		return Subject{Target: subject.Target, Others: met}
 	}
 	return subject
-}
-
-// Calm says how long it is since a call of the account in focus was throttled. It is empty if none was.
-func Calm(s Scene) draw.Line {
-	var last time.Time
-	for _, at := range slices.Concat(
-		lists.Map(s.Board.Buckets, func(b model.Bucket) time.Time { return b.LastThrottle }),
-		lists.Map(s.Board.OtherServices, func(u model.ServiceUse) time.Time { return u.LastThrottle })) {
-		if at.After(last) {
-			last = at
-		}
-	}
-	switch calm := s.Board.Watermark.Sub(last).Truncate(time.Second); {
-	case last.IsZero():
-		return nil
-	case calm <= present.JustNow:
-		return draw.Text(draw.Bad, "just throttled")
-	default:
-		return draw.Text(draw.Good, "no throttle for "+words.Duration(calm))
-	}
 }

@@ -36,8 +36,21 @@ func (s Scene) headline() (Status, draw.Line) {
 	return boardStatus(s.Board), draw.Concat(body, inAll)
 }
 
-func drawVerdict(s Scene, width int) []draw.Line {
+// headlineNow leads with the recovery, if a simulated account's trouble is over.
+func (s Scene) headlineNow() (Status, draw.Line) {
 	st, body := s.headline()
+	if !s.Simulated {
+		return st, body
+	}
+	elsewhere := s.Snapshot.Lead != nil && s.Snapshot.Lead.Ongoing // the verdict is of a cause that goes on in other accounts
+	if status, sentence, over := present.Recovery(s.Board); over && !elsewhere {
+		return marked(status), draw.Concat(plain(sentence+" "), body)
+	}
+	return st, body
+}
+
+func drawVerdict(s Scene, width int) []draw.Line {
+	st, body := s.headlineNow()
 	badge := draw.Text(st.Ink|draw.Inverse|draw.Bold, " "+st.glyph+" "+strings.ToUpper(st.Word)+" ")
 	if s.Boxed {
 		return draw.Hang(draw.Concat(badge, draw.Blank(2)), body, min(width, readingWidth))

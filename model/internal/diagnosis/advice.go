@@ -9,6 +9,7 @@ import (
 	"github.com/headroom/headroom/model/internal/fit"
 	"github.com/headroom/headroom/model/internal/remedy"
 	"github.com/headroom/headroom/model/internal/stats"
+	"github.com/headroom/headroom/model/internal/store"
 	"github.com/headroom/headroom/model/internal/streams"
 	"github.com/headroom/headroom/quotas"
 )
@@ -59,6 +60,11 @@ func (p past) choose(q Question) (chosen, earliest span.Interval) {
 	return chosen, runs[0]
 }
 
+// limits returns those that the incident's last throttles met.
+func (q Question) limits() []quotas.Limit {
+	return q.Series.LimitsAt(max(q.Incident.Span.From, q.Incident.Span.To-store.Settling))
+}
+
 // advise learns the callers in a stretch, and finds what they could change.
 func (p past) advise(q Question, iv, earliest span.Interval) advised {
 	s, a := q.Series, advised{studied: iv, held: q.Ledger.Held(iv), refused: p.refusedIn(iv)}
@@ -68,7 +74,7 @@ func (p past) advise(q Question, iv, earliest span.Interval) advised {
 	if q.Charts {
 		a.Chart, a.ChartFrom = p.chart(q.Incident.Span, iv)
 	}
-	limits := slices.Clone(s.Limits)
+	limits := slices.Clone(q.limits())
 	switch agreement := fit.OfRead(s.Minutes(p.stretch), q.Member, limits[q.Member], p.stretch.From, q.Unread); {
 	case agreement == fit.OnlyErrors:
 		return a
@@ -158,7 +164,7 @@ func (p past) incident(q Question, limits []quotas.Limit, iv span.Interval, midS
 		MidStorm: midStorm, Least: s.Buckets[q.Member].Limit,
 		GoesOn: iv.To < q.Incident.Span.To || (iv.To < q.Watermark && q.Unread.Holds(iv.To)),
 	}
-	if limits[q.Member] != s.Limits[q.Member] { // the mirror's levels are those of another limit
+	if limits[q.Member] != q.limits()[q.Member] { // the mirror's levels are those of another limit
 		in.Level = levels(limits[q.Member], within(p, p.seconds, iv))
 	}
 	for _, b := range s.Buckets {

@@ -31,7 +31,7 @@ type past struct {
 
 // apportion finds who took the tokens between the bucket being full and each throttle, and who was throttled.
 func (d *Diagnosis) apportion(q Question) past {
-	s, limit, n := q.Series, q.Series.Limits[q.Member], d.stretch.Seconds()
+	s, limit, n := q.Series, q.limits()[q.Member], d.stretch.Seconds()
 	p := past{stretch: d.stretch, seconds: make([]ChartSecond, 0, n), level: make([]float64, 0, n), refused: make([]float64, n)}
 	p.own = span.New(d.stretch.From, q.Incident.Span.To).Clip(d.stretch)
 	track := s.TracksAt(d.stretch.From)[q.Member]

@@ -28,12 +28,16 @@ type Caller struct {
 type Question struct {
 	Callers []Caller
 	Limits  []quotas.Limit // as assumed
-	Tokens  []float64      // in each bucket at the end of the past
-	Past    int            // seconds
-	Gaps    span.Set       // those that were not read
-	Totals  []Totals       // by bucket, if there are Gaps
+	// LimitsSince is the second from which a throttle is down to those, and not to earlier limits.
+	LimitsSince int
+	Tokens      []float64 // in each bucket at the end of the past
+	Past        int       // seconds
+	Gaps        span.Set  // those that were not read
+	Totals      []Totals  // by bucket, if there are Gaps
 	// Blind says that the records have no error codes, so that they prove nothing of the limits.
 	Blind bool
+	// Afresh says that the Past begins where the callers were changed, and so may not yet show that their runs end.
+	Afresh bool
 	// Now is the seconds from the end of the Past to the present, and Horizon how far beyond that to look.
 	Now, Horizon int
 	Paths        bool // the future is to be drawn
@@ -76,6 +80,9 @@ func Answer(q Question) []BucketOutlook {
 	outlooks := make([]BucketOutlook, len(q.Limits))
 	for bucket := range outlooks {
 		o := p.conclude(bucket, played)
+		if q.Afresh && o.Cause.Kind == Unfinished && !slices.Contains(p.pasts[bucket].refused, true) {
+			o = BucketOutlook{Now: o.Now, Chance: min(o.Chance, relapse)}
+		}
 		if o.Expected() && !q.Blind {
 			o.Chance = p.afterCalm(bucket, o)
 		}

@@ -89,7 +89,7 @@ func markRefusals(q Question, pasts []*past) {
 		}
 		for _, c := range throttled {
 			tightest, fewest := -1, math.Inf(1)
-			for bucket := 0; bucket < len(pasts) && c.Throttled[second] > 0; bucket++ {
+			for bucket := 0; bucket < len(pasts) && c.Throttled[second] > 0 && second >= q.LimitsSince; bucket++ {
 				if calls := (q.Limits[bucket].Capacity - spent[bucket]) / c.Cost[bucket]; c.Cost[bucket] > 0 && calls < fewest {
 					tightest, fewest = bucket, calls
 				}

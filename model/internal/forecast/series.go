@@ -64,6 +64,7 @@ func (c *Cache) Of(s *store.Series, r Request) *Outlook {
 	q := questionOf(s, r.Past, callers)
 	q.Now, q.Horizon, q.Paths = int(r.Now-r.Past.To), int(r.Horizon), r.Paths
 	q.Gaps, q.Totals = r.Gaps.CountedFrom(r.Past.From), r.Totals
+	q.Afresh = s.Restarted == r.Past.From && q.Past < relearning
 	q.endInGaps()
 	if r.Near || r.Paths || q.Now > 0 {
 		copy(o.Members[:], Answer(q))
@@ -79,7 +80,7 @@ func (c *Cache) Of(s *store.Series, r Request) *Outlook {
 }
 
 func questionOf(s *store.Series, past span.Interval, callers []*streams.Caller) Question {
-	q := Question{Limits: s.Limits, Past: int(past.Seconds())}
+	q := Question{Limits: s.Limits, LimitsSince: int(max(0, s.LimitsSince()-past.From)), Past: int(past.Seconds())}
 	for _, c := range callers {
 		cost := make([]float64, len(s.Limits))
 		for member := range cost {
@@ -93,6 +94,9 @@ func questionOf(s *store.Series, past span.Interval, callers []*streams.Caller) 
 	}
 	return q
 }
+
+// relearning is the seconds that it takes to see a few of a changed caller's runs.
+const relearning = 300
 
 // A bucket that stays this full and uses this little of its refill is expected to be calm without more study.
 const staysFull, lightUse = 0.85, 0.25

@@ -17,6 +17,8 @@ type Series struct {
 	Classes int // that have drawn on it
 	// UnlistedThrottles counts its throttled calls to unlisted actions, also those that are no longer held.
 	UnlistedThrottles int
+	// Restarted is the second from which its callers are known to have been as they are, or 0.
+	Restarted int64
 
 	rolled []rollUps      // by member; nil until it has had a call
 	base   level.Position // after the rolled minutes

@@ -48,6 +48,7 @@ func (s *Series) Seconds(iv span.Interval, until int64) iter.Seq[*Second] {
 // TracksAt returns the levels at the start of sec, from the calls before it alone.
 func (s *Series) TracksAt(sec int64) []level.Track {
 	w := s.walk(span.New(sec, sec), sec, nil)
+	w.Use(s.LimitsAt(sec - 1))
 	w.RestUntil(sec)
 	return w.Tracks
 }

@@ -191,6 +191,7 @@ type GoingOn struct {
 	Live   bool
 	AsOf   int64
 	Paused bool // it has been quiet for a while, and more is expected
+	Lull   bool // its last throttle was some seconds ago
 }
 
 func (g GoingOn) say(p Style) Text {
@@ -199,6 +200,8 @@ func (g GoingOn) say(p Style) Text {
 		return plain("The incident is not over: more throttles are expected.")
 	case g.Paused:
 		return fill("The incident was not over at {}: more throttles were expected.", p.clock(g.AsOf))
+	case g.Live && g.Lull:
+		return plain("It is too early to tell whether it has stopped.")
 	case g.Live:
 		return plain("Throttling is still going on.")
 	}
