@@ -27,6 +27,6 @@ var story = []scene{
 	},
 	{
 		title: cured, caption: "The same calls, spread out. None is throttled, and no throttle is forecast.",
-		until: `(?s)RECOVERED.*no throttle for 1m[45]`, lead: 4 * time.Second, hold: 5 * time.Second,
+		until: `(?s)RECOVERED.*no throttle for 2m[12]\ds`, lead: 4 * time.Second, hold: 5 * time.Second,
 	},
 }
