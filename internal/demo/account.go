@@ -71,7 +71,7 @@ func New(name string, o Options) (*Account, error) {
 	if o.Clock == nil {
 		o.Clock = time.Now
 	}
-	a := &Account{options: o, scenario: scenarios[i], clock: clock{real: o.Clock, speed: o.Speed, readAt: o.Clock()}, delivered: -prelude, scale: 1}
+	a := &Account{options: o, scenario: scenarios[i], clock: clock{real: o.Clock, speed: o.Speed, readAt: o.Clock(), until: math.Inf(1)}, delivered: -prelude, scale: 1}
 	a.origin = a.clock.readAt.UTC().Truncate(time.Second)
 	a.stage(endless)
 	return a, nil
@@ -144,22 +144,38 @@ func (a *Account) Play() model.Batch {
 func (a *Account) Run(ctx context.Context, emit func(model.Batch) error) error {
 	ticker := time.NewTicker(100 * time.Millisecond)
 	defer ticker.Stop()
+	a.allow(1)
 	for {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-ticker.C:
 		}
-		a.mu.Lock()
-		a.clock.forgive()
-		b := a.deliver()
-		a.mu.Unlock()
-		if b.Covered.To.After(b.Covered.From) || len(b.Grants)+len(b.Restarts) > 0 {
+		if b := a.next(); b.Covered.To.After(b.Covered.From) || len(b.Grants)+len(b.Restarts) > 0 {
 			if err := emit(b); err != nil {
 				return err
 			}
 		}
 	}
+}
+
+// next delivers a batch, and holds the one after it to a size. So a machine that cannot keep up with the speed
+// plays more slowly, and has no growing backlog.
+func (a *Account) next() model.Batch {
+	const mostCalls, mostSeconds = 5000, 60
+	b := a.Delivered()
+	if seconds := b.Covered.To.Sub(b.Covered.From).Seconds(); seconds > 0 {
+		// It grows by steps, since a calm says little of a storm that is about to begin.
+		a.allow(max(1, min(mostSeconds, 2*seconds, seconds*mostCalls/float64(len(b.Calls)))))
+	}
+	return b
+}
+
+// allow lets the clock run some seconds past what has been delivered.
+func (a *Account) allow(seconds float64) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.clock.until = max(0, a.delivered+math.Floor(a.options.Lag.Seconds())) + seconds + 0.5
 }
 
 func (a *Account) deliver() model.Batch {

@@ -15,23 +15,16 @@ type clock struct {
 	paused  bool
 	seconds float64
 	readAt  time.Time
+	until   float64 // it waits there for the records to catch up
 }
 
 func (c *clock) read() float64 {
 	now := c.real()
 	if !c.paused {
-		c.seconds += now.Sub(c.readAt).Seconds() * c.speed
+		c.seconds = max(c.seconds, min(c.until, c.seconds+now.Sub(c.readAt).Seconds()*c.speed))
 	}
 	c.readAt = now
 	return c.seconds
-}
-
-// forgive drops all but a second of the real time since the clock was read. A machine that cannot keep up,
-// or a console that was suspended, then has no growing backlog to simulate.
-func (c *clock) forgive() {
-	if since := c.real().Add(-time.Second); since.After(c.readAt) {
-		c.readAt = since
-	}
 }
 
 // stepped returns the value so many places on in a rising list, from one that need not be in it.

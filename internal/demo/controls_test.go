@@ -137,3 +137,19 @@ func TestALimitThatIsAdvisedIsGrantedOnce(t *testing.T) {
 		t.Errorf("it was new %t and then %t, and %d calls were throttled", first, second, throttled)
 	}
 }
+
+func TestASpeedThatCannotBeKeptUpLeavesNoBacklog(t *testing.T) {
+	w := started(t, "poll-storm", Options{Speed: maxSpeed, Lag: 3 * time.Second})
+	w.ScaleTraffic(100)
+	w.allow(1)
+	var last model.Batch
+	for range 30 {
+		w.now = w.now.Add(time.Minute)
+		if last = w.next(); len(last.Calls) > 15000 {
+			t.Fatalf("a batch has %d calls", len(last.Calls))
+		}
+	}
+	if len(last.Calls) < 2500 {
+		t.Errorf("it slowed to %d calls a batch", len(last.Calls))
+	}
+}

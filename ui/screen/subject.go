@@ -44,7 +44,7 @@ func (s Scene) subject(id quotas.ID) Subject {
 
 // Subject implements [Pointer].
 func (m *Buckets) Subject(s Scene) Subject {
-	if b, ok := m.list.Current(m.items(s)); ok && len(m.trouble(s)) == 0 {
+	if b, ok := m.list.Current(m.items(s)); ok {
 		return s.subject(b.ID)
 	}
 	return s.subject("")

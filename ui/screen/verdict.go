@@ -43,10 +43,14 @@ func (s Scene) headlineNow() (Status, draw.Line) {
 		return st, body
 	}
 	elsewhere := s.Snapshot.Lead != nil && s.Snapshot.Lead.Ongoing // the verdict is of a cause that goes on in other accounts
-	if status, sentence, over := present.Recovery(s.Board); over && !elsewhere {
-		return marked(status), draw.Concat(plain(sentence+" "), body)
+	status, sentence, over := present.Recovery(s.Board)
+	if !over || elsewhere {
+		return st, body
 	}
-	return st, body
+	if len(s.Board.Incidents) > 0 { // its fix is no longer advice
+		body = plain(s.Board.Incidents[0].Summary)
+	}
+	return marked(status), draw.Concat(plain(sentence+" "), body)
 }
 
 func drawVerdict(s Scene, width int) []draw.Line {
