@@ -150,3 +150,11 @@ func TestTheHeaderNamesTheProfile(t *testing.T) {
 		open(t, named, Options{Profile: "default"}, 80, 24).shows(want)
 	}
 }
+
+func TestTwoQuickPressesOfEscLeaveThePicker(t *testing.T) {
+	d, root, _ := openWithPicker(t, live, 80, 24)
+	d.press(":").shows("Pick one").send(tea.KeyPressMsg{Code: tea.KeyEscape, Mod: tea.ModAlt})
+	if root.picking != nil {
+		t.Errorf("the picker is still open:\n%s", d.screen())
+	}
+}

@@ -23,7 +23,7 @@ var (
 	top      = bind("g", "first, last row", "g", "home")
 	bottom   = bind("G", "first, last row", "G", "end")
 	Open     = bind("enter", "open the selected row", "enter")
-	Back     = bind("esc", "go back, or clear", "esc")
+	Back     = bind("esc", "go back, or clear", "esc", "alt+esc") // two quick presses reach us as alt+esc
 	Filter   = bind("/", "filter (!word excludes)", "/")
 	Sort     = bind("s", "sort, reverse the order", "s")
 	Reverse  = bind("S", "sort, reverse the order", "S")
