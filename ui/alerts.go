@@ -46,7 +46,7 @@ func (a *App) announce(events []alert.Event, title string) tea.Cmd {
 		return nil
 	}
 	cmds := lists.Map(lists.First(events, mostNotifications), func(e alert.Event) tea.Cmd {
-		return tea.Notify(e.Headline, strings.Join(lists.First(e.Lines[1:], 2), " "))
+		return func() tea.Msg { return notification{e.Headline, strings.Join(lists.First(e.Lines[1:], 2), " ")} }
 	})
 	if slices.ContainsFunc(events, func(e alert.Event) bool { return e.Kind != alert.Recovered }) {
 		cmds = append(cmds, tea.Raw(string(rune(ansi.BEL))))

@@ -18,6 +18,8 @@ type console struct {
 	theme *draw.Theme
 	size  draw.Area
 
+	desktop desktop
+
 	subject *Subject
 	app     *App // nil until a subject has an engine
 
@@ -53,6 +55,9 @@ func (c *console) Init() tea.Cmd {
 func (c *console) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tagged:
+		if n, ok := msg.msg.(notification); ok {
+			return c, c.desktop.notify(n)
+		}
 		if msg.app != c.app {
 			return c, nil
 		}
@@ -61,6 +66,10 @@ func (c *console) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		c.size = draw.Area{Width: msg.Width, Height: msg.Height}
 	case tea.BackgroundColorMsg:
 		c.theme.SetBackground(msg.IsDark())
+	case tea.EnvMsg:
+		c.desktop.env = msg
+	case tea.NotificationSupportMsg:
+		return c, c.desktop.send(msg.Supported)
 	case loan:
 		return c, tea.Exec(msg, nil)
 	case pollMsg:

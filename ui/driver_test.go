@@ -53,14 +53,13 @@ func (d *driver) send(msg tea.Msg) {
 		}
 	case tea.RawMsg:
 		d.bells++
+	case notification:
+		d.notified = append(d.notified, msg.title)
 	case tea.QuitMsg:
 		d.quit = true
 	default:
 		if reflect.TypeOf(msg) == reflect.TypeOf(tea.SetClipboard("")()) {
 			d.clipboard = fmt.Sprint(msg)
-		}
-		if v := reflect.ValueOf(msg); v.IsValid() && v.Type() == reflect.TypeOf(tea.Notify("", "")()) {
-			d.notified = append(d.notified, v.FieldByName("Title").String())
 		}
 		if _, cmd := d.model().Update(msg); cmd != nil {
 			d.send(cmd())

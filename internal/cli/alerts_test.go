@@ -83,17 +83,30 @@ func TestServeTellsAnIncidentUntilItIsDeliveredAndThenNeverAgain(t *testing.T) {
 }
 
 func TestTheConsoleSetsTheTitleAndNotifiesTheDesktop(t *testing.T) {
-	t.Setenv("TERM_PROGRAM", "WezTerm")
-	awstest.Start(t).Log(burst(awstest.Region, "deploy")...)
-	p := newProcess(t, "headroom", "--bell").onTerminal()
-	for _, sequence := range []string{"\x1b]777;notify;THROTTLED: Service read in 111122223333 us-east-1;", "\x1b]2;recovered - headroom"} {
-		eventually(t, func() error {
-			p.mu.Lock()
-			defer p.mu.Unlock()
-			if !strings.Contains(p.printed.String(), sequence) {
-				return fmt.Errorf("it never sent %q", sequence)
+	const headline = "THROTTLED: Service read in 111122223333 us-east-1"
+	for name, terminal := range map[string]struct{ program, tmux, notification string }{
+		"known":        {"WezTerm", "", "\x1b]777;notify;" + headline + ";"},
+		"unknown":      {"", "", "\x1b]9;" + headline + ": Service read throttled"},
+		"tmux, by SSH": {"tmux", "/socket,1,0", "\x1bPtmux;\x1b\x1b]9;" + headline},
+	} {
+		t.Run(name, func(t *testing.T) {
+			for _, variable := range []string{"KITTY_WINDOW_ID", "GHOSTTY_RESOURCES_DIR", "WEZTERM_EXECUTABLE", "VTE_VERSION", "WT_SESSION", "LC_TERMINAL", "STY"} {
+				t.Setenv(variable, "")
 			}
-			return nil
+			t.Setenv("TERM_PROGRAM", terminal.program)
+			t.Setenv("TMUX", terminal.tmux)
+			awstest.Start(t).Log(burst(awstest.Region, "deploy")...)
+			p := newProcess(t, "headroom", "--bell").onTerminal()
+			for _, sequence := range []string{terminal.notification, "\x1b]2;recovered - headroom"} {
+				eventually(t, func() error {
+					p.mu.Lock()
+					defer p.mu.Unlock()
+					if !strings.Contains(p.printed.String(), sequence) {
+						return fmt.Errorf("it never sent %q", sequence)
+					}
+					return nil
+				})
+			}
 		})
 	}
 }
