@@ -10,6 +10,7 @@ import (
 	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/model"
 	"github.com/headroom/headroom/ui/alert"
+	"github.com/headroom/headroom/ui/present"
 )
 
 // mostNotifications is how many pop up at once. The screen has the rest.
@@ -37,7 +38,18 @@ func (a *App) track() tea.Cmd {
 	if browsing {
 		events = nil
 	}
+	if a.opts.Demo != nil && cured(a.snapshot) {
+		return a.announce(events, string(alert.Recovered))
+	}
 	return a.announce(events, a.tracker.Title())
+}
+
+// cured reports whether the demo's screen says recovered of all its trouble, which it does sooner than an alert may.
+func cured(s *model.Snapshot) bool {
+	return present.Troubled(s.State) && !slices.ContainsFunc(lists.Pointers(s.Boards), func(b *model.Board) bool {
+		status, _, over := present.Recovery(b)
+		return !present.Fine(b.State) && (!over || !present.Fine(status.Like))
+	})
 }
 
 // announce sets the terminal's title. With the bell on, it also tells the desktop, and rings for bad news.

@@ -119,7 +119,9 @@ func TestEachFixOfTheDefaultScenarioCuresIt(t *testing.T) {
 		if _, met := s.play(3), s.play(300); met > 0 {
 			t.Errorf("fix %s left %d throttles", fix, met)
 		}
-		s.shows("RECOVERED")
+		if s.shows("RECOVERED"); !strings.HasPrefix(s.View().WindowTitle, "recovered") {
+			t.Errorf("after fix %s the title is %q", fix, s.View().WindowTitle)
+		}
 	}
 }
 
@@ -190,4 +192,8 @@ func TestNoScenarioCuresItself(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestFailingLaunchesOpenOnTheBucketThatTheyUse(t *testing.T) {
+	stage(t, "scale-out", demo.Options{Seed: 1}).shows("›● Fargate on-demand", "Tasks that did not start")
 }

@@ -68,8 +68,19 @@ func (m *Buckets) isFolded(b *model.Bucket) bool {
 	return folds(b) && !m.showAll && !m.list.Filter.Active() && string(b.ID) != m.list.Selected
 }
 
+// items are worst first. Where launches fail and every bucket is fine, the bucket that most launches use leads.
 func (m *Buckets) items(s Scene) []*model.Bucket {
-	return slices.DeleteFunc(everyBucket(s.Board), m.isFolded)
+	items := slices.DeleteFunc(everyBucket(s.Board), m.isFolded)
+	if len(items) == 0 || !present.Fine(items[0].State) || present.UnsuccessfulLaunches(s.Board) == 0 {
+		return items
+	}
+	lead, most := 0, 0
+	for i, b := range items {
+		if b.ID.CountsTasks() && b.Demand > most {
+			lead, most = i, b.Demand
+		}
+	}
+	return slices.Concat(items[lead:lead+1], items[:lead], items[lead+1:])
 }
 
 // Handle implements [Screen]. A filter that matches no bucket is looked up as a request ID or an error.
