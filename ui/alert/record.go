@@ -1,6 +1,7 @@
 package alert
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -28,6 +29,8 @@ type Record struct {
 	Last  time.Time // the latest trouble of any kind
 	// Beat is the longest pause after which it has come back.
 	Beat time.Duration
+	// Earlier is when each culprit before this one last throttled here, by its stem. A record never changes it.
+	Earlier map[string]time.Time `json:",omitempty"`
 
 	seen bool   // by this run, and not only by an earlier one
 	stem string // of Culprit, once it has been needed
@@ -38,6 +41,16 @@ func (r *Record) culpritStem() string {
 		r.stem = model.Stem(r.Culprit)
 	}
 	return r.stem
+}
+
+// culpritsAt returns when each recent culprit last throttled here, by its stem.
+func (r *Record) culpritsAt(at time.Time) map[string]time.Time {
+	culprits := map[string]time.Time{}
+	if maps.Copy(culprits, r.Earlier); r.Culprit != "" && r.Kind != AtRisk {
+		culprits[r.culpritStem()] = r.Harm
+	}
+	maps.DeleteFunc(culprits, func(_ string, last time.Time) bool { return at.Sub(last) > longestBeat })
+	return culprits
 }
 
 func (r *Record) open() bool { return r.Kind.rank() > 0 }

@@ -70,7 +70,10 @@ func (t *Tracker) tell(s *model.Snapshot, troubles []trouble) (events []Event) {
 	news := map[string][]trouble{}
 	for _, tr := range troubles {
 		was := cmp.Or(t.records[tr.Key], new(Record))
-		r := &Record{Key: tr.Key, Kind: tr.kind, Culprit: tr.culprit, Since: tr.since, Told: now, Harm: was.Harm, Beat: max(beat(was, tr), tr.period()), seen: true}
+		r := &Record{
+			Key: tr.Key, Kind: tr.kind, Culprit: tr.culprit, Since: tr.since, Told: now, Harm: was.Harm,
+			Beat: max(beat(was, tr), tr.period()), Earlier: was.culpritsAt(tr.since), seen: true,
+		}
 		if r.note(tr.sign, now); was.Kind == r.Kind && !was.lapsed(tr.since) {
 			r.Since = was.Since
 		}
@@ -100,7 +103,9 @@ func beat(was *Record, tr trouble) time.Duration {
 	if tr.kind == tr.harm {
 		pause = tr.since.Sub(was.Harm)
 	}
-	switch {
+	switch last, again := was.culpritsAt(tr.since)[model.Stem(tr.culprit)]; {
+	case again && tr.incident != nil:
+		return max(was.Beat, tr.since.Sub(last))
 	case was.lapsed(tr.since) || tr.culprit != "" && was.Culprit != "" && tr.culprit != was.Culprit:
 		return 0
 	case pause > longestBeat:
@@ -133,6 +138,7 @@ func (t *Tracker) carryOver(risk, throttle *Record) {
 }
 
 // kinOf returns an open record whose message has already told of a trouble, or nil. That of its own key goes first.
+// Another key's counts only while its message is recent, or throttling that never ends in one account would silence all the rest.
 func (t *Tracker) kinOf(tr trouble, now time.Time) (kin *Record) {
 	sameCause := map[Key]bool{}
 	if tr.cause != nil {
@@ -151,7 +157,7 @@ func (t *Tracker) kinOf(tr trouble, now time.Time) (kin *Record) {
 		if r.Key == tr.Key {
 			return r
 		}
-		if kin == nil || r.Story < kin.Story {
+		if now.Sub(r.Told) <= longestBeat && (kin == nil || r.Story < kin.Story) {
 			kin = r
 		}
 	}
@@ -161,6 +167,9 @@ func (t *Tracker) kinOf(tr trouble, now time.Time) (kin *Record) {
 // looksLike finds the kin that a snapshot's causes miss: risks, failing sources, and incidents too young to have their fix.
 func (r *Record) looksLike(tr trouble, stem string, now time.Time) bool {
 	lately := now.Sub(r.Told) <= together
+	if last, known := r.Earlier[stem]; known && r.Key == tr.Key && tr.since.Sub(last) <= longestBeat {
+		return true // jobs that take turns at one bucket
+	}
 	if tr.culprit != "" && r.Culprit != "" {
 		return (r.Subject == tr.Subject || r.Target == tr.Target && lately) && r.culpritStem() == stem
 	}

@@ -3,6 +3,7 @@ package alert
 import (
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"testing"
 	"time"
@@ -49,6 +50,13 @@ func TestAnotherCulpritIsNewsThoughTheLastHasNotRecovered(t *testing.T) {
 	w := newWorld(t, prod).throttle(prod, "cron", -25*minute, -5*minute).throttle(prod, "deploy", 3*minute)
 	w.until(minute).told(Throttled)
 	says(t, w.until(4 * minute).told(Throttled)[0], "deploy")
+}
+
+func TestJobsThatTakeTurnsAtABucketAreNotToldAtEachRun(t *testing.T) {
+	w := newWorld(t, prod).throttle(prod, "cron", every(32*minute, minute, 65*minute)...).throttle(prod, "backup", every(32*minute, 17*minute, 81*minute)...)
+	w.until(34*minute).told(Throttled, Recovered, Throttled, Recovered, Throttled)
+	w.until(115 * minute).told()
+	w.until(125 * minute).told(Recovered)
 }
 
 func TestAnIncidentAtTheStartIsToldOnceAndNotAfterARestart(t *testing.T) {
@@ -100,6 +108,17 @@ func TestOneCauseInManyAccountsIsOneMessage(t *testing.T) {
 	w.until(8 * minute).told() // the first two are over, but not the third
 	if e := w.until(10 * minute).told(Recovered)[0]; e.Target != prod || !slices.Equal(e.Others, []model.Target{staging, stagingEU}) {
 		t.Errorf("it recovered in %v and %v", e.Target, e.Others)
+	}
+}
+
+func TestThrottlingThatGoesOnInOneAccountDoesNotSilenceAnother(t *testing.T) {
+	w := newWorld(t, prod, staging).throttle(staging, "deploy", every(4*minute, minute, 45*minute)...).throttle(prod, "deploy", 40*minute)
+	w.until(39 * minute).told(Throttled)
+	if e := w.until(41 * minute).told(Throttled)[0]; e.Target != prod {
+		t.Errorf("it told of %v", e.Target)
+	}
+	if e := w.until(46 * minute).told(Recovered)[0]; e.Target != prod {
+		t.Errorf("it recovered in %v", e.Target)
 	}
 }
 
@@ -279,7 +298,7 @@ func TestRunsThatShareAStoreKeepEachOthersRecords(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if told, err := store.Load(); err != nil || !slices.Equal(told, slices.Concat(record(staging, AtRisk, 0), record(prod, Recovered, 0))) {
+	if told, err := store.Load(); err != nil || !reflect.DeepEqual(told, slices.Concat(record(staging, AtRisk, 0), record(prod, Recovered, 0))) {
 		t.Errorf("it holds %+v, %v", told, err)
 	}
 }
@@ -290,7 +309,7 @@ func TestVersion1OfTheStoreOpens(t *testing.T) {
 		Key: Key{prod, "service-read"}, Kind: Throttled, Story: "a", Culprit: "scanner (Boto3)",
 		Since: noon, Told: noon.Add(minute), Harm: noon.Add(2 * minute), Last: noon.Add(3 * minute), Beat: minute,
 	}
-	if err != nil || !slices.Equal(told, []Record{want}) {
+	if err != nil || !reflect.DeepEqual(told, []Record{want}) {
 		t.Errorf("it holds %+v, %v", told, err)
 	}
 }
