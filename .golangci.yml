@@ -204,6 +204,35 @@ linters:
             - github.com/headroom/headroom/ui/present
             - github.com/headroom/headroom/ui/report/
           deny: [*project, *terminal]
+        ui-alert:
+          files: ["**/ui/alert/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/headroom/headroom/internal/
+            - github.com/headroom/headroom/model$
+            - github.com/headroom/headroom/quotas
+            - github.com/headroom/headroom/ui/present
+          deny: [*project, *terminal]
+        share:
+          files: ["**/internal/share/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd]
+        web:
+          files: ["**/internal/web/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/headroom/headroom/internal/share
+            - github.com/headroom/headroom/model$
+            - github.com/headroom/headroom/ui/report$
+          deny: [*project, *sdk]
+        webhook:
+          files: ["**/internal/webhook/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/headroom/headroom/internal/words
+            - github.com/headroom/headroom/quotas
+            - github.com/headroom/headroom/ui/alert
+          deny: [*project, *sdk]
         engine:
           files: ["**/internal/engine/**", "**/internal/history/*.go", "**/internal/trend/*.go", "**/internal/demo/*.go", "**/internal/config/*.go", "!$test"]
           deny:
