@@ -19,9 +19,9 @@ import (
 )
 
 const (
-	lookEvery = 2 * time.Second
-	// lookCost spaces out looks that take long, so that they get at most this part of the engine's time.
-	lookCost = 20
+	// Looks that take long are spaced out, within these bounds, so that they get one part in lookCost of the engine's time.
+	shortestRest, longestRest = 2 * time.Second, 30 * time.Second
+	lookCost                  = 100
 	// rememberEvery is how often the memory of alerts learns that an incident goes on.
 	rememberEvery = time.Minute
 )
@@ -71,15 +71,19 @@ func (a *alerts) during(live *engine.Live, look func() *model.Snapshot, see func
 		ctx, stop := context.WithCancel(ctx)
 		var watching sync.WaitGroup
 		watching.Go(func() {
+			var took time.Duration
 			for {
 				start := time.Now()
 				s := look()
+				// One slow look may only have been held up, as by a report or by Ctrl+Z.
+				before := took
+				took = time.Since(start)
 				see(a.see(s, study))
 				select {
 				case <-ctx.Done():
 					a.rememberAll(s.Now, 0)
 					return
-				case <-time.After(max(lookEvery, lookCost*time.Since(start))):
+				case <-time.After(min(max(shortestRest, lookCost*min(before, took)), longestRest)):
 					a.rememberAll(s.Now, rememberEvery)
 				}
 			}
@@ -113,31 +117,38 @@ func (a *alerts) see(s *model.Snapshot, study func() *model.Snapshot) ([]alert.E
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	events := a.tracker.See(s, study)
+	var told []alert.Record
 	for _, e := range events {
 		if a.webhook == nil {
-			a.remember(e.Memory, s.Now)
-			continue
+			told = append(told, e.Memory...)
+		} else {
+			a.post(e, s.Now)
 		}
-		if a.report != nil {
-			if e.Link = a.report.String() + "/"; len(e.Others) == 0 && e.Target.Account != "" {
-				e.Link += report.PlaceQuery(e.Target)
-			}
-		}
-		a.underWay++
-		a.webhook.Send(e, func(delivered bool) {
-			a.mu.Lock()
-			defer a.mu.Unlock()
-			for _, r := range e.Memory {
-				if delete(a.lost, r.Story); !delivered {
-					a.lost[r.Story] = true
-				}
-			}
-			if a.underWay--; delivered {
-				a.remember(e.Memory, s.Now)
-			}
-		})
 	}
+	a.remember(told, s.Now)
 	return events, a.tracker.Title()
+}
+
+// post needs the lock.
+func (a *alerts) post(e alert.Event, now time.Time) {
+	if a.report != nil {
+		if e.Link = a.report.String() + "/"; len(e.Others) == 0 && e.Target.Account != "" {
+			e.Link += report.PlaceQuery(e.Target)
+		}
+	}
+	a.underWay++
+	a.webhook.Send(e, func(delivered bool) {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		for _, r := range e.Memory {
+			if delete(a.lost, r.Story); !delivered {
+				a.lost[r.Story] = true
+			}
+		}
+		if a.underWay--; delivered {
+			a.remember(e.Memory, now)
+		}
+	})
 }
 
 func (a *alerts) rememberAll(now time.Time, atMostEvery time.Duration) {

@@ -33,7 +33,13 @@ func (s simulation) alertsOf(script func()) (events []alert.Event) {
 		}
 		events = append(events, news...)
 	}
-	look := func() *model.Snapshot { return overview(live) }
+	looks := 0
+	look := func() *model.Snapshot {
+		if looks++; looks <= 2 { // looks that were held up must not cost the events after them
+			time.Sleep(10 * time.Second)
+		}
+		return overview(live)
+	}
 	work := func(context.Context) error { script(); return nil }
 	if err := live.Follow(s.t.Context(), newAlerts(env.stderr, set, nil, toLog).during(live, look, see, work)); err != nil {
 		s.t.Fatal(err)
