@@ -100,6 +100,9 @@ func recoveryOf(s *model.Snapshot, records []*Record, signs []sign) Event {
 func eventOf(kind Kind, signs []sign) (e Event, others string) {
 	first := signs[0]
 	e = Event{Kind: kind, Target: first.Target, Headline: strings.ToUpper(kind.word()) + ": " + first.what()}
+	if kind == Recovered && first.Subject == sight { // the place itself may still be throttled
+		e.Headline = "RECOVERED: headroom's view of " + first.what()
+	}
 	if first.bucket != nil {
 		e.Bucket = first.bucket.ID
 	}

@@ -74,16 +74,30 @@ func (r *Record) note(g sign, now time.Time) {
 	if r.Last = latest(r.Last, r.Harm); g.standing != "" {
 		r.Last = now
 	}
+	if r.Kind != Throttled || g.bucket == nil {
+		return
+	}
+	// The newest calls are read first, so an incident may turn out to have begun before it was told to.
+	for _, in := range lists.Pointers(g.board.Incidents) {
+		if in.Bucket == g.bucket.ID && !in.Modelled && in.Span.From.Before(r.Since) && in.Span.To.After(r.Since) {
+			r.Since = in.Span.From
+		}
+	}
 }
 
 // over reports whether a sign proves the trouble to have ended. What has come back must stay away for longer than it did then.
 func (r *Record) over(g sign, now time.Time) bool {
 	steady := map[Kind]time.Duration{Blind: 20 * time.Second, AtRisk: model.IncidentPause, Throttled: time.Minute}[r.Kind]
-	outlast := r.Beat * 5 / 4
 	if r.Kind != Throttled {
-		steady = max(steady, outlast)
+		steady = max(steady, r.outlast())
 	}
-	return now.Sub(r.Last) >= steady && g.calmSince(r.Harm) >= max(model.IncidentPause, outlast)
+	return now.Sub(r.Last) >= steady && r.calmEnough(g)
 }
+
+func (r *Record) calmEnough(g sign) bool {
+	return g.calmSince(r.Harm) >= max(model.IncidentPause, r.outlast())
+}
+
+func (r *Record) outlast() time.Duration { return r.Beat * 5 / 4 }
 
 func latest(a, b time.Time) time.Time { return slices.MaxFunc([]time.Time{a, b}, time.Time.Compare) }

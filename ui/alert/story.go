@@ -63,38 +63,68 @@ func compareTroubles(a, b trouble) int {
 	return cmp.Or(b.kind.rank()-a.kind.rank(), a.since.Compare(b.since))
 }
 
+// untold is a story whose message is yet to be written.
+type untold struct {
+	at       int // among the events
+	troubles []trouble
+	records  []*Record
+}
+
 // tell gives each trouble a story, and returns a message for each story that is new or has got worse.
+// One that had ended before another took its bucket has its recovery in between.
 func (t *Tracker) tell(s *model.Snapshot, troubles []trouble) (events []Event) {
 	now := clockOf(s)
-	var stories []string
-	news := map[string][]trouble{}
+	news := map[string]*untold{}
 	for _, tr := range troubles {
-		was := cmp.Or(t.records[tr.Key], new(Record))
-		r := &Record{
-			Key: tr.Key, Kind: tr.kind, Culprit: tr.culprit, Since: tr.since, Told: now, Harm: was.Harm,
-			Beat: max(beat(was, tr), tr.period()), Earlier: was.culpritsAt(tr.since), seen: true,
+		was, kin := cmp.Or(t.records[tr.Key], new(Record)), t.kinOf(tr, now)
+		if kin == nil || kin.Story != was.Story {
+			if calm, ended := t.endedBefore(s, was, tr); ended {
+				was = new(*was) // its message may be yet to be written
+				events = append(events, endStory(s, []*Record{was}, []sign{calm}))
+			}
 		}
-		if r.note(tr.sign, now); was.Kind == r.Kind && !was.lapsed(tr.since) {
-			r.Since = was.Since
-		}
-		if kin := t.kinOf(tr, now); kin != nil {
+		r := recordOf(tr, was, now)
+		if kin != nil {
 			r.Story, r.Told, r.Culprit = kin.Story, kin.Told, cmp.Or(r.Culprit, kin.Culprit)
 		} else {
 			r.Story = fmt.Sprint(tr.Key, tr.kind, tr.since.Unix())
-			stories, news[r.Story] = append(stories, r.Story), nil
+			news[r.Story] = &untold{at: len(events)}
+			events = append(events, Event{})
 			t.carryOver(was, r)
 		}
-		if _, untold := news[r.Story]; untold {
-			news[r.Story] = append(news[r.Story], tr)
+		if story := news[r.Story]; story != nil {
+			story.troubles, story.records = append(story.troubles, tr), append(story.records, r)
 		}
 		t.records[tr.Key] = r
 	}
-	for _, story := range stories {
-		e := messageOf(s, news[story])
-		e.Memory = lists.Map(news[story], func(tr trouble) Record { return *t.records[tr.Key] })
-		events = append(events, e)
+	for _, story := range news {
+		events[story.at] = messageOf(s, story.troubles)
+		events[story.at].Memory = lists.Map(story.records, func(r *Record) Record { return *r })
 	}
 	return events
+}
+
+// recordOf makes the record that follows another of the same key. It has no story yet.
+func recordOf(tr trouble, was *Record, now time.Time) *Record {
+	r := &Record{
+		Key: tr.Key, Kind: tr.kind, Culprit: tr.culprit, Since: tr.since, Told: now, Harm: was.Harm,
+		Beat: max(beat(was, tr), tr.period()), Earlier: was.culpritsAt(tr.since), seen: true,
+	}
+	if r.note(tr.sign, now); was.Kind == r.Kind && !was.lapsed(tr.since) {
+		r.Since = was.Since
+	}
+	return r
+}
+
+// endedBefore reports whether a story's last throttling is proved to have ended before an incident began, as when both were read at once.
+func (t *Tracker) endedBefore(s *model.Snapshot, was *Record, tr trouble) (calm sign, ended bool) {
+	if was.Kind != Throttled || tr.incident == nil || was.lapsed(tr.since) || len(t.story(was.Story)) > 1 {
+		return calm, false
+	}
+	calm = tr.sign
+	calm.calm = present.ReadSince(tr.board, latest(was.Harm, s.Window.From), tr.bucket.Gaps)
+	calm.calm.To = tr.since
+	return calm, was.calmEnough(calm)
 }
 
 // beat is the longest pause after which a trouble has come back.
@@ -202,14 +232,19 @@ func (t *Tracker) recoveries(s *model.Snapshot, signs map[Key]sign) (events []Ev
 			continue // its other places may be yet to load
 		}
 		slices.SortFunc(records, compareRecords)
-		e := recoveryOf(s, records, lists.Map(records, func(r *Record) sign { return signs[r.Key] }))
-		for _, r := range records {
-			r.Kind = Recovered
-			e.Memory = append(e.Memory, *r)
-		}
-		events = append(events, e)
+		events = append(events, endStory(s, records, lists.Map(records, func(r *Record) sign { return signs[r.Key] })))
 	}
 	return events
+}
+
+// endStory closes a story's records, and returns its recovery.
+func endStory(s *model.Snapshot, records []*Record, signs []sign) Event {
+	e := recoveryOf(s, records, signs)
+	for _, r := range records {
+		r.Kind = Recovered
+		e.Memory = append(e.Memory, *r)
+	}
+	return e
 }
 
 // compareRecords puts the worst first, and then the oldest.

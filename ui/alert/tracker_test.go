@@ -59,6 +59,32 @@ func TestJobsThatTakeTurnsAtABucketAreNotToldAtEachRun(t *testing.T) {
 	w.until(125 * minute).told(Recovered)
 }
 
+func TestIncidentsThatAreReadAtOnceEachHaveTheirRecovery(t *testing.T) {
+	w := newWorld(t, prod).throttle(prod, "cron", -25*minute).throttle(prod, "deploy", -17*minute).throttle(prod, "scanner", -9*minute)
+	events := w.until(4*minute).told(Throttled, Recovered, Throttled, Recovered, Throttled, Recovered)
+	says(t, events[1], "cron", "in the 8m up to 11:43:00", "began at 11:35:00")
+	says(t, events[5], "scanner", "began at 11:51:00")
+	// The webhook took only the first before the run was killed.
+	w.clock = minute
+	w.restart(events[0].Memory).until(4*minute).told(Recovered, Throttled, Recovered, Throttled, Recovered)
+}
+
+func TestAGapBetweenTwoIncidentsProvesNoRecovery(t *testing.T) {
+	w := newWorld(t, prod).throttle(prod, "cron", -minute).throttle(prod, "deploy", 10*minute)
+	w.until(0).told(Throttled)
+	w.clock = 11 * minute
+	w.restart(w.tracker.Memory()).read[prod] = 8 * minute
+	w.until(w.clock).told(Throttled)
+}
+
+func TestARecoveryGivesTheStartThatOlderRecordsShowed(t *testing.T) {
+	w := newWorld(t, prod).throttle(prod, "cron", every(minute, -10*minute, -minute)...)
+	w.read[prod] = -3 * minute
+	says(t, w.until(0).told(Throttled)[0], "from 11:57:00")
+	w.read[prod] = -model.LiveWindow
+	says(t, w.until(8 * minute).told(Recovered)[0], "began at 11:50:00")
+}
+
 func TestAnIncidentAtTheStartIsToldOnceAndNotAfterARestart(t *testing.T) {
 	store := Store(filepath.Join(t.TempDir(), "new", "told.json"))
 	again := func(w *world) *world {
@@ -220,7 +246,7 @@ func TestSourcesThatFailTogetherAreOneMessage(t *testing.T) {
 	if says(t, e, "cloudtrail", "The credentials have expired.", "and 2 more places"); e.Bucket != "" || e.Culprit != "" {
 		t.Errorf("the event is %+v", e)
 	}
-	says(t, w.until(61 * minute).titled("idle").told(Recovered)[0], "can see the present again")
+	says(t, w.until(61 * minute).titled("idle").told(Recovered)[0], "RECOVERED: headroom's view of 1111", "can see the present again")
 }
 
 func TestOneFailedRequestIsNoNews(t *testing.T) {
