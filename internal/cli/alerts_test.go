@@ -3,60 +3,20 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
-	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/headroom/headroom/internal/dev/awstest"
 )
 
-// hook is a webhook that fails until it is told to work.
-type hook struct {
-	*httptest.Server
-	mu     sync.Mutex
-	works  bool
-	events []string
-	texts  string
-}
-
-func newHook(t *testing.T) *hook {
-	h := &hook{}
-	h.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		var body struct{ Event, Text string }
-		if err := json.NewDecoder(r.Body).Decode(&body); err != nil || !h.works {
-			w.WriteHeader(http.StatusServiceUnavailable)
-			return
-		}
-		h.events, h.texts = append(h.events, body.Event), h.texts+body.Text
-	}))
-	t.Cleanup(h.Close)
-	return h
-}
-
-func (h *hook) got(t *testing.T, want ...string) {
-	t.Helper()
-	eventually(t, func() error {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		if !slices.Equal(h.events, want) {
-			return fmt.Errorf("the webhook got %q, want %q", h.events, want)
-		}
-		return nil
-	})
-}
-
 func TestServeTellsAnIncidentUntilItIsDeliveredAndThenNeverAgain(t *testing.T) {
-	fake, h, state := awstest.Start(t), newHook(t), t.TempDir()
+	fake, headroom := inParallel(t)
+	r, state := newReceiver(t, http.StatusServiceUnavailable), t.TempDir()
 	fake.Log(burst(awstest.Region, "deploy")...)
 	serve := func(args ...string) *process {
-		p := newProcess(t, "headroom", append([]string{"serve", "--listen", "0", "--webhook", h.URL + "/secret"}, args...)...)
+		p := headroom(append([]string{"serve", "--listen", "0", "--webhook", r.url}, args...)...)
 		p.cmd.Env = append(p.cmd.Env, "XDG_STATE_HOME="+state)
 		return p.onPipe()
 	}
@@ -65,24 +25,27 @@ func TestServeTellsAnIncidentUntilItIsDeliveredAndThenNeverAgain(t *testing.T) {
 	p.terminate()
 	p.wantStatus(0)
 
-	h.mu.Lock()
-	h.works = true
-	h.mu.Unlock()
+	r.status.Store(http.StatusOK)
 	p = serve()
-	h.got(t, "throttled", "recovered")
+	wantIncident := func(region, link string) {
+		for _, kind := range []string{"throttled", "recovered"} {
+			text := r.next(t, kind).Get("text").String()
+			if !strings.Contains(text, "111122223333 "+region) || strings.Contains(text, "example.com") || !strings.HasSuffix(text, link) {
+				t.Errorf("the webhook got:\n%s", text)
+			}
+		}
+	}
+	wantIncident("us-east-1", "")
 	p.terminate()
 	p.wantStatus(0)
 
 	fake.Log(burst("eu-west-1", "AWSReservedSSO_Admin_0123456789abcdef")...)
 	serve("--region", "us-east-1", "--region", "eu-west-1", "--external-url", "https://h.test")
-	h.got(t, "throttled", "recovered", "throttled", "recovered")
-	if strings.Count(h.texts, "us-east-1") != 2 || strings.Contains(h.texts, "example.com") ||
-		!strings.HasSuffix(h.texts, "Report: https://h.test/?account=111122223333&amp;region=eu-west-1") {
-		t.Errorf("the webhook got:\n%s", h.texts)
-	}
+	wantIncident("eu-west-1", "Report: https://h.test/?account=111122223333&amp;region=eu-west-1")
 }
 
 func TestTheConsoleSetsTheTitleAndNotifiesTheDesktop(t *testing.T) {
+	t.Parallel()
 	const headline = "THROTTLED: Service read in 111122223333 us-east-1"
 	for name, terminal := range map[string]struct{ program, tmux, notification string }{
 		"known":        {"WezTerm", "", "\x1b]777;notify;" + headline + ";"},
@@ -90,13 +53,12 @@ func TestTheConsoleSetsTheTitleAndNotifiesTheDesktop(t *testing.T) {
 		"tmux, by SSH": {"tmux", "/socket,1,0", "\x1bPtmux;\x1b\x1b]9;" + headline},
 	} {
 		t.Run(name, func(t *testing.T) {
-			for _, variable := range []string{"KITTY_WINDOW_ID", "GHOSTTY_RESOURCES_DIR", "WEZTERM_EXECUTABLE", "VTE_VERSION", "WT_SESSION", "LC_TERMINAL", "STY"} {
-				t.Setenv(variable, "")
-			}
-			t.Setenv("TERM_PROGRAM", terminal.program)
-			t.Setenv("TMUX", terminal.tmux)
-			awstest.Start(t).Log(burst(awstest.Region, "deploy")...)
-			p := newProcess(t, "headroom", "--bell").onTerminal()
+			fake, headroom := inParallel(t)
+			fake.Log(burst(awstest.Region, "deploy")...)
+			p := headroom("--bell")
+			p.cmd.Env = append(p.cmd.Env, "TERM_PROGRAM="+terminal.program, "TMUX="+terminal.tmux,
+				"KITTY_WINDOW_ID=", "GHOSTTY_RESOURCES_DIR=", "WEZTERM_EXECUTABLE=", "VTE_VERSION=", "WT_SESSION=", "LC_TERMINAL=", "STY=")
+			p.onTerminal()
 			for _, sequence := range []string{terminal.notification, "\x1b]2;recovered - headroom"} {
 				eventually(t, func() error {
 					p.mu.Lock()

@@ -5,7 +5,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"net/http/httptest"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -59,16 +59,12 @@ func runExamples(t *testing.T, script string) {
 	}
 	for _, use := range uses {
 		t.Run(strings.TrimSpace(use[1]), func(t *testing.T) {
-			t.Parallel()
-			fake := awstest.New()
-			server := httptest.NewServer(fake)
-			t.Cleanup(server.Close)
+			fake, headroom := inParallel(t)
 			records := refusedCalls(3)
 			fake.Log(records...)
 			fake.Deliver("AWSLogs/", records[2].Time, records...)
 
-			p := newProcess(t, "headroom")
-			p.cmd.Env = append(p.cmd.Env, awstest.Environment(server.URL)...)
+			p := headroom()
 			name := prepareExample(t, p, shellWord.FindAllString(use[1], -1), records[0].JSON())
 			switch p.onPipe(); name {
 			case "serve":
@@ -90,7 +86,9 @@ func runExamples(t *testing.T, script string) {
 // prepareExample gives the process its arguments and whatever they name, and returns the command's name.
 func prepareExample(t *testing.T, p *process, args []string, record string) string {
 	for i, arg := range args {
-		args[i] = strings.Trim(arg, `'"`)
+		if args[i] = strings.Trim(arg, `'"`); i > 0 && args[i-1] == "--webhook" {
+			args[i] = newReceiver(t, http.StatusOK).url
+		}
 		for prefix, known := range resources {
 			if strings.HasPrefix(args[i], prefix) {
 				args[i] = known

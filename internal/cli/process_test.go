@@ -5,9 +5,11 @@ package cli
 import (
 	"errors"
 	"io"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -16,6 +18,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/creack/pty"
+	"github.com/headroom/headroom/internal/dev/awstest"
 )
 
 // patience is only ever used up by a failure.
@@ -59,6 +62,21 @@ func newProcess(t testing.TB, program string, args ...string) *process {
 		}
 	})
 	return &process{t: t, cmd: cmd, changed: make(chan struct{}, 1), ended: make(chan struct{})}
+}
+
+// inParallel runs a test beside others, which suits one that mostly waits. It returns a fake of the test's own,
+// and a newProcess for a headroom that reads it.
+func inParallel(t *testing.T) (*awstest.Server, func(args ...string) *process) {
+	t.Parallel()
+	fake := awstest.New()
+	server := httptest.NewServer(fake)
+	t.Cleanup(server.Close)
+	return fake, func(args ...string) *process {
+		p := newProcess(t, "headroom", args...)
+		p.cmd.Env = slices.DeleteFunc(p.cmd.Env, func(variable string) bool { return strings.HasPrefix(variable, "AWS_") })
+		p.cmd.Env = append(p.cmd.Env, awstest.Environment(server.URL)...)
+		return p
+	}
 }
 
 // onTerminal starts it on a pseudo-terminal, which also takes each standard stream that is not yet set.

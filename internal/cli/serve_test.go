@@ -65,8 +65,9 @@ func TestServe(t *testing.T) {
 }
 
 func TestServeShowsAndLogsADenial(t *testing.T) {
-	awstest.Start(t).Fail("LookupEvents", awstest.Always, awstest.Denial)
-	p := newProcess(t, "headroom", "serve", "--listen", "0", "--source", "cloudtrail").onPipe()
+	fake, headroom := inParallel(t)
+	fake.Fail("LookupEvents", awstest.Always, awstest.Denial)
+	p := headroom("serve", "--listen", "0", "--source", "cloudtrail").onPipe()
 	p.await("warning: .*cloudtrail:LookupEvents")
 	metrics := fetchUntil(t, p.await(`http://\S+/metrics`), `headroom_source_up{source="cloudtrail"} 0`)
 	if strings.Contains(metrics, "headroom_bucket_tokens") || strings.Contains(metrics, "headroom_throttled_total") {
@@ -75,23 +76,26 @@ func TestServeShowsAndLogsADenial(t *testing.T) {
 }
 
 func TestServeLogsWarnings(t *testing.T) {
-	awstest.Start(t).Send("not an event")
-	p := newProcess(t, "headroom", "serve", "--listen", "0", "--source", "sqs:"+awstest.QueueURL).onPipe()
+	fake, headroom := inParallel(t)
+	fake.Send("not an event")
+	p := headroom("serve", "--listen", "0", "--source", "sqs:"+awstest.QueueURL).onPipe()
 	p.await("warning: .*other than the ECS events")
 }
 
 func TestServeLogsALimitThatNoMetricHas(t *testing.T) {
-	awstest.Start(t).Log(awstest.Series(awstest.Record{
+	fake, headroom := inParallel(t)
+	fake.Log(awstest.Series(awstest.Record{
 		Time: time.Now().Add(-10 * time.Minute), Action: "RegisterTaskDefinition", ErrorCode: "ClientException",
 		ErrorMessage: "Too many concurrent attempts to create a new revision of the specified family.",
 	}, 6, 0)...)
-	newProcess(t, "headroom", "serve", "--listen", "0").onPipe().await("warning: .*: 6 .*Two registrations")
+	headroom("serve", "--listen", "0").onPipe().await("warning: .*: 6 .*Two registrations")
 }
 
 func TestServeHasTheReportWithPeopleMasked(t *testing.T) {
-	awstest.Start(t).Log(refusedCalls(7)...)
+	fake, headroom := inParallel(t)
+	fake.Log(refusedCalls(7)...)
 	for _, redact := range []bool{false, true} {
-		p := newProcess(t, "headroom", "serve", "--listen", "0", "--tz", "Asia/Tokyo", "--no-history", fmt.Sprint("--redact=", redact)).onPipe()
+		p := headroom("serve", "--listen", "0", "--tz", "Asia/Tokyo", "--no-history", fmt.Sprint("--redact=", redact)).onPipe()
 		url := p.await(`http://127\.0\.0\.1:\d+/`)
 		metrics := fetchUntil(t, url+"metrics", "headroom_last_throttle_timestamp_seconds{", "headroom_build_info{")
 		link := "?region=us-east-1&account=" + regexp.MustCompile(`account="([^"]+)"`).FindStringSubmatch(metrics)[1]
@@ -103,9 +107,9 @@ func TestServeHasTheReportWithPeopleMasked(t *testing.T) {
 }
 
 func TestServesReportCoversSinceAndNoLessThanTheMetrics(t *testing.T) {
-	awstest.Start(t)
+	_, headroom := inParallel(t)
 	for since, want := range map[string]time.Duration{"2h": 2 * time.Hour, "30m": 30 * time.Minute} {
-		url := newProcess(t, "headroom", "serve", "--listen", "0", "--since", since).onPipe().await(`http://127\.0\.0\.1:\d+/`)
+		url := headroom("serve", "--listen", "0", "--since", since).onPipe().await(`http://127\.0\.0\.1:\d+/`)
 		got := gjson.Parse(fetchUntil(t, url+"report.json", `"to": "`))
 		if length := got.Get("to").Time().Sub(got.Get("from").Time()); (length - want).Abs() > time.Second {
 			t.Errorf("--since %s gives a window of %s", since, length)
@@ -132,10 +136,10 @@ func TestServeSaysWhoCanReadTheReport(t *testing.T) {
 }
 
 func TestAlertsDashboardAndManualNameTheServersOwnMetrics(t *testing.T) {
-	awstest.Start(t)
+	_, headroom := inParallel(t)
 	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	defer receiver.Close()
-	p := newProcess(t, "headroom", "serve", "--listen", "0", "--external-url", "https://ops.example", "--webhook", receiver.URL).onPipe()
+	p := headroom("serve", "--listen", "0", "--external-url", "https://ops.example", "--webhook", receiver.URL).onPipe()
 	url := p.await(`http://\S+/metrics`)
 	for _, path := range []string{"monitoring/alerts.yml", "monitoring/dashboard.json", "docs/monitoring.md"} {
 		content, err := os.ReadFile("../../" + path)

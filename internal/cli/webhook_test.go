@@ -78,9 +78,10 @@ func wantNoSecret(t *testing.T, p *process) {
 }
 
 func TestServeOutlastsAWebhookThatIsSlowAndThenFails(t *testing.T) {
-	awstest.Start(t).Log(burst(awstest.Region, "<!channel>")...)
+	fake, headroom := inParallel(t)
+	fake.Log(burst(awstest.Region, "<!channel>")...)
 	r := newReceiver(t, 0)
-	p := newProcess(t, "headroom", "serve", "--listen", "0", "--webhook", r.url, "--debug", "debug.log", "--record", "night.jsonl").onPipe()
+	p := headroom("serve", "--listen", "0", "--webhook", r.url, "--debug", "debug.log", "--record", "night.jsonl").onPipe()
 	metrics := p.await(`http://\S+/metrics`)
 	fetchUntil(t, metrics, "headroom_webhook_waiting 2", "headroom_webhook_delivered_total 0")
 
@@ -102,26 +103,28 @@ func TestServeOutlastsAWebhookThatIsSlowAndThenFails(t *testing.T) {
 }
 
 func TestARejectedMessageIsSentByTheNextRun(t *testing.T) {
-	awstest.Start(t).Log(burst(awstest.Region, "deploy")...)
+	fake, headroom := inParallel(t)
+	fake.Log(burst(awstest.Region, "deploy")...)
 	r := newReceiver(t, http.StatusNotFound)
-	first := newProcess(t, "headroom", "serve", "--listen", "0", "--webhook", r.url).onPipe()
+	first := headroom("serve", "--listen", "0", "--webhook", r.url).onPipe()
 	first.await("not sent to the webhook, because it answered 404 Not Found: RECOVERED")
 	first.terminate()
 	first.wantStatus(0)
 
 	r.status.Store(http.StatusOK)
-	second := newProcess(t, "headroom", first.cmd.Args[1:]...)
+	second := headroom(first.cmd.Args[1:]...)
 	second.cmd.Env = first.cmd.Env
 	second.onPipe()
 	r.next(t, "throttled")
 }
 
 func TestTheConsoleShowsAFailingWebhookAndSendsItNoPerson(t *testing.T) {
-	awstest.Start(t).Log(burst(awstest.Region, "AWSReservedSSO_Admin_0123456789abcdef")...)
+	fake, headroom := inParallel(t)
+	fake.Log(burst(awstest.Region, "AWSReservedSSO_Admin_0123456789abcdef")...)
 	r := newReceiver(t, http.StatusBadGateway)
-	t.Setenv(webhookVariable, r.url)
-	p := newProcess(t, "headroom").onTerminal()
-	p.await("502 Bad Gateway")
+	p := headroom()
+	p.cmd.Env = append(p.cmd.Env, webhookVariable+"="+r.url)
+	p.onTerminal().await("502 Bad Gateway")
 	r.status.Store(http.StatusOK)
 	if body := r.next(t, "throttled").Raw; strings.Contains(body, "example.com") || !strings.Contains(body, "person-") {
 		t.Errorf("the person is not masked in %s", body)
@@ -132,14 +135,15 @@ func TestTheConsoleShowsAFailingWebhookAndSendsItNoPerson(t *testing.T) {
 }
 
 func TestCommandsThatAnswerOnceSendNothing(t *testing.T) {
-	awstest.Start(t).Log(burst(awstest.Region, "deploy")...)
+	fake, headroom := inParallel(t)
+	fake.Log(burst(awstest.Region, "deploy")...)
 	r, folder := newReceiver(t, http.StatusOK), t.TempDir()
 	config, recording := filepath.Join(folder, "config.toml"), filepath.Join(folder, "night.jsonl")
 	if err := os.WriteFile(config, []byte("webhook = '"+r.url+"'"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	for _, args := range [][]string{{"watch", "--record", recording}, {"report", recording}, {"check", recording}, {"replay", recording}} {
-		p := newProcess(t, "headroom", append(args, "--config", config)...).onPipe()
+		p := headroom(append(args, "--config", config)...).onPipe()
 		p.await("(?i)throttled 30 calls")
 		p.wait()
 		wantNoSecret(t, p)
