@@ -32,7 +32,8 @@ func (a *attribution) worst() spell {
 
 // oneRunEach reports whether the worst spell began with a storm of events, lasted through it, and held about as many
 // runs as there were events. One burst that merely meets a deploy is one run.
-func (a *attribution) oneRunEach() bool {
+// After another caller's calls, runs of one call would show only that two bursts were of a size.
+func (a *attribution) oneRunEach(afterCalls bool) bool {
 	const fewestRuns = 2.5
 	s := a.worst()
 	events := float64(Total(s.marks))
@@ -49,7 +50,7 @@ func (a *attribution) oneRunEach() bool {
 		gaveUp = 0
 	}
 	return slices.ContainsFunc(counts, func(runs float64) bool {
-		return runs >= fewestRuns && events >= runs/slack && events <= (runs+gaveUp)*slack
+		return runs >= fewestRuns && (!afterCalls || s.admitted > slack*runs) && events >= runs/slack && events <= (runs+gaveUp)*slack
 	})
 }
 

@@ -72,7 +72,7 @@ func Find(c Caller, candidates []Candidate) *Runs {
 	const tried = 8 // each costs a pass over all shifts
 	for _, l := range lists.First(leads, tried) {
 		a := attribute(c, candidates[l.index].Marks, l.delay)
-		if !a.explainsIncident() || !a.eachTime() && !a.oneRunEach() && !l.beyondChance() {
+		if !a.explainsIncident() || !a.eachTime() && !a.oneRunEach(candidates[l.index].Calls) && !l.beyondChance() {
 			continue
 		}
 		if a.causedBy(candidates[l.index].Own) {

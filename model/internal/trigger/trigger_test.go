@@ -41,6 +41,20 @@ func TestTwoStormsShowATriggerOnlyIfTheWorkIsInProportion(t *testing.T) {
 	}
 }
 
+func TestOneBurstAfterAnotherCallersShowsATriggerOnlyIfItHoldsWholeRuns(t *testing.T) {
+	for size, want := range map[float64]bool{100: false, 120: false, 300: true} {
+		calls, throttled := make([]float64, seconds), make([]float64, seconds)
+		calls[503], throttled[503] = size, 10
+		caller := Caller{
+			Work: work.Caller{Arrivals: calls}, First: calls, Admitted: calls, Throttled: throttled, Failed: make([]float64, seconds), Refused: throttled,
+			Repeats: func(int, int) []float64 { return []float64{100} },
+		}
+		if r := Find(caller, []Candidate{{Marks: []Mark{{500, 100}}, Calls: true}}); (r != nil) != want {
+			t.Errorf("%v calls after 100: got %+v", size, r)
+		}
+	}
+}
+
 func TestOneRunServesAllTheEventsOfAWindow(t *testing.T) {
 	r := Runs{Starts: []float64{1, 2, 6, 6.5, 30}}
 	if got, want := r.Debounced(5), []float64{6, 11.5, 35}; !slices.Equal(got, want) {
