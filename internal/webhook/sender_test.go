@@ -120,7 +120,9 @@ func TestOutageKeepsOrderAndIsToldOnce(t *testing.T) {
 		pass(time.Minute)
 		r.send("recovered")
 		want(t, "notice", notice(), "The webhook is failing: it answered 503 Service Unavailable. Retrying 2 messages.")
+		r.mu.Lock() // the sender is still trying
 		want(t, "ended early", r.ended)
+		r.mu.Unlock()
 
 		pass(3*time.Minute + longestBackoff + pace)
 		want(t, "ended", r.ended, "throttled true", "recovered true")
