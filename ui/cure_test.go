@@ -197,3 +197,9 @@ func TestNoScenarioCuresItself(t *testing.T) {
 func TestFailingLaunchesOpenOnTheBucketThatTheyUse(t *testing.T) {
 	stage(t, "scale-out", demo.Options{Seed: 1}).shows("›● Fargate on-demand", "Tasks that did not start")
 }
+
+func TestTheHintPromisesNoThrottleThatALimitOrLagHides(t *testing.T) {
+	raised := quotas.Rules{Flags: map[quotas.ID]quotas.Limit{"service-read": {Capacity: 400, Refill: 80}}}
+	stage(t, "", demo.Options{Seed: 1, Rules: raised}).shows("Watch: this bucket has your limit")
+	stage(t, "", demo.Options{Seed: 1, Lag: 3 * time.Minute}).shows("Watch: records come late")
+}

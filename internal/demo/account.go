@@ -85,7 +85,18 @@ func (a *Account) stage(t telling) {
 }
 
 // Opening returns the scenario, and the account and Region that it is about, as the screen names them.
-func (a *Account) Opening() (Scenario, model.Target) { return a.scenario, a.shown(a.sites[0].target) }
+// Its Watch promises nothing that the user's limit or lag may undo.
+func (a *Account) Opening() (Scenario, model.Target) {
+	scenario := a.scenario
+	overridden := func(b quotas.Bucket) bool { return b.ID == scenario.Bucket && b.Origin == quotas.Override }
+	switch {
+	case slices.ContainsFunc(a.sites[0].buckets, overridden):
+		scenario.Watch = "this bucket has your limit. Press ) to see how much traffic it holds."
+	case a.options.Lag >= time.Minute:
+		scenario.Watch = "records come late, so trouble shows after it began. Then press F."
+	}
+	return scenario, a.shown(a.sites[0].target)
+}
 
 // seedOf keeps the sites' IDs apart, also from those of a run with the next seed.
 func (a *Account) seedOf(site int) uint64 { return a.options.Seed + uint64(site)<<32 }
