@@ -23,7 +23,7 @@ var story = []scene{
 	{title: cured, key: "F", caption: "The simulated proxy takes the advice, and paces its calls.", until: `fix applied`, hold: 3 * time.Second},
 	{
 		title: cured, key: ">>", caption: "Faster. The next sweep fits in the bucket.",
-		until: `RECOVERED`, lead: 4 * time.Second, hold: time.Second,
+		until: `(?s)RECOVERED.*no throttle for [45]\ds`, lead: 4 * time.Second, hold: time.Second,
 	},
 	{
 		title: cured, caption: "The same calls, spread out. None is throttled, and no throttle is forecast.",

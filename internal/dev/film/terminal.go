@@ -79,7 +79,7 @@ func startTerminal(cmd *exec.Cmd) (*terminal, error) {
 
 func (t *terminal) close() {
 	_ = t.cmd.Process.Kill() // it may have ended
-	for range t.output {
+	for range t.output {     //nolint:revive // lets the reader finish
 	}
 	_ = t.cmd.Wait()
 	t.tty.Close()
