@@ -79,7 +79,7 @@ func (m *Mirror) board(l *store.Ledger, cached analyses, all *frame, effort effo
 	at := in.frame
 	in.effort, in.detail = effort, effort == inDetail
 	in.seesLaunches = l.SeesLaunches() || slices.ContainsFunc(in.feeds, func(f coverage.Feed) bool { return f.Shows&coverage.Launches != 0 })
-	in.awaitsLaunches = slices.ContainsFunc(m.feedsOf(l.Target), func(f *feedState) bool { return f.AwaitsLaunches && !f.status(at).failing() })
+	in.awaitsLaunches = slices.ContainsFunc(m.feedsOf(l.Target), func(f *feedState) bool { return f.AwaitsLaunches && !f.status(at).Failing() })
 	in.unbucketed = countUnbucketed(m.store, l, in.usage, at.tallied())
 	in.path = m.launchPathOf(l, at.tallied())
 	j := in.judge(m.store.PlacesIn(l))

@@ -74,7 +74,7 @@ func (m *Mirror) awaited(now time.Time) int64 {
 		read := moment(f.proof.Extent().To)
 		switch {
 		case f.Health == Done || f.Shows&(ShowsCalls|ShowsLaunches|ShowsEvents) == 0:
-		case f.failing() && now.Sub(read) > outagePatience && now.Sub(m.firstExpiry) > outagePatience:
+		case f.Failing() && now.Sub(read) > outagePatience && now.Sub(m.firstExpiry) > outagePatience:
 		case !f.Pending.IsZero():
 			earliest = min(earliest, f.Pending.Unix())
 		case !f.loaded:

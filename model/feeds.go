@@ -106,16 +106,17 @@ func (m *Mirror) noteSaved(b Batch, covered span.Interval) {
 // status returns the feed as of a snapshot.
 func (f *feedState) status(at *frame) Feed {
 	s := f.Feed
-	if s.Health != Done && !s.failing() && !s.Heard.IsZero() && at.now.Sub(s.Heard) > feedPatience {
+	if s.Health != Done && !s.Failing() && !s.Heard.IsZero() && at.now.Sub(s.Heard) > feedPatience {
 		s.Health, s.Detail = Stale, at.say(wording.SilentSince(s.Heard.Unix()))
 	}
 	return s
 }
 
 // Answers reports whether a feed has loaded, and is neither denied nor stale.
-func (f Feed) Answers() bool { return f.Health != Loading && !f.failing() }
+func (f Feed) Answers() bool { return f.Health != Loading && !f.Failing() }
 
-func (f Feed) failing() bool { return f.Health == Stale || f.Health == Denied }
+// Failing reports whether a feed gets no answer that it can use.
+func (f Feed) Failing() bool { return f.Health == Stale || f.Health == Denied }
 
 // finding says what is wrong with a feed, if anything is.
 func (f Feed) finding() wording.FeedStatus {
@@ -230,7 +231,7 @@ func (m *Mirror) liveEvidence(t call.Target, at *frame) []coverage.Feed {
 		feeds = m.saved.Of(t, nil).Feeds
 	}
 	for _, f := range m.feedsOf(t) {
-		feed := coverage.Feed{Shows: coverage.Shows(f.Shows), Proof: &f.proof, Current: !f.status(at).failing()}
+		feed := coverage.Feed{Shows: coverage.Shows(f.Shows), Proof: &f.proof, Current: !f.status(at).Failing()}
 		if !f.Watermark.IsZero() {
 			feed.Watermark = f.Watermark.Unix()
 		}
@@ -242,7 +243,7 @@ func (m *Mirror) liveEvidence(t call.Target, at *frame) []coverage.Feed {
 // profileOfTarget returns the AWS profile through which a target is read.
 func (m *Mirror) profileOfTarget(t call.Target) string {
 	// A source of many accounts has no account either, and must not hide a profile that could not sign in.
-	if i := slices.IndexFunc(m.feeds, func(f *feedState) bool { return t.Account == "" && f.target() == t && f.failing() }); i >= 0 {
+	if i := slices.IndexFunc(m.feeds, func(f *feedState) bool { return t.Account == "" && f.target() == t && f.Failing() }); i >= 0 {
 		return m.feeds[i].Profile
 	}
 	var profile, reader string
@@ -250,7 +251,7 @@ func (m *Mirror) profileOfTarget(t call.Target) string {
 		if f.target() == t && f.Profile != "" {
 			return f.Profile
 		}
-		if f.target().Matches(t) && !f.failing() {
+		if f.target().Matches(t) && !f.Failing() {
 			profile = cmp.Or(profile, f.Profile)
 			if f.delivered[Target(t)] || f.served[Target(t)] { // any profile whose account is not known matches too
 				reader = cmp.Or(reader, f.Profile)

@@ -70,6 +70,11 @@ type Snapshot struct {
 	Notices  []Notice // the Warnings, with what each is about
 }
 
+// Loading reports whether a source may still change what the window shows.
+func (s *Snapshot) Loading() bool {
+	return slices.ContainsFunc(s.Feeds, func(f Feed) bool { return f.Shows != 0 && f.Health == Loading })
+}
+
 // Topic is what a sentence is about. At most one field is set.
 type Topic struct {
 	Feed  string     // the condition of the feed with this name

@@ -72,7 +72,7 @@ func (a *App) tick(now time.Time) tea.Cmd {
 		cmds = append(cmds, a.search(a.lookedUp))
 	}
 	// A playing cursor asks by changing the view.
-	if !a.asking && !a.cursor.playing() && (!a.cursor.paused || a.scene().Loading()) {
+	if !a.asking && !a.cursor.playing() && (!a.cursor.paused || a.snapshot.Loading()) {
 		cmds = append(cmds, a.ask())
 	}
 	return tea.Batch(cmds...)

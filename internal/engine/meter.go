@@ -77,7 +77,7 @@ func (m *Meter) loading(feeds int, matters func(model.Feed) bool) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, f := range m.feeds {
-		if (f.Health == model.Loading || f.AwaitsLaunches && !loop.Failing(f)) && matters(f) {
+		if (f.Health == model.Loading || f.AwaitsLaunches && !f.Failing()) && matters(f) {
 			return true
 		}
 	}

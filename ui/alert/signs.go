@@ -48,7 +48,7 @@ func (g sign) calmSince(moment time.Time) time.Duration {
 
 // signsOf reads a snapshot.
 func signsOf(s *model.Snapshot) (signs []sign) {
-	failing := slices.DeleteFunc(slices.Clone(s.Feeds), func(f model.Feed) bool { return !fails(f) })
+	failing := failingFor(nil, s.Feeds)
 	if len(s.Boards) == 0 && !s.Now.IsZero() {
 		return []sign{{Key: Key{Subject: sight}, standing: Blind, vague: len(failing) == 0}}
 	}
@@ -112,7 +112,7 @@ func signOfSight(board *model.Board, failing []model.Feed, now time.Time) sign {
 
 // fails reports whether a source that some state rests on gives no answer.
 func fails(f model.Feed) bool {
-	return f.Shows != 0 && !f.NotAllowed && (f.Health == model.Denied || f.Health == model.Stale)
+	return f.Shows != 0 && !f.NotAllowed && f.Failing()
 }
 
 // failingFor picks the failing sources of a board, or all of them if it is nil.
@@ -123,11 +123,6 @@ func failingFor(board *model.Board, feeds []model.Feed) (failing []model.Feed) {
 		}
 	}
 	return failing
-}
-
-// loading reports whether a source may still change what the window shows.
-func loading(s *model.Snapshot) bool {
-	return slices.ContainsFunc(s.Feeds, func(f model.Feed) bool { return f.Shows != 0 && f.Health == model.Loading })
 }
 
 // clockOf is the present of a live run, or the cursor of a replay.

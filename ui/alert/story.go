@@ -228,7 +228,7 @@ func (t *Tracker) recoveries(s *model.Snapshot, signs map[Key]sign) (events []Ev
 		if slices.ContainsFunc(records, func(r *Record) bool { return !r.over(signs[r.Key], clockOf(s)) }) {
 			continue
 		}
-		if loading(s) && len(records) < len(t.story(story)) {
+		if s.Loading() && len(records) < len(t.story(story)) {
 			continue // its other places may be yet to load
 		}
 		slices.SortFunc(records, compareRecords)

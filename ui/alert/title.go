@@ -52,7 +52,7 @@ func calmTitle(s *model.Snapshot, signs []sign) string {
 	switch {
 	case present.Troubled(state):
 		return Recovered.word()
-	case state == model.StateUnknown && loading(s):
+	case state == model.StateUnknown && s.Loading():
 		return "loading"
 	case present.Fine(state) && len(s.Boards) > 0:
 		return present.BoardStatus(&s.Boards[0]).Word

@@ -110,11 +110,11 @@ func patience(s *model.Snapshot, w wait) time.Duration {
 		return unknownPatience
 	case w.kind == Blind:
 		return failurePatience
-	case w.kind == AtRisk && loading(s):
+	case w.kind == AtRisk && s.Loading():
 		return loadingRiskPatience
 	case w.kind == AtRisk:
 		return riskPatience
-	case loading(s):
+	case s.Loading():
 		return loadingHarmPatience
 	}
 	return 0

@@ -17,7 +17,7 @@ func SpeaksFor(f model.Feed, b *model.Board) bool {
 
 // SourceInTrouble reports whether a source needs the user's attention.
 func SourceInTrouble(f model.Feed) bool {
-	return !f.NotAllowed && (f.Health == model.Denied || f.Health == model.Stale || f.Health == model.Behind)
+	return !f.NotAllowed && (f.Failing() || f.Health == model.Behind)
 }
 
 // OptionalPermissions says, once each, what a missing permission would add and which IAM action to allow.

@@ -162,7 +162,7 @@ func caveats(s Scene) []caveat {
 	if i := slices.IndexFunc(s.Trend.rows(), func(r *trend.Row) bool { return r.Target == s.Board.Target && r.Outlook.Alarming() }); i >= 0 {
 		list = append(list, caveat{status: StatusOf(model.StateAtRisk), text: plain(s.Trend.Report.Rows[i].Summary), more: keys.Hint{Key: TrendKey, Does: "trend"}})
 	}
-	if !s.Loading() { // until then they tell only of what the header's progress bar shows
+	if !s.Snapshot.Loading() { // until then they tell only of what the header's progress bar shows
 		here, _ := s.notices(list)
 		for _, n := range here {
 			list = append(list, caveat{status: Status{glyph: "▲", Ink: draw.Muted}, text: muted(n.Text), topic: n.Topic, more: details})

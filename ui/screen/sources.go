@@ -12,11 +12,6 @@ import (
 	"github.com/headroom/headroom/ui/present"
 )
 
-// Loading reports whether a source is still reading the past.
-func (s Scene) Loading() bool {
-	return slices.ContainsFunc(s.Snapshot.Feeds, func(f model.Feed) bool { return f.Health == model.Loading && f.Shows != 0 })
-}
-
 // Fresh reports whether any source has next to no lag.
 func (s Scene) Fresh() bool {
 	return slices.ContainsFunc(s.Snapshot.Feeds, func(f model.Feed) bool { return f.Shows != 0 && s.Snapshot.Now.Sub(f.Watermark) < 5*time.Second })

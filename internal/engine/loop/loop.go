@@ -16,9 +16,6 @@ import (
 // Source delivers batches until it is done or its context ends. Emit returns once a batch is counted.
 type Source = func(ctx context.Context, emit func(model.Batch) error) error
 
-// Failing reports whether a feed gets no answer that it can use.
-func Failing(f model.Feed) bool { return f.Health == model.Stale || f.Health == model.Denied }
-
 // Options configure a Loop.
 type Options struct {
 	Clock  func() time.Time // nil for saved data

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/headroom/headroom/internal/engine/loop"
 	"github.com/headroom/headroom/model"
 )
 
@@ -60,13 +59,13 @@ type progress struct {
 
 // stalled reports whether its notes have stopped while the clock goes on: it fails, or its source has fallen silent.
 func (p *progress) stalled() bool {
-	return loop.Failing(p.Feed) || (p.Health == model.Live && p.Watermark.Sub(later(p.covered, p.began)) > turnaround)
+	return p.Failing() || (p.Health == model.Live && p.Watermark.Sub(later(p.covered, p.began)) > turnaround)
 }
 
 // due is how far it would have read by now. That leaves out its usual delay, since a note cannot be taken
 // back, and a feed that recovers must be able to cover all that was asked.
 func (p *progress) due(now time.Time) time.Time {
-	if loop.Failing(p.Feed) && !p.Watermark.IsZero() {
+	if p.Failing() && !p.Watermark.IsZero() {
 		return later(p.Watermark, p.covered).Add(now.Sub(p.worked))
 	}
 	return cmp.Or(p.Watermark, now.Add(-longestDelay))
@@ -126,7 +125,7 @@ func (a *asker) follow(b model.Batch) (p *progress, changed []model.Target) {
 		a.feeds[key] = p
 	}
 	renamed := !met || p.Target != b.Feed.Target
-	if p.Feed, p.covered = b.Feed, later(p.covered, b.Covered.To); !loop.Failing(p.Feed) {
+	if p.Feed, p.covered = b.Feed, later(p.covered, b.Covered.To); !p.Failing() {
 		p.worked = a.now()
 	}
 	if isOpen(p.Target) && p.Shows&(model.ShowsCalls|model.ShowsLaunches) != 0 {
