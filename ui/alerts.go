@@ -68,6 +68,5 @@ func (a *App) announce(events []alert.Event, title string) tea.Cmd {
 
 // windowTitle also names saved or simulated data, which must not pass for an account's present.
 func (a *App) windowTitle() string {
-	parts := []string{a.title, a.opts.View.Privacy.Text(a.opts.Label), "headroom"}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " - ")
+	return strings.Join(lists.NonEmpty(a.title, a.opts.View.Privacy.Text(a.opts.Label), "headroom"), " - ")
 }

@@ -164,7 +164,7 @@ func (m placeMenu) describe(p place) string {
 }
 
 func joinParts(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
+	return strings.Join(lists.NonEmpty(parts...), " · ")
 }
 
 // notes sum up the Regions, most of which are out of view.

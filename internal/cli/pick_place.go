@@ -72,7 +72,7 @@ func (p *placePicker) start(ctx context.Context) error {
 	}
 	if len(p.given.regions) == 0 {
 		defaults := lists.Distinct(lists.Map(c.Targets(), func(t model.Target) string { return t.Region }))
-		p.given.regions = slices.DeleteFunc(defaults, func(region string) bool { return region == "" })
+		p.given.regions = lists.NonEmpty(defaults...)
 	}
 	p.home, p.here = p.given, p.given
 	p.account(p.given).keep(c)

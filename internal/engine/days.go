@@ -127,7 +127,7 @@ func (r DayReader) run(ctx context.Context, feeds []loop.Source) error {
 	if err := running.Wait(); err != nil {
 		return err
 	}
-	warnings = slices.DeleteFunc(warnings, func(warning string) bool { return warning == "" })
+	warnings = lists.NonEmpty(warnings...)
 	if slices.Contains(failed, true) && r.Into.Empty() {
 		return errors.Join(slices.Insert(lists.Map(warnings, errors.New), 0, errNothingRead)...)
 	}

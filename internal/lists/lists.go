@@ -33,3 +33,8 @@ func Distinct[T comparable](values []T) (kept []T) {
 	}
 	return kept
 }
+
+// NonEmpty returns the texts that are not empty, in a new list.
+func NonEmpty(texts ...string) []string {
+	return slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return text == "" })
+}

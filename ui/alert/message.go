@@ -119,7 +119,7 @@ func eventOf(kind Kind, signs []sign) (e Event, others string) {
 }
 
 func (e Event) saying(lines ...string) Event {
-	e.Lines = slices.DeleteFunc(append([]string{e.Headline}, lines...), func(line string) bool { return line == "" })
+	e.Lines = append([]string{e.Headline}, lists.NonEmpty(lines...)...)
 	return e
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/headroom/headroom/aws/internal/conn"
 	"github.com/headroom/headroom/aws/internal/source"
+	"github.com/headroom/headroom/internal/lists"
 	"github.com/headroom/headroom/internal/order"
 )
 
@@ -49,12 +50,7 @@ func Search(ctx context.Context, s *conn.Session) (names []string, err error) {
 	}
 	found = slices.DeleteFunc(found, func(g types.LogGroup) bool { return !promising(sdk.ToString(g.LogGroupName)) })
 	slices.SortStableFunc(found, likelier)
-	for _, g := range found {
-		if !slices.Contains(names, *g.LogGroupName) {
-			names = append(names, *g.LogGroupName)
-		}
-	}
-	return names, err
+	return lists.Distinct(lists.Map(found, func(g types.LogGroup) string { return *g.LogGroupName })), err
 }
 
 // promising leaves out a trail's other kinds of event, and other services' logs, as of a Lambda function named for CloudTrail.

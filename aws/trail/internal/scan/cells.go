@@ -10,6 +10,7 @@ import (
 
 	"github.com/headroom/headroom/aws/trail/internal/fields"
 	"github.com/headroom/headroom/aws/trail/internal/printed"
+	"github.com/headroom/headroom/internal/lists"
 )
 
 // resultRow is a list of cells. Logs Insights and CloudTrail Lake name each one; Athena,
@@ -56,7 +57,7 @@ func rowOf(elements []gjson.Result) (row resultRow, ok bool) {
 		row.names, row.values = append(row.names, name), append(row.values, value)
 	}
 	// A key that every cell has, such as Athena's VarCharValue, names none of them.
-	names := slices.Compact(slices.DeleteFunc(slices.Clone(row.names), func(name string) bool { return name == "" }))
+	names := slices.Compact(lists.NonEmpty(row.names...))
 	if len(names) < 2 {
 		row.names = nil
 	}
