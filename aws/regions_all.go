@@ -45,7 +45,7 @@ type foundRegions struct {
 }
 
 // FindRegions moves a signed-in Config that has [AllRegions] to the Regions that have ECS calls in its window, or that did not answer.
-// A profile with no such Region keeps one, to show that it is idle. Regions that are denied are left out: see [Config.Unchecked].
+// A profile with no such Region keeps one, to show that it is idle. Regions that are denied are left out: see [Config.RegionWarnings].
 // It fails if no Region could be checked, unless a source of many Regions can stand in. It leaves any other Config as it is.
 func FindRegions(ctx context.Context, c Config) (Config, error) {
 	if !c.wantsAllRegions() || !c.remote() || c.found.done {
@@ -161,10 +161,7 @@ func countIs(regions int) string {
 	return words.Count(regions, "Region") + " are"
 }
 
-// Unchecked returns the Regions that [FindRegions] left out without learning whether ECS is in use there.
-func (c Config) Unchecked() Survey { return c.found.unchecked }
-
-// RegionWarnings name those Regions. The feeds do not send them.
+// RegionWarnings name the Regions that [FindRegions] left out without learning whether ECS is in use there. The feeds do not send them.
 func (c Config) RegionWarnings() []string { return c.found.warnings }
 
 // RegionNote is what to add to a verdict that finds no trouble, about the Regions for which it does not speak. It may be empty.

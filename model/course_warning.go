@@ -10,7 +10,7 @@ import (
 
 const (
 	// lookBack is how many seconds before a throttle are searched for a warning: the window of a live run.
-	lookBack = 1800
+	lookBack = int64(LiveWindow / time.Second)
 	// afterIncident is the seconds after an earlier incident in which a low level is only what that left.
 	afterIncident = 60
 	warningStep   = 10

@@ -17,10 +17,9 @@ type Draft struct {
 	Bucket quotas.ID // empty for a limit that is no bucket
 	Name   string    // of the limit
 
-	// Advised says that headroom would send it. Needed says so in words, and the Notes go on from there. None of them is sent.
-	Advised bool
-	Needed  Text
-	Notes   []Text
+	// Needed says whether headroom would send it, and the Notes go on from there. Neither is sent.
+	Needed Text
+	Notes  []Text
 
 	Subject, Ask string
 	Facts        []Fact

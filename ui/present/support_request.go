@@ -52,7 +52,7 @@ func (r *request) draft() *Draft {
 	b := r.bucket
 	return &Draft{
 		Target: r.board.Target, Bucket: b.ID, Name: b.Name,
-		Advised: r.needsQuota || r.belowLimit, Needed: r.needed(), Notes: r.notes(),
+		Needed: r.needed(), Notes: r.notes(),
 		Subject: r.subject(), Ask: r.ask(),
 		Facts: slices.Concat(placeFacts(r.board.Target), []Fact{
 			{"Category", category(b.Bucket)},
